@@ -1,0 +1,63 @@
+// The report of one check: one line of JSON.
+#include "harness/run.hpp"
+
+namespace gfx {
+namespace {
+
+const int report_format = 1;
+
+// Bytes above ASCII go out as they are; the reader replaces any that are not UTF-8.
+std::string quoted(const std::string& text) {
+    std::string json = "\"";
+    for (unsigned char character : text) {
+        if (character == '"' || character == '\\') json += '\\';
+        if (character < 0x20) json += format("\\u%04x", character);
+        else json += static_cast<char>(character);
+    }
+    return json + '"';
+}
+
+std::string quoted_or_null(const std::string& text) { return text.empty() ? "null" : quoted(text); }
+
+template <typename Item, typename Render>
+std::string array(const std::vector<Item>& items, Render render) {
+    std::string json;
+    for (const Item& item : items) json += (json.empty() ? "" : ",") + render(item);
+    return '[' + json + ']';
+}
+
+std::string metric_json(const std::vector<std::string>& metric) {
+    return format(R"({"name":%s,"value":%s,"unit":%s})", quoted(metric[0]).c_str(), metric[1].c_str(), quoted(metric[2]).c_str());
+}
+
+}  // namespace
+
+std::string to_json(const Result& result, const Options& options) {
+    const char* success = options.rehearse ? "rehearsed" : result.stand_in.empty() ? "passed" : "simulated";
+    const auto shared_fields = [&](const std::string& name, const std::string& status, const std::string& detail, const Step& step) {
+        return format(R"("name":%s,"status":"%s","detail":%s,"kernels":%s,"missing_files":%s)", quoted(name).c_str(),
+                      status == outcome::ok ? success : status.c_str(), quoted(detail).c_str(),
+                      array(step.kernels, quoted).c_str(), array(step.missing_files, quoted).c_str());
+    };
+    const auto step_json = [&](const Step& step) { return '{' + shared_fields(step.name, step.status, step.detail, step) + '}'; };
+
+    std::string json = format(R"({"format":%d,)", report_format);
+    const auto field = [&](const char* name, const std::string& value) { json += format(",\"%s\":", name) + value; };
+    json += shared_fields(options.check, result.status, result.detail, result.outside);
+    field("steps", array(result.steps, step_json));
+    field("metrics", array(result.metrics, metric_json));
+    field("notes", array(result.notes, quoted));
+    field("seed", std::to_string(options.seed));
+    field("seconds", format("%.3f", result.seconds));
+    field("card", result.device.empty() ? "null" : quoted(result.device[0]));
+    field("target", result.device.empty() ? "null" : quoted(result.device[1]));
+    field("stand_in", quoted_or_null(result.stand_in));
+    field("runtime", quoted_or_null(result.runtime));
+    field("absent", quoted_or_null(result.absent));
+    field("kfd", result.kfd ? "true" : "false");
+    field("unkillable", result.unkillable ? "true" : "false");
+    field("output", quoted(result.output));
+    return json + '}';
+}
+
+}  // namespace gfx

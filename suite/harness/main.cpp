@@ -1,0 +1,83 @@
+// gfxcheck runs one check under a deadline and prints its report. All other output goes to standard error.
+#include <cstdio>
+
+#include "harness/journal.hpp"
+#include "harness/run.hpp"
+
+namespace {
+
+const char* const usage = R"(usage: gfxcheck [OPTION]... MODULE CHECK
+       gfxcheck [OPTION]... -- PROGRAM [ARGUMENT]...
+  --rehearse         compare nothing; needs the stand-in runtime in LD_PRELOAD
+  --long             add the huge and soak cases
+  --device N         the device under test (0)
+  --seed N           for the data (1)
+  --deadline SECONDS for the whole check (120)
+  --step PATTERN     run only the steps whose labels match
+  --left-out PATTERN skip the steps whose labels match; may repeat
+  --set KEY=VALUE    input for the check; may repeat
+)";
+
+// A rehearsal goes on after a crash, to name every call that is affected. A real GPU is left in peace.
+const int most_restarts = 60;
+
+[[noreturn]] void refuse() {
+    std::fputs(usage, stderr);
+    std::exit(2);
+}
+
+template <typename Number>
+void read_number(const char* text, const char* pattern, Number& number) {
+    int used = 0;
+    if (text[0] == '-' || std::sscanf(text, pattern, &number, &used) != 1 || text[used]) refuse();
+}
+
+gfx::Options parse(char** arguments) {
+    gfx::Options options;
+    std::vector<std::string> names;
+    const auto next = [&] { return *arguments ? *arguments++ : (refuse(), nullptr); };
+    while (*arguments) {
+        const std::string word = next();
+        if (word == "--") while (*arguments) options.command.push_back(next());
+        else if (word == "--rehearse") options.rehearse = true;
+        else if (word == "--long") options.long_run = true;
+        else if (word == "--device") read_number(next(), "%d%n", options.device);
+        else if (word == "--seed") read_number(next(), "%lu%n", options.seed);
+        else if (word == "--deadline") read_number(next(), "%lf%n", options.deadline);
+        else if (word == "--step") options.only_steps = next();
+        else if (word == "--left-out") options.left_out.push_back(next());
+        else if (word == "--set") options.settings.push_back(next());
+        else if (word[0] == '-') refuse();
+        else names.push_back(word);
+    }
+    if (names.size() != (options.command.empty() ? 2 : 0)) refuse();
+    if (options.command.empty()) options.module = names[0];
+    options.check = options.command.empty() ? names[1] : "command";
+    return options;
+}
+
+}  // namespace
+
+int main(int, char** arguments) {
+    gfx::Options options = parse(arguments + 1);
+    char journal_path[] = "/tmp/gfxcheck-XXXXXX";
+    const int journal_file = mkostemp(journal_path, O_CLOEXEC);
+    if (journal_file < 0) {
+        std::perror("gfxcheck: cannot write in /tmp");
+        return 3;
+    }
+    setenv(journal::variable, journal_path, 1);
+
+    gfx::Result result;
+    const double start = gfx::seconds_now();
+    for (int restarts = 0; restarts <= most_restarts && ftruncate(journal_file, 0) == 0; ++restarts) {
+        const gfx::Ending ending = gfx::watch(options, start + options.deadline);
+        if (!gfx::absorb(result, journal_path, ending, options) || !options.rehearse || ending.timed_out) break;
+        options.steps_done = result.steps.size();
+    }
+    unlink(journal_path);
+    result.seconds = gfx::seconds_now() - start;
+    gfx::conclude(result, options);
+    std::puts(gfx::to_json(result, options).c_str());
+    return result.status == gfx::outcome::ok ? 0 : 1;
+}

@@ -1,0 +1,89 @@
+// What the parts of gfxcheck share. Checks do not include this.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gfx {
+
+namespace outcome {
+constexpr const char* ok = "ok";  // reported as passed, simulated or rehearsed, by what it ran on
+constexpr const char* wrong = "wrong";
+constexpr const char* failed = "failed";
+constexpr const char* crashed = "crashed";
+constexpr const char* device_assertion = "device-assertion";
+constexpr const char* timed_out = "timed-out";
+constexpr const char* out_of_memory = "out-of-memory";
+constexpr const char* unsupported = "unsupported";
+constexpr const char* skipped = "skipped";
+}  // namespace outcome
+
+struct Options {
+    std::string module;
+    std::string check;
+    std::vector<std::string> command;  // a program to watch, in place of a check
+    bool rehearse = false;
+    bool long_run = false;
+    int device = 0;
+    std::uint64_t seed = 1;
+    double deadline = 120;
+    std::string only_steps = "*";
+    std::vector<std::string> left_out;
+    std::vector<std::string> settings;
+    std::size_t steps_done = 0;  // by a process that crashed
+};
+
+// How a watched process ended.
+struct Ending {
+    bool timed_out = false;
+    bool unkillable = false;
+    int signal = 0;
+    int exit_code = 0;
+    std::string output;  // the end of it
+};
+
+struct Step {
+    std::string name;
+    std::string status;  // empty while it runs
+    std::string detail;
+    std::vector<std::string> kernels;
+    std::vector<std::string> missing_files;
+    std::string fault;
+    bool needs_launch = true;
+    bool compared = false;
+};
+
+struct Result {
+    std::string status;
+    std::string detail;
+    Step outside;  // what happened outside any step
+    std::vector<Step> steps;
+    std::vector<std::string> notes;
+    std::vector<std::vector<std::string>> metrics;  // name, value, unit
+    std::vector<std::string> device;                // name, target
+    std::string stand_in;
+    std::string runtime;
+    std::string absent;  // a library that the check needs and the image lacks
+    bool kfd = false;
+    bool unkillable = false;
+    double seconds = 0;
+    std::string output;
+};
+
+// In the child: load and run the check.
+void run_check(const Options& options);
+void load_module(const std::string& path);
+void record_provider(const std::string& library, const std::string& symbol);
+
+// In the supervisor.
+Ending watch(const Options& options, double deadline);
+// Adds one process's journal to the result. True if a step was cut short.
+bool absorb(Result& result, const std::string& journal_path, const Ending& ending, const Options& options);
+void conclude(Result& result, const Options& options);
+std::string to_json(const Result& result, const Options& options);
+
+std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
+double seconds_now();
+
+}  // namespace gfx

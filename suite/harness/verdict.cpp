@@ -1,0 +1,151 @@
+// Turns a journal, and the way its process ended, into the outcome of each step and of the check.
+#include <signal.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "harness/run.hpp"
+
+namespace gfx {
+namespace {
+
+bool contains(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
+
+std::vector<std::string> split(const std::string& text, std::size_t fields) {
+    std::vector<std::string> parts;
+    std::size_t start = 0;
+    for (std::size_t tab; parts.size() + 1 < fields && (tab = text.find('\t', start)) != std::string::npos; start = tab + 1)
+        parts.push_back(text.substr(start, tab - start));
+    parts.push_back(text.substr(start));
+    parts.resize(fields);
+    return parts;
+}
+
+void add_once(std::vector<std::string>& list, const std::string& item) {
+    for (const std::string& known : list)
+        if (known == item) return;
+    list.push_back(item);
+}
+
+void set(Step& step, const std::string& status, const std::string& detail) {
+    step.status = status;
+    step.detail = detail;
+}
+
+void set_from_ending(Step& step, const Ending& ending, const Options& options) {
+    const std::string& output = ending.output;
+    const std::string death = ending.signal ? format("killed by signal %d (%s)", ending.signal, strsignal(ending.signal))
+                                            : format("exited with status %d", ending.exit_code);
+    if (ending.timed_out)
+        set(step, outcome::timed_out, format("no answer in %g s%s", options.deadline, ending.unkillable ? ", and the process cannot be killed" : ""));
+    else if (contains(output, "HSA_STATUS_ERROR_EXCEPTION") || contains(output, "code: 0x1016") || contains(output, "Device-side assertion"))
+        set(step, outcome::device_assertion, "a kernel hit an assertion or a trap (HSA exception 0x1016); " + death);
+    else if (contains(output, "Memory access fault by GPU"))
+        set(step, outcome::crashed, "a kernel made a memory access fault; " + death);
+    else if (ending.signal == SIGABRT && contains(output, "std::bad_alloc"))
+        set(step, outcome::out_of_memory, "the host ran out of memory (std::bad_alloc); " + death);
+    else if (ending.signal == SIGKILL)
+        set(step, outcome::crashed, death + ", as happens when the host runs out of memory");
+    else
+        set(step, ending.signal || options.command.empty() ? outcome::crashed : outcome::failed, death);
+}
+
+// A library's word that all went well is not enough.
+void doubt(Step& step, const Options& options, bool must_show_work) {
+    if (!step.fault.empty()) {
+        const bool mild = step.status == outcome::ok || step.status == outcome::unsupported || step.status == outcome::skipped;
+        set(step, mild ? outcome::failed : step.status, step.fault + (step.detail.empty() ? "" : "; then " + step.detail));
+    }
+    if (step.status != outcome::ok || !must_show_work) return;
+    if (options.rehearse && step.needs_launch && step.kernels.empty()) set(step, outcome::failed, "no kernel was launched");
+    if (!options.rehearse && !step.compared && options.command.empty()) set(step, outcome::failed, "no result was compared");
+}
+
+// The order in which a step's outcome becomes the check's.
+int gravity(const std::string& status) {
+    int rank = 0;
+    for (const char* known : {outcome::skipped, outcome::unsupported, outcome::ok, outcome::out_of_memory, outcome::failed,
+                              outcome::wrong, outcome::crashed, outcome::device_assertion, outcome::timed_out}) {
+        if (status == known) break;
+        ++rank;
+    }
+    return rank;
+}
+
+std::string summarize(const Result& result, const Step& worst) {
+    std::size_t alike = 0, unsupported = 0, skipped = 0;
+    for (const Step& step : result.steps) {
+        alike += step.status == worst.status;
+        unsupported += step.status == outcome::unsupported;
+        skipped += step.status == outcome::skipped;
+    }
+    if (worst.status != outcome::ok)
+        return (worst.name.empty() ? "" : worst.name + ": ") + worst.detail +
+               (alike > 1 ? format(" (%zu of %zu steps ended so)", alike, result.steps.size()) : "");
+    if (result.steps.empty()) return "";
+    return format("%zu step%s", alike, alike == 1 ? "" : "s") + (unsupported ? format(", %zu unsupported", unsupported) : "") +
+           (skipped ? format(", %zu skipped", skipped) : "");
+}
+
+}  // namespace
+
+bool absorb(Result& result, const std::string& journal_path, const Ending& ending, const Options& options) {
+    bool in_step = false, done = false;
+    std::FILE* file = std::fopen(journal_path.c_str(), "r");
+    char* line = nullptr;
+    std::size_t capacity = 0;
+    for (ssize_t size; file && (size = getline(&line, &capacity, file)) > 0;) {
+        const std::vector<std::string> entry = split(std::string(line, size - 1), 2);
+        const std::string &kind = entry[0], &text = entry[1];
+        Step& current = in_step ? result.steps.back() : result.outside;
+        if (kind == "step") {
+            result.steps.emplace_back();
+            result.steps.back().name = text;
+            in_step = true;
+        } else if (kind == "end" || kind == "done") {
+            const std::vector<std::string> verdict = split(text, 2);
+            set(current, verdict[0], verdict[1]);
+            in_step = false;
+            done = kind == "done";
+        }
+        else if (kind == "kernel") add_once(current.kernels, text);
+        else if (kind == "missing") add_once(current.missing_files, text);
+        else if (kind == "fault" && current.fault.empty()) current.fault = text;
+        else if (kind == "compared") current.compared = true;
+        else if (kind == "launches-nothing") current.needs_launch = false;
+        else if (kind == "note") add_once(result.notes, text);
+        else if (kind == "metric") result.metrics.push_back(split(text, 3));
+        else if (kind == "device") result.device = split(text, 2);
+        else if (kind == "stand-in" && result.stand_in.empty()) result.stand_in = text;
+        else if (kind == "absent") result.absent = text;
+        else if (kind == "runtime") result.runtime = text;
+        else if (kind == "kfd") result.kfd = true;
+    }
+    std::free(line);
+    if (file) std::fclose(file);
+
+    result.unkillable = ending.unkillable;
+    if (result.output.empty()) result.output = ending.output;
+    if (done) return false;
+    const bool clean = !ending.timed_out && !ending.signal && !ending.exit_code;
+    set(result.outside, outcome::ok, "");
+    if (!clean || options.command.empty()) set_from_ending(in_step ? result.steps.back() : result.outside, ending, options);
+    return in_step;
+}
+
+void conclude(Result& result, const Options& options) {
+    for (Step& step : result.steps) doubt(step, options, true);
+    doubt(result.outside, options, result.steps.empty());
+    // A check that gave up half way has not passed, whatever its earlier steps did.
+    const Step* worst = result.outside.status == outcome::ok ? nullptr : &result.outside;
+    for (const Step& step : result.steps)
+        if (!worst || (gravity(step.status) > gravity(worst->status) && (worst != &result.outside || step.status != outcome::ok)))
+            worst = &step;
+    if (!worst) worst = &result.outside;
+    result.status = worst->status;
+    result.detail = summarize(result, *worst);
+    if (!result.stand_in.empty()) result.metrics.clear();
+}
+
+}  // namespace gfx

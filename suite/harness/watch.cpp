@@ -1,0 +1,90 @@
+// Gives a check, or a user's program, its own process and a deadline.
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "harness/journal.hpp"
+#include "harness/run.hpp"
+
+namespace gfx {
+namespace {
+
+const std::size_t kept_output = 16 * 1024;
+const double seconds_to_die = 10;
+
+[[noreturn]] void be_child(const Options& options, int output) {
+    setpgid(0, 0);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    const rlimit no_core = {0, 0};
+    setrlimit(RLIMIT_CORE, &no_core);
+    if (options.command.empty()) {
+        run_check(options);
+        std::fflush(nullptr);
+        _exit(0);
+    }
+    std::vector<char*> arguments;
+    for (const std::string& argument : options.command) arguments.push_back(const_cast<char*>(argument.c_str()));
+    arguments.push_back(nullptr);
+    execvp(arguments[0], arguments.data());
+    journal::write("done", format("%s\tcannot run %s: %s", outcome::failed, arguments[0], std::strerror(errno)));
+    _exit(0);
+}
+
+// Passes the child's output on to standard error, and keeps the end of it. False if none came in time.
+bool relay(int from, std::string& kept, int milliseconds) {
+    pollfd waiting = {from, POLLIN, 0};
+    if (poll(&waiting, 1, milliseconds) <= 0) return false;
+    char block[4096];
+    const ssize_t size = read(from, block, sizeof block);
+    if (size <= 0) {
+        usleep(1000);
+        return false;
+    }
+    std::fwrite(block, 1, size, stderr);
+    kept.append(block, size);
+    if (kept.size() > kept_output) kept.erase(0, kept.size() - kept_output);
+    return true;
+}
+
+}  // namespace
+
+Ending watch(const Options& options, double deadline) {
+    int ends[2];
+    const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0) {
+        std::perror("gfxcheck: cannot start a process");
+        std::exit(3);
+    }
+    if (child == 0) be_child(options, ends[1]);
+    setpgid(child, child);
+    close(ends[1]);
+
+    Ending ending;
+    int status = 0;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        relay(ends[0], ending.output, 50);
+        if (!ending.timed_out && seconds_now() > deadline) {
+            ending.timed_out = true;
+            kill(-child, SIGKILL);
+        }
+        // A process that waits inside the GPU driver may never die. The report must still be written.
+        if (seconds_now() > deadline + seconds_to_die) {
+            ending.unkillable = true;
+            break;
+        }
+    }
+    kill(-child, SIGKILL);
+    for (int blocks = 0; blocks < 256 && relay(ends[0], ending.output, 0);) ++blocks;
+    close(ends[0]);
+    ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    ending.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    return ending;
+}
+
+}  // namespace gfx
