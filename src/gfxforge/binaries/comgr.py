@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import itertools
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from ctypes import byref, c_char_p, c_size_t, c_uint64
@@ -21,8 +22,16 @@ class _Query(ctypes.Structure):
     _fields_ = (("isa", c_char_p), ("size", c_size_t), ("offset", c_uint64))
 
 
+def _as_stated(compressed: bytes) -> bytes:
+    """The runtime hands comgr as many bytes as the header states. comgr rejects padding."""
+    width = {b"\2": 4, b"\3": 8}.get(compressed[4:5])
+    return compressed[: int.from_bytes(compressed[8 : 8 + width], "little")] if width else compressed
+
+
 class Comgr:
     def __init__(self, processor: str) -> None:
+        # comgr's cache goes by the hash in a bundle's header, so it would vouch for damaged data.
+        os.environ["AMD_COMGR_CACHE"] = "0"
         for major in sorted(_UNBUNDLE, reverse=True):
             try:
                 self._library = ctypes.CDLL(f"libamd_comgr.so.{major}")
@@ -41,7 +50,7 @@ class Comgr:
     def code_in(self, data: bytes) -> dict[str, str]:
         """The processor's code objects in a bundle in memory: SHA-256 to the target that each says it is for."""
         if data.startswith(b"CCOB"):
-            return self.describe(self._unbundle(data))
+            return self.describe(self._unbundle(_as_stated(data)))
         with self._data(_FATBIN, data) as bundle:
             return self.describe([data[offset : offset + size] for offset, size in self._look_up(bundle)])
 
