@@ -4,7 +4,7 @@
 #
 #   build.sh OUT [PART]...
 #
-# A part is "gfxcheck", "standin", or a file of checks such as checks/rocblas.cpp. The default is all of them.
+# A part is "gfxcheck", "standin", or a file of checks such as checks/runtime.cpp. The default is all of them.
 # checks/NAME.cpp becomes OUT/checks/NAME.so, and checks/NAME.hip becomes OUT/$GPU_TARGET/NAME.so. Where a header or
 # hipcc is missing, NAME.so.unbuilt says so instead. Reads CXX, CXXFLAGS, HIPCC, GPU_TARGET, JOBS and ROCM_PATH.
 set -eu
@@ -108,10 +108,10 @@ link() {
             runtime=$(hip_runtime)
             $cxx -pthread -rdynamic $objects "$runtime" -Wl,-rpath,"$rocm/lib" -Wl,--allow-shlib-undefined -ldl -o "$out/gfxcheck" ;;
         standin)
-            # Every other function of the real runtime gets a body that reports its name.
+            # Every other function of the real runtime gets a body that reports its name, bar the compiler's.
             runtime=$(hip_runtime)
             nm -D --defined-only "$runtime" | sed -nE 's/^.* [TW] ((_Z[0-9]+|_+)?hip[A-Z_][A-Za-z0-9_]*).*/LACKS(\1)/p' |
-                sort -u >"$out/objects/lacking.inc"
+                grep -v hipGetPCH | sort -u >"$out/objects/lacking.inc"
             $ccache $cxx -fPIC -I"$out/objects" -x c++ -c standin/lacking.in -o "$out/objects/lacking.o"
             $cxx -shared -pthread $objects "$out/objects/lacking.o" -Wl,-soname,libgfxforge-standin.so -ldl \
                 -o "$out/libgfxforge-standin.so" ;;
@@ -139,6 +139,8 @@ for part; do
         gfxcheck | standin) ;;
         *)
             [ -f "$part" ] || { echo "build.sh: there is no $part" >&2; exit 2; }
+            # rocBLAS looks for its kernels beside the last loaded file with "rocblas." in its name.
+            case $part in *blas.* | *blaslt.*) echo "build.sh: rename $part: a library would take it for itself" >&2; exit 2 ;; esac
             module=$(module_of "$part")
             mkdir -p "$(dirname "$module")"
             rm -f "$module.unbuilt"

@@ -84,8 +84,9 @@ void Buffer::write(const Values& values, std::size_t offset) {
     require_range(offset, values.size() / parts_of(type_));
     if (rehearsing() || values.empty()) return;
     const std::size_t width = size_of(type_) / parts_of(type_);
-    std::vector<unsigned char> encoded(values.size() * width);
-    for (std::size_t i = 0; i < values.size(); ++i) encode(type_, values[i], &encoded[i * width]);
+    std::vector<unsigned char> encoded(values.size() * width, poison_byte(type_));
+    for (std::size_t i = 0; i < values.size(); ++i)
+        if (!std::isnan(values[i])) encode(type_, values[i], &encoded[i * width]);
     OnDevice current(device_);
     GFX_HIP(hipMemcpy(as<char>() + offset * size_of(type_), encoded.data(), encoded.size(), hipMemcpyHostToDevice));
 }

@@ -28,6 +28,7 @@ public:
     std::size_t count() const { return count_; }
     std::size_t bytes() const { return count_ * size_of(type_); }
 
+    // A NaN is written as poison.
     void write(const Values& values, std::size_t offset = 0);
     // Repeats `pattern` to the end, on the device. A pattern of prime length shows up a wrapped offset.
     void tile(const Values& pattern);

@@ -144,6 +144,13 @@ Values small_integers(Type type, std::size_t count, int limit) {
     return values;
 }
 
+Values sparse_units(Type type, std::size_t count, std::size_t terms, double nonzero) {
+    Values values = small_integers(type, count, 1);
+    for (double& value : values)
+        if (static_cast<double>(random_bits() % (terms + 1)) >= nonzero) value = 0;
+    return values;
+}
+
 double exact_limit(Type type) {
     if (!is_integer(type)) return std::ldexp(1.0, traits(type).precision);
     return type == Type::I64 ? exact_limit(Type::F64) : std::ldexp(1.0, 8 * static_cast<int>(size_of(type)) - 1) - 1;

@@ -29,6 +29,8 @@ std::uint64_t random_bits();
 Values random_values(Type type, std::size_t count);
 // Integers in [-limit, limit] other than 0. Sums of their products are exact while they stay within exact_limit().
 Values small_integers(Type type, std::size_t count, int limit = 2);
+// 1, -1 and enough zeros that `terms` of them hold about `nonzero` others: for long sums in narrow types.
+Values sparse_units(Type type, std::size_t count, std::size_t terms, double nonzero);
 // Up to this size the type holds every integer.
 double exact_limit(Type type);
 

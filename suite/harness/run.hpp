@@ -49,6 +49,8 @@ struct Step {
     std::string detail;
     std::vector<std::string> kernels;
     std::vector<std::string> missing_files;
+    std::vector<std::string> sought;  // kernels that no module has had so far
+    std::string refused;              // the last module that was for another target
     std::string fault;
     bool needs_launch = true;
     bool compared = false;

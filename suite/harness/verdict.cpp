@@ -1,6 +1,7 @@
 // Turns a journal, and the way its process ended, into the outcome of each step and of the check.
 #include <signal.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -23,9 +24,7 @@ std::vector<std::string> split(const std::string& text, std::size_t fields) {
 }
 
 void add_once(std::vector<std::string>& list, const std::string& item) {
-    for (const std::string& known : list)
-        if (known == item) return;
-    list.push_back(item);
+    if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
 }
 
 void set(Step& step, const std::string& status, const std::string& detail) {
@@ -53,6 +52,9 @@ void set_from_ending(Step& step, const Ending& ending, const Options& options) {
 
 // A library's word that all went well is not enough.
 void doubt(Step& step, const Options& options, bool must_show_work) {
+    if (step.fault.empty() && !step.sought.empty()) step.fault = "no loaded module has the kernel " + step.sought[0];
+    if (!step.refused.empty() && (!step.fault.empty() || step.status != outcome::ok))
+        step.fault = step.refused + (step.fault.empty() ? "" : "; " + step.fault);
     if (!step.fault.empty()) {
         const bool mild = step.status == outcome::ok || step.status == outcome::unsupported || step.status == outcome::skipped;
         set(step, mild ? outcome::failed : step.status, step.fault + (step.detail.empty() ? "" : "; then " + step.detail));
@@ -111,6 +113,9 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
         }
         else if (kind == "kernel") add_once(current.kernels, text);
         else if (kind == "missing") add_once(current.missing_files, text);
+        else if (kind == "sought") add_once(current.sought, text);
+        else if (kind == "found") current.sought.erase(std::remove(current.sought.begin(), current.sought.end(), text), current.sought.end());
+        else if (kind == "refused") current.refused = text;
         else if (kind == "fault" && current.fault.empty()) current.fault = text;
         else if (kind == "compared") current.compared = true;
         else if (kind == "launches-nothing") current.needs_launch = false;

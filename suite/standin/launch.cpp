@@ -1,0 +1,131 @@
+// Launches: each is checked against the limits of its device and kernel, and reported.
+#include <cstring>
+
+#include "standin/kernels.hpp"
+
+namespace standin {
+namespace {
+
+struct Configuration {
+    dim3 grid;
+    dim3 block;
+    std::size_t shared_bytes;
+    hipStream_t stream;
+};
+
+thread_local std::vector<Configuration> pending;
+
+std::string shape(const dim3& size) { return std::to_string(size.x) + 'x' + std::to_string(size.y) + 'x' + std::to_string(size.z); }
+
+// What is wrong with a launch, or nothing.
+std::string objection(const Kernel& kernel, const Configuration& launch) {
+    const dim3 &grid = launch.grid, &block = launch.block;
+    const double threads = 1.0 * block.x * block.y * block.z;
+    if (threads == 0 || !grid.x || !grid.y || !grid.z) return "an empty grid, " + shape(grid) + " blocks of " + shape(block);
+    if (threads > kernel.max_threads) return "blocks of " + shape(block) + " threads, over its limit of " + std::to_string(kernel.max_threads);
+    // A dispatch packet counts threads per axis in 32 bits.
+    if (1.0 * grid.x * block.x > UINT32_MAX || 1.0 * grid.y * block.y > UINT32_MAX || 1.0 * grid.z * block.z > UINT32_MAX)
+        return shape(grid) + " blocks of " + shape(block) + ", which is 2^32 threads or more on one axis";
+    if (kernel.shared_bytes + launch.shared_bytes > max_shared_bytes)
+        return std::to_string(kernel.shared_bytes + launch.shared_bytes) + " bytes of shared memory, over the limit of " + std::to_string(max_shared_bytes);
+    return "";
+}
+
+hipError_t launch(const Kernel& kernel, const Configuration& configuration, void** arguments) {
+    const std::string problem = objection(kernel, configuration);
+    if (!problem.empty()) return fault(hipErrorInvalidConfiguration, "kernel " + kernel.name + " was launched with " + problem);
+    report_once("kernel", kernel.name);
+    if (!hooks().launch) return hipSuccess;
+    return error(hooks().launch({kernel.name, configuration.grid, configuration.block, arguments, device_of(configuration.stream)}));
+}
+
+hipError_t launch_function(const Function* function, const Configuration& configuration, void** arguments) {
+    if (!function) return fault(hipErrorInvalidHandle, "a null function was launched");
+    const std::string& processor = gpus()[device_of(configuration.stream)].processor;
+    if (function->processor != processor)
+        return fault(hipErrorInvalidDevice, "kernel " + function->kernel.name + " was loaded for " + function->processor + " and launched on " + processor);
+    return launch(function->kernel, configuration, arguments);
+}
+
+unsigned blocks_for(unsigned threads, unsigned block) { return block ? threads / block + (threads % block != 0) : 0; }
+
+int blocks_per_unit(const Kernel& kernel, int threads, std::size_t shared_bytes) {
+    const std::size_t by_threads = 2048 / std::max(threads, 64), shared = kernel.shared_bytes + shared_bytes;
+    return static_cast<int>(shared ? std::min(by_threads, max_shared_bytes / shared) : by_threads);
+}
+
+}  // namespace
+
+HIP_FUNCTION(__hipPushCallConfiguration, (dim3 grid, dim3 block, std::size_t shared_bytes, hipStream_t stream)) {
+    pending.push_back({grid, block, shared_bytes, stream});
+    return hipSuccess;
+}
+
+HIP_FUNCTION(__hipPopCallConfiguration, (dim3 * grid, dim3* block, std::size_t* shared_bytes, hipStream_t* stream)) {
+    if (pending.empty()) return fault(hipErrorMissingConfiguration, "a kernel was called without a launch configuration");
+    *grid = pending.back().grid;
+    *block = pending.back().block;
+    *shared_bytes = pending.back().shared_bytes;
+    *stream = pending.back().stream;
+    pending.pop_back();
+    return hipSuccess;
+}
+
+#define LAUNCHES_STUB(name, Size)                                                                                        \
+    HIP_FUNCTION(name, (const void* stub, dim3 grid, dim3 block, void** arguments, Size shared_bytes, hipStream_t stream)) { \
+        Kernel kernel;                                                                                                   \
+        const hipError_t status = find_compiled_kernel(stub, device_of(stream), kernel);                                 \
+        return status == hipSuccess ? launch(kernel, {grid, block, shared_bytes, stream}, arguments) : status;           \
+    }
+#define LAUNCHES_BLOCKS(name)                                                                                            \
+    HIP_FUNCTION(name, (const Function* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, \
+                        unsigned block_z, unsigned shared_bytes, hipStream_t stream, void** arguments)) {                \
+        return launch_function(function, {dim3(x, y, z), dim3(block_x, block_y, block_z), shared_bytes, stream}, arguments); \
+    }
+// These count threads, not blocks, and the runtime shrinks a block that is larger than the whole.
+#define LAUNCHES_THREADS(name)                                                                                           \
+    HIP_FUNCTION(name, (const Function* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, \
+                        unsigned block_z, std::size_t shared_bytes, hipStream_t stream, void** arguments)) {             \
+        const dim3 grid(blocks_for(x, block_x), blocks_for(y, block_y), blocks_for(z, block_z));                         \
+        const dim3 block(std::min(x, block_x), std::min(y, block_y), std::min(z, block_z));                              \
+        return launch_function(function, {grid, block, shared_bytes, stream}, arguments);                                \
+    }
+
+LAUNCHES_STUB(hipLaunchKernel, std::size_t)
+LAUNCHES_STUB(hipExtLaunchKernel, std::size_t)
+LAUNCHES_STUB(hipLaunchCooperativeKernel, unsigned)
+LAUNCHES_BLOCKS(hipModuleLaunchKernel)
+LAUNCHES_BLOCKS(hipModuleLaunchCooperativeKernel)
+LAUNCHES_THREADS(hipExtModuleLaunchKernel)
+LAUNCHES_THREADS(hipHccModuleLaunchKernel)
+// Before ROCm 6 those two had C++ linkage.
+LAUNCHES_THREADS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j)
+LAUNCHES_THREADS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
+
+HIP_SUCCEEDS(hipFuncSetAttribute)
+HIP_SUCCEEDS(hipFuncSetCacheConfig)
+
+HIP_FUNCTION(hipFuncGetAttributes, (hipFuncAttributes * attributes, const void* stub)) {
+    Kernel kernel;
+    const hipError_t status = find_compiled_kernel(stub, current_device(), kernel);
+    std::memset(attributes, 0, sizeof *attributes);
+    attributes->maxThreadsPerBlock = kernel.max_threads;
+    attributes->sharedSizeBytes = kernel.shared_bytes;
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(max_shared_bytes - kernel.shared_bytes);
+    return status;
+}
+
+HIP_FUNCTION(hipOccupancyMaxActiveBlocksPerMultiprocessor, (int* blocks, const void* stub, int threads, std::size_t shared_bytes)) {
+    Kernel kernel;
+    const hipError_t status = find_compiled_kernel(stub, current_device(), kernel);
+    *blocks = blocks_per_unit(kernel, threads, shared_bytes);
+    return status;
+}
+
+HIP_FUNCTION(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, (int* blocks, const Function* function, int threads, std::size_t shared_bytes)) {
+    if (!function) return error(hipErrorInvalidHandle);
+    *blocks = blocks_per_unit(function->kernel, threads, shared_bytes);
+    return hipSuccess;
+}
+
+}  // namespace standin
