@@ -1,0 +1,17 @@
+# Exceptions to the rule that a cell must pass every check of the components that it holds.
+# `checks` and `steps` are shell patterns; without `steps`, a rule covers the whole check.
+format: 1
+
+# Calls that a variant cannot make, by design.
+left_out:
+  - checks: ["*"]
+    steps: ["f16/f32 *", "f16>f32 *", "bf16/f32 *", "bf16>f32 *", "i8>i32 *"]
+    needs: [rocblas]
+    tensile: ["off"]
+    reason: without Tensile, rocBLAS has no gemm_ex for mixed types
+
+# Known to hang or fault a target, so run only with --risky.
+risky: []
+
+# Run, but not needed for `passed`. A wrong answer still fails the cell.
+optional: []

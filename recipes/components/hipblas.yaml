@@ -1,0 +1,18 @@
+format: 1
+name: hipblas
+title: hipBLAS
+default: true
+needs: [rocblas]
+stacks:
+  trixie:
+    needs: [rocsolver]
+    packages: [{name: libhipblas0, version: 5.5.1}]
+    headers: [libhipblas-dev]
+  # This build opens rocSOLVER only for its LAPACK calls. Add it with --with rocsolver.
+  sid:
+    packages: [{name: libhipblas2, version: 6.4.4}]
+    headers: [libhipblas-dev]
+  experimental:
+    needs: [rocsolver]
+    packages: [{name: libhipblas3, version: 7.2.4}]
+    headers: [libhipblas-dev]

@@ -1,0 +1,20 @@
+format: 1
+name: rocblas
+title: rocBLAS
+default: true
+needs: [hip]
+tensile: true
+stacks:
+  trixie:
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
+    packages: [{name: librocblas0, version: 5.5.1, cut: true, unpacked_mb: 2310}]
+    headers: [librocblas-dev]
+  sid:
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
+    packages: [{name: librocblas4, version: 6.4.4, cut: true, unpacked_mb: 4120}]
+    headers: [librocblas-dev]
+  experimental:
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102, gfx1151,
+              gfx1200, gfx1201]
+    packages: [{name: librocblas5, version: 7.2.4, cut: true, unpacked_mb: 930}]
+    headers: [librocblas-dev]

@@ -1,0 +1,18 @@
+format: 1
+name: rocsolver
+title: rocSOLVER
+needs: [rocblas]
+stacks:
+  trixie:
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
+    packages: [{name: librocsolver0, version: 5.5.1, cut: true, unpacked_mb: 1590}]
+    headers: [librocsolver-dev]
+  sid:
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
+    packages: [{name: librocsolver0, version: 6.4.3, cut: true, unpacked_mb: 1960}]
+    headers: [librocsolver-dev]
+  experimental:
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102, gfx1151,
+              gfx1200, gfx1201]
+    packages: [{name: librocsolver0, version: 7.2.4, cut: true, unpacked_mb: 710}]
+    headers: [librocsolver-dev]

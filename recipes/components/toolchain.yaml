@@ -1,0 +1,13 @@
+# With this component, the image also gets the headers of every other component in it.
+format: 1
+name: toolchain
+title: hipcc, CMake and headers
+needs: [hip]
+adds_headers: true
+stacks:
+  trixie:
+    packages: [{name: hipcc, version: 5.7.1}, g++, cmake, ninja-build, make, ccache]
+  sid:
+    packages: [{name: hipcc, version: 7.0.2}, g++, cmake, ninja-build, make, ccache, rocm-cmake]
+  experimental:
+    packages: [{name: hipcc, version: 7.2.4}, g++, cmake, ninja-build, make, ccache, rocm-cmake]

@@ -1,0 +1,43 @@
+# Wrong answers and hangs reported on gfx803. Each comes with a success status, so only a check of the numbers finds it.
+format: 1
+issues:
+  - id: gfx803-assembly-gemm
+    title: Tensile's assembly GEMM kernels give wrong numbers or hang
+    targets: [gfx803]
+    component: rocblas
+    fault: true
+    kernels: '_KLA(_|$)'
+    cured_by: [no-asm, "off"]
+    cause: >-
+      The tuned r9nano kernels lose the bias of a linear layer, give NaN losses, and miscompute tiny shapes and any
+      shape run with a WorkGroupMapping other than 1.
+    cure: Build with --tensile no-asm, which leaves them out.
+    reports:
+      - https://github.com/ROCm/Tensile/issues/1287
+      - https://github.com/ROCm/rocBLAS/issues/1218
+      - https://github.com/Schaka/rocm-gfx803
+  - id: gfx803-split-k-workspace
+    title: Split-K GEMM is right on the first call and wrong on later ones
+    targets: [gfx803]
+    component: rocblas
+    fault: true
+    cured_by: ["off"]
+    cause: The workspace of split-K kernels is not zeroed when it is used again, and may be too small.
+    cure: It needs a patched rocBLAS. Run `validate` to learn whether your card shows it.
+    reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: gfx803-repeated-sgemm
+    title: Repeated fp32 GEMM is unreliable for some shapes, with source kernels too
+    targets: [gfx803]
+    component: rocblas
+    fault: true
+    cause: Not known. On one RX 470 with ROCm 6.4.4, all 55 solutions for one shape gave wrong numbers at times.
+    cure: None is known short of replacing SGEMM. Run `validate` to learn whether your card shows it.
+    reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: gfx803-address-reuse
+    title: Reductions go wrong in memory that was freed and allocated again
+    targets: [gfx803]
+    component: hip
+    fault: true
+    cause: On one RX 470, 10 of 52 reductions were wrong at reused addresses and none at fresh ones.
+    cure: It needs a patched runtime. Run `validate` to learn whether your card shows it.
+    reports: [https://github.com/Schaka/rocm-gfx803]

@@ -1,0 +1,233 @@
+# GPU targets and their cards. compute_units is per device: an MI250 or MI250X shows as two.
+# compatible_with names a target whose code runs here under HSA_OVERRIDE_GFX_VERSION, which AMD never supports.
+format: 1
+targets:
+  - name: gfx803
+    family: GCN3/4
+    wave_size: 64
+    amd_support: delisted at 4.0
+    # Its tuned assembly kernels are reported to give wrong numbers.
+    default_tensile: no-asm
+    limits:
+      - rocm: ">=7"
+        reason: the ROCm 7 runtime fails at start-up on cards older than Vega, whatever the libraries hold
+    cards:
+      - {name: RX 460, compute_units: 14}
+      - {name: RX 470, compute_units: 32}
+      - {name: RX 480, compute_units: 36}
+      - {name: RX 560, compute_units: 16}
+      - {name: RX 570, compute_units: 32}
+      - {name: RX 580, compute_units: 36}
+      - {name: RX 590, compute_units: 36}
+      - {name: R9 Fury, compute_units: 56}
+      - {name: R9 Fury X, compute_units: 64}
+      - {name: R9 Nano, compute_units: 64}
+      - {name: Instinct MI6, compute_units: 36}
+      - {name: Instinct MI8, compute_units: 64}
+  - name: gfx900
+    family: GCN5
+    wave_size: 64
+    features: [xnack]
+    amd_support: last in 4.5
+    cards:
+      - {name: RX Vega 56, compute_units: 56}
+      - {name: RX Vega 64, compute_units: 64}
+      - {name: Instinct MI25, compute_units: 64}
+  - name: gfx906
+    family: GCN5.1
+    wave_size: 64
+    features: [sramecc, xnack]
+    amd_support: maintenance from 5.7, deprecated in 6
+    cards:
+      - {name: Radeon VII, compute_units: 60}
+      - {name: Radeon Pro VII, compute_units: 60}
+      - {name: Instinct MI50, compute_units: 60}
+      - {name: Instinct MI60, compute_units: 64}
+  - name: gfx908
+    family: CDNA
+    wave_size: 64
+    features: [sramecc, xnack]
+    amd_support: from 4.0
+    cards:
+      - {name: Instinct MI100, compute_units: 120}
+  - name: gfx90a
+    family: CDNA2
+    wave_size: 64
+    features: [sramecc, xnack]
+    amd_support: from 5.0
+    cards:
+      - {name: Instinct MI210, compute_units: 104}
+      - {name: Instinct MI250, compute_units: 104}
+      - {name: Instinct MI250X, compute_units: 110}
+  - name: gfx90c
+    family: GCN5 APU
+    wave_size: 64
+    features: [xnack]
+    amd_support: never
+    compatible_with: gfx900
+    cards:
+      - {name: Renoir, compute_units: 8}
+      - {name: Lucienne, compute_units: 8}
+      - {name: Cezanne, compute_units: 8}
+  - name: gfx942
+    family: CDNA3
+    wave_size: 64
+    features: [sramecc, xnack]
+    amd_support: from 6.0
+    cards:
+      - {name: Instinct MI300A, compute_units: 228}
+      - {name: Instinct MI300X, compute_units: 304}
+      - {name: Instinct MI325X, compute_units: 304}
+  - name: gfx950
+    family: CDNA4
+    wave_size: 64
+    features: [sramecc, xnack]
+    amd_support: from 7.0
+    cards:
+      - {name: Instinct MI350X, compute_units: 256}
+      - {name: Instinct MI355X, compute_units: 256}
+  - name: gfx1010
+    family: RDNA
+    wave_size: 32
+    features: [xnack]
+    amd_support: never
+    cards:
+      - {name: RX 5600 XT, compute_units: 36}
+      - {name: RX 5700, compute_units: 36}
+      - {name: RX 5700 XT, compute_units: 40}
+  - name: gfx1011
+    family: RDNA
+    wave_size: 32
+    features: [xnack]
+    amd_support: never
+    compatible_with: gfx1010
+    cards:
+      - {name: Radeon Pro V520, compute_units: 36}
+  - name: gfx1012
+    family: RDNA
+    wave_size: 32
+    features: [xnack]
+    amd_support: never
+    compatible_with: gfx1010
+    cards:
+      - {name: RX 5500, compute_units: 22}
+      - {name: RX 5500 XT, compute_units: 22}
+      - {name: Radeon Pro W5500, compute_units: 22}
+  - name: gfx1030
+    family: RDNA2
+    wave_size: 32
+    amd_support: from 5.0, PRO cards
+    cards:
+      - {name: RX 6800, compute_units: 60}
+      - {name: RX 6800 XT, compute_units: 72}
+      - {name: RX 6900 XT, compute_units: 80}
+      - {name: RX 6950 XT, compute_units: 80}
+      - {name: Radeon PRO W6800, compute_units: 60}
+      - {name: Radeon PRO V620, compute_units: 72}
+  - name: gfx1031
+    family: RDNA2
+    wave_size: 32
+    amd_support: never
+    compatible_with: gfx1030
+    cards:
+      - {name: RX 6700, compute_units: 36}
+      - {name: RX 6700 XT, compute_units: 40}
+      - {name: RX 6750 XT, compute_units: 40}
+      - {name: RX 6800M, compute_units: 40}
+  - name: gfx1032
+    family: RDNA2
+    wave_size: 32
+    amd_support: never
+    compatible_with: gfx1030
+    cards:
+      - {name: RX 6600, compute_units: 28}
+      - {name: RX 6600 XT, compute_units: 32}
+      - {name: RX 6650 XT, compute_units: 32}
+      - {name: RX 6800S, compute_units: 32}
+      - {name: Radeon PRO W6600, compute_units: 28}
+  - name: gfx1033
+    family: RDNA2 APU
+    wave_size: 32
+    amd_support: never
+    compatible_with: gfx1030
+    cards:
+      - {name: Van Gogh, compute_units: 8}
+  - name: gfx1034
+    family: RDNA2
+    wave_size: 32
+    amd_support: never
+    compatible_with: gfx1030
+    cards:
+      - {name: RX 6500 XT, compute_units: 16}
+  - name: gfx1035
+    family: RDNA2 APU
+    wave_size: 32
+    amd_support: never
+    compatible_with: gfx1030
+    cards:
+      - {name: Radeon 680M, compute_units: 12}
+  - name: gfx1036
+    family: RDNA2 APU
+    wave_size: 32
+    amd_support: never
+    compatible_with: gfx1030
+    cards:
+      - {name: Raphael, compute_units: 2}
+  - name: gfx1100
+    family: RDNA3
+    wave_size: 32
+    amd_support: from 5.7
+    cards:
+      - {name: RX 7900 GRE, compute_units: 80}
+      - {name: RX 7900 XT, compute_units: 84}
+      - {name: RX 7900 XTX, compute_units: 96}
+      - {name: Radeon PRO W7800, compute_units: 70}
+      - {name: Radeon PRO W7900, compute_units: 96}
+  - name: gfx1101
+    family: RDNA3
+    wave_size: 32
+    amd_support: from 6.4.1
+    cards:
+      - {name: RX 7700 XT, compute_units: 54}
+      - {name: RX 7800 XT, compute_units: 60}
+      - {name: Radeon PRO W7700, compute_units: 48}
+      - {name: Radeon PRO V710, compute_units: 54}
+  - name: gfx1102
+    family: RDNA3
+    wave_size: 32
+    amd_support: in releases built with TheRock
+    cards:
+      - {name: RX 7600, compute_units: 32}
+      - {name: RX 7700S, compute_units: 32}
+  - name: gfx1103
+    family: RDNA3 APU
+    wave_size: 32
+    amd_support: in releases built with TheRock
+    cards:
+      - {name: Radeon 780M, compute_units: 12}
+  - name: gfx1150
+    family: RDNA3.5 APU
+    wave_size: 32
+    amd_support: in releases built with TheRock
+    cards:
+      - {name: Radeon 890M, compute_units: 16}
+  - name: gfx1151
+    family: RDNA3.5 APU
+    wave_size: 32
+    amd_support: by 7.14
+    cards:
+      - {name: Radeon 8060S, compute_units: 40}
+  - name: gfx1200
+    family: RDNA4
+    wave_size: 32
+    amd_support: from 6.4.1
+    cards:
+      - {name: RX 9060, compute_units: 28}
+      - {name: RX 9060 XT, compute_units: 32}
+  - name: gfx1201
+    family: RDNA4
+    wave_size: 32
+    amd_support: from 6.4.1
+    cards:
+      - {name: RX 9070, compute_units: 56}
+      - {name: RX 9070 XT, compute_units: 64}

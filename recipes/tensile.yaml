@@ -1,0 +1,17 @@
+# The values of --tensile. A variant that is not `from_packages` needs rocBLAS compiled.
+format: 1
+variants:
+  - name: full
+    meaning: as upstream ships it
+    from_packages: true
+  - name: no-asm
+    meaning: without Tensile's assembly kernels
+    from_packages: true
+  - name: host-off
+    meaning: BUILD_WITH_TENSILE_HOST=OFF
+    limits:
+      - rocm: ">=5"
+        reason: BUILD_WITH_TENSILE_HOST was removed in ROCm 5.0, so passing it would change nothing
+        instead: Use --tensile no-asm, or --tensile off.
+  - name: "off"
+    meaning: BUILD_WITH_TENSILE=OFF

@@ -1,0 +1,43 @@
+"""The loaded recipes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from gfxforge.catalog.issues import IssuesFile, KnownIssue
+from gfxforge.catalog.model import Base, Component, Stack, Target, TensileVariant
+from gfxforge.yamlfile import read_document
+
+
+def recipe_files(directories: tuple[Path, ...], kind: str) -> list[Path]:
+    """`KIND.yaml` and `KIND/*.yaml` of each directory, the ones that override last."""
+    return [
+        path
+        for directory in directories
+        for path in (*directory.glob(f"{kind}.y*ml"), *sorted(directory.glob(f"{kind}/*.y*ml")))
+    ]
+
+
+@dataclass(frozen=True)
+class Catalog:
+    directories: tuple[Path, ...]
+    targets: dict[str, Target]
+    bases: dict[str, Base]
+    stacks: dict[str, Stack]
+    tensile: dict[str, TensileVariant]
+    # Each comes after those that it needs.
+    components: dict[str, Component]
+
+    @cached_property
+    def issues(self) -> dict[str, KnownIssue]:
+        """Read on first use, since planning needs none."""
+        files = (read_document(path).parse(IssuesFile) for path in recipe_files(self.directories, "issues"))
+        return {issue.id: issue for file in files for issue in file.issues}
+
+    def known_faults(self, arch: str, stack: Stack | None = None, tensile: str | None = None) -> list[KnownIssue]:
+        """The faults reported for a target that this Tensile variant does not cure."""
+        return [
+            issue
+            for issue in self.issues.values()
+            if issue.fault and issue.covers(arch, stack) and tensile not in issue.cured_by
+        ]

@@ -1,0 +1,100 @@
+"""Reads recipes/, lays a user's recipes over them by name, and checks that every name they use exists."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from gfxforge import paths
+from gfxforge.catalog.catalog import Catalog, recipe_files
+from gfxforge.catalog.model import Component, StacksFile, TargetsFile, TensileFile
+from gfxforge.errors import BadInput, nearest
+from gfxforge.yamlfile import Document, Location, read_document
+
+File = TypeVar("File", bound=BaseModel)
+KINDS = ("targets", "stacks", "tensile", "components", "issues")
+
+
+def load_catalog(overlays: Sequence[str | Path] = ()) -> Catalog:
+    if not overlays:
+        return _shipped()
+    directories = tuple(map(Path, overlays))
+    for directory in directories:
+        if not any(recipe_files((directory,), kind) for kind in KINDS):
+            raise BadInput(
+                f"There are no recipes in {directory}.",
+                next_step=f"Give a directory with KIND.yaml or KIND/NAME.yaml, where KIND is: {', '.join(KINDS)}.",
+            )
+    return _load((paths.RECIPES, *directories))
+
+
+@cache
+def _shipped() -> Catalog:
+    return _load((paths.RECIPES,))
+
+
+def _load(directories: tuple[Path, ...]) -> Catalog:
+    documents: list[Document] = []
+    faults: list[str] = []
+
+    def read(kind: str, model: type[File]) -> list[File]:
+        files = []
+        for path in recipe_files(directories, kind):
+            try:
+                document = read_document(path)
+                files.append(document.parse(model))
+                documents.append(document)
+            except BadInput as error:
+                faults.append(error.detail or f"{error.message} {error.next_step}")
+        return files
+
+    targets = {target.name: target for file in read("targets", TargetsFile) for target in file.targets}
+    stack_files = read("stacks", StacksFile)
+    bases = {base.name: base for file in stack_files for base in file.bases}
+    stacks = {stack.name: stack for file in stack_files for stack in file.stacks}
+    tensile = {variant.name: variant for file in read("tensile", TensileFile) for variant in file.variants}
+    components = {component.name: component for component in read("components", Component)}
+    if not faults:
+        names: dict[str, Mapping[str, object]] = {
+            **dict.fromkeys(("targets", "except_targets", "compatible_with"), targets),
+            "stacks": stacks, "base": bases, "needs": components, "default_tensile": tensile,
+        }
+        faults += (fault for document in documents for fault in _unknown_names(document, document.data, (), names))
+    if faults:
+        raise BadInput("The recipes are not valid.", detail="\n".join(faults), next_step="Correct these lines.")
+    return Catalog(directories, targets, bases, stacks, tensile, _in_dependency_order(components))
+
+
+def _unknown_names(
+    document: Document, value: Any, location: Location, names: dict[str, Mapping[str, object]]
+) -> Iterator[str]:
+    """A key of `names` refers to entries of that kind wherever it stands: by value, in a list or as keys."""
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    for key, child in children:
+        place = (*location, key)
+        if key in names:
+            used = enumerate(child) if isinstance(child, list) else [(0, child)]
+            for inner, name in zip(child, child, strict=True) if isinstance(child, dict) else used:
+                if isinstance(name, str) and name not in names[key]:
+                    guess = nearest(name, names[key])
+                    hint = f"; did you mean {guess!r}?" if guess else ""
+                    yield f"{document.where(*place, inner)}: {key}: {name!r} is not in the catalog{hint}"
+        if isinstance(child, dict | list):
+            yield from _unknown_names(document, child, place, names)
+
+
+def _in_dependency_order(components: dict[str, Component]) -> dict[str, Component]:
+    graph = {
+        name: [*component.needs, *(need for packaging in component.stacks.values() for need in packaging.needs)]
+        for name, component in components.items()
+    }
+    try:
+        return {name: components[name] for name in TopologicalSorter(graph).static_order()}
+    except CycleError as error:
+        raise BadInput(
+            f"These components need each other: {' -> '.join(error.args[1])}.",
+            next_step="Remove one of them from `needs`.",
+        ) from None

@@ -1,0 +1,61 @@
+"""The kinds of value in recipes. Those that reach a Dockerfile or a shell admit only harmless characters."""
+
+import re
+from functools import cache
+from typing import Annotated
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def matching(pattern: str, wanted: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"must be {wanted}")
+        return value
+
+    return AfterValidator(check)
+
+
+@cache
+def in_range(version: str, versions: str) -> bool:
+    """Whether a version lies in a range such as `>=5,<6.2`. The empty range holds all."""
+    return SpecifierSet(versions).contains(version)
+
+
+def _version_range(value: str) -> str:
+    try:
+        SpecifierSet(value)
+    except InvalidSpecifier:
+        raise ValueError("must be a range of versions such as '>=5,<6.2'") from None
+    return value
+
+
+def _regular_expression(value: str) -> str:
+    try:
+        re.compile(value)
+    except re.error as error:
+        raise ValueError(f"must be a regular expression: {error}") from None
+    return value
+
+
+Format = Annotated[int, Field(ge=1)]
+Name = Annotated[str, matching(r"[a-z0-9]+(-[a-z0-9]+)*", "lowercase words joined by hyphens")]
+TargetName = Annotated[str, matching(r"gfx[0-9]{1,2}[0-9a-f]{2}", "a target such as gfx803")]
+PackageName = Annotated[str, matching(r"[a-z0-9][a-z0-9.+-]+", "a Debian package name")]
+Version = Annotated[str, matching(r"[0-9]+(\.[0-9]+)*", "a version such as 6.4.4")]
+VersionRange = Annotated[str, AfterValidator(_version_range)]
+Regex = Annotated[str, AfterValidator(_regular_expression)]
+Line = Annotated[str, matching(r"[^\x00-\x1f\x7f]*", "one line of text")]
+Variable = Annotated[str, matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")]
+ImageName = Annotated[str, matching(r"[a-z0-9][A-Za-z0-9._/:@-]*", "an image name such as debian:trixie-slim")]
+Address = Annotated[
+    str, matching(r"https?://[A-Za-z0-9._:\[\]-]+(/[A-Za-z0-9._~/%+-]*)?", "an http(s) address without a password")
+]
+PathGlob = Annotated[
+    str, matching(r"(?!.*\.\.)[A-Za-z0-9*][A-Za-z0-9._+*?/\[\]-]*", "a relative path, which may hold * and ?")
+]

@@ -1,0 +1,127 @@
+"""matrix.yaml: targets × stacks × variants, less `exclude`, plus `include`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.model import Stack
+from gfxforge.catalog.spelling import read_targets
+from gfxforge.catalog.values import Entry, Format
+from gfxforge.errors import BadInput
+from gfxforge.plan.cell import Cell
+from gfxforge.plan.request import Choice, Request
+from gfxforge.plan.selectors import (
+    ALL,
+    DEFAULT,
+    Unsupported,
+    cells_for,
+    read_components,
+    read_variants,
+    read_vendor,
+    read_versions,
+)
+from gfxforge.yamlfile import Document, Location, read_document
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class Filter(Entry):
+    arch: Words = ()
+    rocm: Words = ()
+    stack: str | None = None
+    tensile: Words = ()
+
+
+class Block(Filter):
+    """The selectors of the command line, as keys."""
+
+    with_: Words = Field((), alias="with")
+    without: Words = ()
+    only: Words = ()
+    source: Words = ()
+
+
+class MatrixFile(Block):
+    format: Format = 1
+    include: tuple[Block, ...] = ()
+    exclude: tuple[Filter, ...] = ()
+
+
+@dataclass(frozen=True)
+class Axes:
+    targets: list[str]
+    stacks: list[list[Stack]]
+    variants: list[str]
+    choice: Choice
+
+    def expand(self, catalog: Catalog) -> Iterator[Cell | Unsupported]:
+        for arch, stacks, variant in product(self.targets, self.stacks, self.variants):
+            yield from cells_for(catalog.targets[arch], stacks, variant, self.choice, catalog)
+
+    def holds(self, item: Cell | Request) -> bool:
+        variants = {item.target.default_tensile if name == DEFAULT else name for name in self.variants}
+        return (
+            (not self.targets or item.target.name in self.targets)
+            and any(item.stack in stacks for stacks in self.stacks)
+            and bool(variants & {ALL, item.tensile})
+        )
+
+
+def read_axes(block: Block, catalog: Catalog, document: Document | None = None, place: Location = ()) -> Axes:
+    @contextmanager
+    def reading(*location: str | int) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            if document:
+                error.message = f"{document.where(*place, *location)}: {error.message}"
+            raise
+
+    targets: list[str] = []
+    for index, text in enumerate(block.arch):
+        with reading("arch", index):
+            targets += (target.processor for target in read_targets(text, catalog))
+    with reading("stack"):
+        open_stacks = read_vendor(block.stack, catalog)
+    with reading("rocm"):
+        stacks = read_versions(block.rocm, open_stacks)
+    with reading("tensile"):
+        variants = read_variants(block.tensile, catalog)
+    lists = {}
+    for key in ("only", "with_", "without", "source"):
+        with reading(key.rstrip("_")):
+            lists[key] = read_components(getattr(block, key), catalog)
+    return Axes(list(dict.fromkeys(targets)), stacks, variants, Choice(**lists))
+
+
+def expand_matrix(path: Path, catalog: Catalog) -> Iterator[Cell | Unsupported]:
+    document = read_document(path)
+    matrix = document.parse(MatrixFile)
+    exclusions = []
+    for index, entry in enumerate(matrix.exclude):
+        if not entry.model_fields_set:
+            raise BadInput(f"{document.where('exclude', index)}: an empty entry would exclude every cell.")
+        block = Block.model_validate(entry.model_dump() | {"tensile": entry.tensile or ALL})
+        exclusions.append(read_axes(block, catalog, document, ("exclude", index)))
+
+    blocks: dict[Location, Block] = {("include", index): block for index, block in enumerate(matrix.include)}
+    if not blocks or matrix.model_fields_set & set(Block.model_fields):
+        blocks = {(): matrix} | blocks
+    for place, block in blocks.items():
+        if not block.arch:
+            raise BadInput(f"{document.where(*place)}: no target is named.", next_step="Add `arch: [gfx803]`, say.")
+        for item in read_axes(block, catalog, document, place).expand(catalog):
+            # As in GitHub Actions, `exclude` does not apply to `include`.
+            if place or not any(axes.holds(item if isinstance(item, Cell) else item.request) for axes in exclusions):
+                yield item

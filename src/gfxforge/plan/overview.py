@@ -1,0 +1,30 @@
+"""What the catalog can build for a target."""
+
+from typing import Any
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.model import Stack, Target
+from gfxforge.plan.cell import Cell, How
+from gfxforge.plan.request import Choice
+from gfxforge.plan.selectors import DEFAULT, cells_for
+
+
+def describe_target(target: Target, catalog: Catalog) -> dict[str, Any]:
+    def cell_on(stacks: list[Stack]) -> Cell | None:
+        item = next(cells_for(target, stacks, DEFAULT, Choice(), catalog))
+        return item if isinstance(item, Cell) else None
+
+    default = cell_on(list(catalog.stacks.values()))
+    cells = [cell for stack in catalog.stacks.values() if (cell := cell_on([stack]))]
+    return {
+        "arch": target.name,
+        "family": target.family,
+        "wave_size": target.wave_size,
+        "features": list(target.features),
+        "cards": [card.name for card in target.cards],
+        "amd_support": target.amd_support,
+        "compatible_with": target.compatible_with,
+        "default_rocm": default.stack.rocm if default else None,
+        "default_tensile": target.default_tensile,
+        "rocm": [cell.stack.rocm for cell in cells if all(part.how is How.PACKAGE for part in cell.included)],
+    }

@@ -1,0 +1,78 @@
+"""The selectors that all tasks share, and the plan that they stand for."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gfxforge.catalog import Catalog, load_catalog
+from gfxforge.catalog.spelling import split_list
+from gfxforge.errors import BadInput
+from gfxforge.plan.cell import Cell
+from gfxforge.plan.matrixfile import Block, expand_matrix, read_axes
+from gfxforge.plan.request import read_id
+from gfxforge.plan.selectors import Unsupported, attempt
+
+__all__ = ["Plan", "Selection", "Unsupported", "make_plan"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    arch: Sequence[str] = ()
+    rocm: Sequence[str] = ()
+    stack: str | None = None
+    tensile: Sequence[str] = ()
+    with_: Sequence[str] = ()
+    without: Sequence[str] = ()
+    only: Sequence[str] = ()
+    source: Sequence[str] = ()
+    matrix: Path | None = None
+    cell: Sequence[str] = ()
+    recipes: Sequence[str] = ()
+
+    @property
+    def axes(self) -> dict[str, Any]:
+        """The selectors that were given one by one, by the names of their flags."""
+        values = {name.rstrip("_"): getattr(self, name) for name in Block.model_fields}
+        return {name: value for name, value in values.items() if value or value == ""}
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.axes or self.matrix or self.cell)
+
+
+@dataclass(frozen=True)
+class Plan:
+    catalog: Catalog
+    cells: tuple[Cell, ...]
+    # Only a matrix has these: elsewhere a refusal is an error.
+    unsupported: tuple[Unsupported, ...] = ()
+
+
+def make_plan(selection: Selection) -> Plan:
+    catalog = load_catalog(selection.recipes)
+    items = {item.id: item for item in _expand(selection, catalog)}.values()
+    cells = tuple(item for item in items if isinstance(item, Cell))
+    unsupported = tuple(item for item in items if isinstance(item, Unsupported))
+    if unsupported and not (selection.matrix and cells):
+        raise unsupported[0].error
+    if not cells:
+        raise BadInput("The selectors leave no cell.", next_step="Exclude less, or name a target with --arch.")
+    return Plan(catalog, cells, unsupported)
+
+
+def _expand(selection: Selection, catalog: Catalog) -> Iterable[Cell | Unsupported]:
+    given = [flag for flag in (selection.matrix and "matrix", selection.cell and "cell", *selection.axes) if flag]
+    if len(given) > 1 and given[0] in ("matrix", "cell"):
+        raise BadInput(
+            f"--{given[0]} names whole cells, so --{given[1]} cannot go with it.", next_step="Give one of the two."
+        )
+    if selection.matrix:
+        return expand_matrix(selection.matrix, catalog)
+    if selection.cell:
+        return (attempt(read_id(word, catalog), catalog) for text in selection.cell for word in split_list(text))
+    if not selection.arch:
+        raise BadInput(
+            "No target is named.", next_step="Add --arch with a target or a card, such as gfx803 or 'RX 580'."
+        )
+    return read_axes(Block.model_validate(selection.axes), catalog).expand(catalog)
