@@ -1,0 +1,108 @@
+"""Runs one container to its end, and never leaves it behind."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import docker
+import docker.errors
+import docker.models.containers
+import docker.types
+import requests
+
+CONTAINER_LABEL = "io.gfxforge.container"
+KEPT_OUTPUT_BYTES = 32 << 20
+
+
+@dataclass(frozen=True)
+class Mount:
+    source: Path
+    target: str
+    writable: bool = False
+
+
+@dataclass(frozen=True)
+class Container:
+    image: str
+    # Replaces the image's entry point as well as its command.
+    command: Sequence[str]
+    environment: Mapping[str, str] = field(default_factory=dict)
+    mounts: Sequence[Mount] = ()
+    devices: Sequence[str] = ()
+    groups: Sequence[str] = ()
+    user: str | None = None
+    workdir: str | None = None
+    network: str = "none"
+    timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_code: int
+    stdout: str
+    stderr: str
+    timed_out: bool = False
+    out_of_memory: bool = False
+
+
+@contextlib.contextmanager
+def created(client: docker.DockerClient, image: str, **options: Any) -> Iterator[docker.models.containers.Container]:
+    container = client.containers.create(image, labels={CONTAINER_LABEL: "1"}, **options)
+    try:
+        yield container
+    finally:
+        with contextlib.suppress(docker.errors.APIError, requests.RequestException):
+            container.remove(force=True, v=True)
+
+
+def run(client: docker.DockerClient, spec: Container, on_output: Callable[[str, bytes], None] | None) -> Finished:
+    mounts = [
+        docker.types.Mount(mount.target, str(mount.source.absolute()), type="bind", read_only=not mount.writable)
+        for mount in spec.mounts
+    ]
+    with created(
+        client,
+        spec.image,
+        entrypoint=list(spec.command),
+        environment=dict(spec.environment),
+        mounts=mounts,
+        devices=list(spec.devices),
+        group_add=list(spec.groups),
+        user=spec.user,
+        working_dir=spec.workdir,
+        network_mode=spec.network,
+        use_config_proxy=False,
+    ) as container:
+        chunks: Any = container.attach(stdout=True, stderr=True, stream=True, demux=True)
+        kept = {"stdout": bytearray(), "stderr": bytearray()}
+        expired = threading.Event()
+
+        def stop() -> None:
+            expired.set()
+            with contextlib.suppress(docker.errors.APIError, requests.RequestException):
+                container.kill()
+            # A process stuck in a GPU driver outlives the kill, so its output may never end.
+            with contextlib.suppress(OSError, docker.errors.DockerException):
+                chunks.close()
+
+        timer = threading.Timer(spec.timeout or 0, stop)
+        container.start()
+        try:
+            if spec.timeout:
+                timer.start()
+            for pair in chunks:
+                for (name, buffer), chunk in zip(kept.items(), pair, strict=True):
+                    if chunk:
+                        buffer += chunk
+                        del buffer[:-KEPT_OUTPUT_BYTES]
+                        if on_output:
+                            on_output(name, chunk)
+            exit_code = 137 if expired.is_set() else container.wait()["StatusCode"]
+        finally:
+            timer.cancel()
+        container.reload()
+        stdout, stderr = (buffer.decode(errors="replace") for buffer in kept.values())
+        return Finished(exit_code, stdout, stderr, expired.is_set(), bool(container.attrs["State"].get("OOMKilled")))
