@@ -1,0 +1,3 @@
+from gfxforge.cli.program import main
+
+main()

@@ -1,0 +1,12 @@
+"""The tasks, and all printing. Each task is a thin function in a module of its name."""
+
+from importlib import import_module
+
+from invoke.collection import Collection
+
+TASKS = (
+    "targets",
+    "plan",
+)
+
+namespace = Collection(*(getattr(import_module(f"{__name__}.{name}"), name) for name in TASKS))

@@ -1,0 +1,50 @@
+"""Helpers that all tests share."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+
+
+def unavailable(reason):
+    """Skips for a user whose machine lacks something. CI must lack nothing, so there it fails."""
+    if os.environ.get("CI"):
+        pytest.fail(f"CI must not skip this test: {reason}")
+    pytest.skip(reason)
+
+
+def require_tool(name):
+    search = os.pathsep.join((str(Path(sys.executable).parent), os.environ.get("PATH", "")))
+    return shutil.which(name, path=search) or unavailable(f"{name} is not installed")
+
+
+def gfxforge(*arguments, env=None, **options):
+    """Runs the real command. No outcome may show a traceback."""
+    done = subprocess.run(
+        [sys.executable, "-m", "gfxforge", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env={**os.environ, **(env or {})},
+        **options,
+    )
+    assert "Traceback (most recent call last)" not in done.stderr
+    assert "This is a bug in gfxforge" not in done.stderr, done.stderr
+    return done
+
+
+def gfxforge_json(task, *arguments, exit_code=0, **options):
+    done = gfxforge(task, "--json", *arguments, **options)
+    assert done.returncode == exit_code, done.stderr[-4000:]
+    return json.loads(done.stdout)
+
+
+def build_image(*selectors):
+    """Builds one cell for real, or finds it unchanged, and returns the image's name."""
+    (cell,) = gfxforge_json("build", *selectors, "--no-check")["cells"]
+    return cell["image"]
