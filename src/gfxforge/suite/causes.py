@@ -1,0 +1,31 @@
+"""Puts the cause of a failed check before its symptom, where the evidence names one."""
+
+import re
+from pathlib import PurePosixPath
+
+from gfxforge.suite.report import CheckResult
+
+STEPS_NAMED = 8
+
+# The file and the reason that the libraries print are only the last that they tried.
+_NO_INDEX = re.compile(r"(?:rocBLAS|rocblaslt) error: Cannot read \"?([^\s\":]+)")
+_COMPLAINT = re.compile(r"^.*(?:\berror\b|what\(\)|Assertion|Memory access fault|HSA_STATUS_).*$", re.I | re.M)
+
+
+def with_cause(result: CheckResult, processor: str) -> str:
+    if index := _NO_INDEX.search(result.output):
+        library = "hipBLASLt" if index[0].startswith("rocblaslt") else "rocBLAS"
+        directory = PurePosixPath(index[1]).parent
+        return f"{library} has no kernels for {processor}: {directory} holds no Tensile index for it; {result.detail}"
+
+    bad = [step for step in result.steps if step.status.is_bad] or [result]
+    # Libraries try several names for a file, so a miss matters only if no good step had it too.
+    harmless = {path for step in result.steps if step.status.is_good for path in step.missing_files}
+    if missing := [path for path in bad[0].missing_files if path not in harmless]:
+        path = min(missing, key=lambda path: (not path.endswith(".dat"), len(path)))
+        needing = [step.name for step in bad if path in step.missing_files]
+        more = f" and {len(needing) - STEPS_NAMED} more" if len(needing) > STEPS_NAMED else ""
+        return f"{path} is missing, and is needed by {', '.join(needing[:STEPS_NAMED])}{more}; {result.detail}"
+
+    complaint = _COMPLAINT.search(result.output)
+    return f"{result.detail}; it printed: {complaint[0].strip()[:300]}" if complaint else result.detail

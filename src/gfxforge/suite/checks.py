@@ -1,0 +1,102 @@
+"""The suite's checks, read from their C++ sources, so that listing and choosing them needs no compiler."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from gfxforge import paths
+from gfxforge.catalog.spelling import split_list
+from gfxforge.errors import BadInput, suggest
+
+FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "alone", "trace")
+DEFAULT_DEADLINE = 120
+LONG_RUN_FACTOR = 10
+# Comes first, and shows after a hang whether the GPU still answers.
+PULSE = "runtime"
+
+_TEXT = r'\s*((?:"(?:[^"\\]|\\.)*"\s*)+)'
+_DEFINITION = re.compile(rf"^GFX_CHECK\((?:{_TEXT},{_TEXT},{_TEXT}\))?", re.MULTILINE)
+_NEEDS = re.compile(r"^// needs:(.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    summary: str
+    # Relative to suite/.
+    source: str
+    needs: tuple[str, ...] = ()
+    flags: frozenset[str] = frozenset()
+    deadline: int = DEFAULT_DEADLINE
+    # The setting that the user must supply, or there is nothing to check.
+    input: str | None = None
+
+    @property
+    def has_kernels(self) -> bool:
+        return self.source.endswith(".hip")
+
+    def module(self, processor: str) -> str:
+        """Where build.sh puts it."""
+        return f"{processor if self.has_kernels else 'checks'}/{Path(self.source).stem}.so"
+
+
+@cache
+def read_checks(directory: Path = paths.SUITE) -> tuple[Check, ...]:
+    """The basic checks first, since their failures explain the others'."""
+    checks: dict[str, Check] = {}
+    for path in sorted((*directory.glob("checks/*.cpp"), *directory.glob("checks/*.hip"))):
+        for check in _checks_in(path):
+            if checks.setdefault(check.name, check) is not check:
+                raise BadInput(f"{path}: there is already a check named {check.name}.", next_step="Rename one.")
+    libraries = list(read_libraries(directory))
+
+    def order(check: Check) -> tuple[bool, bool, bool, list[int]]:
+        places = [libraries.index(need) for need in check.needs if need in libraries]
+        return check.name != PULSE, "quick" not in check.flags, "long" in check.flags, places
+
+    return tuple(sorted(checks.values(), key=order))
+
+
+@cache
+def read_libraries(directory: Path = paths.SUITE) -> dict[str, str | None]:
+    """What checks may need, each with the stem of its file's name; None for a library of headers only."""
+    lines = (directory / "libraries.txt").read_text(encoding="utf-8").splitlines()
+    rows = (line.split() for line in lines if line.strip() and not line.startswith("#"))
+    return {name: None if library == "-" else f"lib{library}" for name, library, *_ in rows}
+
+
+def named_checks(words: Sequence[str]) -> list[Check]:
+    """The checks that the values of --check name, by name or shell pattern."""
+    checks = read_checks()
+    patterns = [pattern.lower() for word in words for pattern in split_list(word)]
+    for pattern in patterns or [""]:
+        if not any(fnmatchcase(check.name, pattern) for check in checks):
+            names = (check.name for check in checks)
+            raise BadInput(f"There is no check named {pattern!r}.", next_step=suggest(pattern, names))
+    return [check for check in checks if any(fnmatchcase(check.name, pattern) for pattern in patterns)]
+
+
+def _checks_in(path: Path) -> list[Check]:
+    text = path.read_text(encoding="utf-8")
+    needs = tuple(word for line in _NEEDS.findall(text) for word in line.split())
+    checks = []
+    for match in _DEFINITION.finditer(text):
+        where = f"{path}:{text.count(chr(10), 0, match.start()) + 1}"
+        if not match[1]:
+            raise BadInput(f"{where}: GFX_CHECK takes three string literals: name, summary and tags.")
+        name, summary, tags = map(_joined, match.groups())
+        values = dict(tag.split("=", 1) for tag in tags.split() if "=" in tag)
+        flags = frozenset(tag for tag in tags.split() if "=" not in tag)
+        deadline, wanted = values.pop("deadline", str(DEFAULT_DEADLINE)), values.pop("input", None)
+        if unknown := [*flags.difference(FLAGS), *values, *([] if deadline.isdecimal() else [deadline])]:
+            tags_known = (*FLAGS, "deadline=SECONDS", "input=KEY")
+            raise BadInput(f"{where}: {unknown[0]!r} is not a tag.", next_step=suggest(unknown[0], tags_known))
+        checks.append(Check(name, summary, f"checks/{path.name}", needs, flags, int(deadline), wanted))
+    return checks
+
+
+def _joined(literals: str) -> str:
+    return re.sub(r"\\(.)", r"\1", "".join(re.findall(r'"((?:[^"\\]|\\.)*)"', literals)))

@@ -1,0 +1,112 @@
+"""Compiles the parts of the suite that a run needs, and keeps them for the next."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from gfxforge import paths
+from gfxforge.engine import Engine, Image
+from gfxforge.engine.buildkit import Build, BuildFailed
+from gfxforge.errors import BadInput, Failed
+from gfxforge.suite.checks import Check
+from gfxforge.suite.subject import Subject
+
+Progress = Callable[[str], None]
+
+RUNNER = "gfxcheck"
+STAND_IN = "libgfxforge-standin.so"
+
+
+def compile_suite(
+    engine: Engine, subject: Subject, checks: Iterable[Check], *, stand_in: bool, progress: Progress
+) -> Path:
+    """Returns the directory to mount. A module that could not be built has a `.unbuilt` file that says why."""
+    tools = _tools(engine, subject, progress)
+    home = paths.cache_dir("suite", _short(tools.content_id))
+    directory = home / _sources_hash()
+    parts = {"gfxcheck": RUNNER, **({"standin": STAND_IN} if stand_in else {})}
+    parts |= {check.source: check.module(subject.target.name) for check in checks}
+    with FileLock(home / "lock"):
+        wanted = [part for part, made in parts.items() if not _is_there(directory / made)]
+        if wanted:
+            progress(
+                f"Compiling {len(wanted)} parts of the suite for {subject.stack.title if subject.stack else subject.name}"
+            )
+            with tempfile.TemporaryDirectory(dir=home) as scratch:
+                _build(engine, subject, tools, wanted, Path(scratch))
+                _adopt(Path(scratch, "out"), directory)
+    return directory
+
+
+def unbuilt_reason(directory: Path, check: Check, processor: str) -> str | None:
+    note = directory / f"{check.module(processor)}.unbuilt"
+    return f"it cannot be compiled without {note.read_text().strip()}" if note.exists() else None
+
+
+def _tools(engine: Engine, subject: Subject, progress: Progress) -> Image:
+    if subject.stack is None:
+        return subject.image
+    from gfxforge.build.sdk import ensure_sdk
+
+    return engine.require_image(ensure_sdk(engine, subject.catalog, subject.stack, progress))
+
+
+def _is_there(made: Path) -> bool:
+    return made.exists() or made.with_name(f"{made.name}.unbuilt").exists()
+
+
+def _short(digest: str) -> str:
+    return digest.rpartition(":")[2][:16]
+
+
+@cache
+def _sources_hash() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(paths.SUITE.rglob("*")):
+        if path.is_file():
+            digest.update(f"{path.relative_to(paths.SUITE)}\0{path.stat().st_size}\0".encode() + path.read_bytes())
+    return _short(digest.hexdigest())
+
+
+def _build(engine: Engine, subject: Subject, tools: Image, parts: list[str], scratch: Path) -> None:
+    names = (*tools.tags, *tools.digests)
+    if not names:
+        raise BadInput(
+            f"{subject.name} has no name, and BuildKit cannot compile in an image without one.",
+            next_step=f"Run `docker tag {subject.name} NAME` and give that.",
+        )
+    context = scratch / "context"
+    shutil.copytree(paths.SUITE, context / "suite")
+    shutil.copy(paths.DOCKERFILES / "suite" / "Dockerfile", context)
+    arguments = {
+        "TOOLS": names[0],
+        "TOOLS_HASH": _short(tools.content_id),
+        "SOURCES_HASH": _sources_hash(),
+        "GPU_TARGET": subject.target.name if any(part.endswith(".hip") for part in parts) else "",
+        "PARTS": " ".join(parts),
+    }
+    log = paths.state_dir("logs") / f"suite-{_short(tools.content_id)}.log"
+    log.unlink(missing_ok=True)
+    try:
+        engine.build(Build(context, log, arguments=arguments, output=scratch / "out", options=["--network=none"]))
+    except BuildFailed as error:
+        kind = Failed if subject.stack else BadInput
+        message = f"The suite does not compile for {subject.name}: {error.message}"
+        raise kind(message, detail=error.detail, next_step=error.next_step) from error
+
+
+def _adopt(made: Path, directory: Path) -> None:
+    """Adds new files, whole, and leaves alone those that another run may be using."""
+    for path in sorted(made.rglob("*"), key=lambda path: path.suffix == ".so"):
+        place = directory / path.relative_to(made)
+        if path.is_file() and not path.is_symlink() and not place.exists():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            # The image's user may be anyone.
+            for opened in (directory, place.parent, path):
+                opened.chmod(0o755)
+            path.replace(place)

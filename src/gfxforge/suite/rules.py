@@ -1,0 +1,91 @@
+"""recipes/checks.yaml, and what it means for one check on one image."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.catalog import recipe_files
+from gfxforge.catalog.model import Scope
+from gfxforge.catalog.values import Entry, Format, Line, Name
+from gfxforge.errors import BadInput, suggest
+from gfxforge.suite.checks import Check, read_checks
+from gfxforge.suite.subject import Subject
+from gfxforge.yamlfile import read_document
+
+
+class Rule(Scope):
+    checks: tuple[Line, ...]
+    steps: tuple[Line, ...] = ()
+    # Only the checks that need one of these.
+    needs: tuple[Name, ...] = ()
+    tensile: tuple[Name, ...] = ()
+    reason: Line
+
+    def applies(self, check: Check, subject: Subject) -> bool:
+        cell = subject.cell
+        if self.tensile and not (cell and cell.tensile in self.tensile):
+            return False
+        if (self.stacks or self.rocm) and subject.stack is None:
+            return False
+        if self.needs and not set(self.needs) & set(check.needs):
+            return False
+        named = any(fnmatchcase(check.name, pattern) for pattern in self.checks)
+        return named and self.covers(subject.target.name, subject.stack)
+
+
+class ChecksFile(Entry):
+    format: Format
+    left_out: tuple[Rule, ...] = ()
+    risky: tuple[Rule, ...] = ()
+    optional: tuple[Rule, ...] = ()
+
+
+@dataclass(frozen=True)
+class Duty:
+    """What one check owes on one image."""
+
+    check: Check
+    required: bool
+    # Why it does not run at all, if it does not.
+    excuse: str = ""
+    steps_left_out: tuple[str, ...] = ()
+
+
+def read_rules(catalog: Catalog) -> list[ChecksFile]:
+    documents = [read_document(path) for path in recipe_files(catalog.directories, "checks")]
+    files = [document.parse(ChecksFile) for document in documents]
+    names = [check.name for check in read_checks()]
+    for document, file in zip(documents, files, strict=True):
+        for kind in ("left_out", "risky", "optional"):
+            for index, rule in enumerate(getattr(file, kind)):
+                # A misspelt name in a risky rule would hang somebody's desktop.
+                for key, words, known in (
+                    ("checks", rule.checks, names),
+                    ("targets", rule.targets, catalog.targets),
+                    ("stacks", rule.stacks, catalog.stacks),
+                    ("tensile", rule.tensile, catalog.tensile),
+                ):
+                    for word in words:
+                        if not any(fnmatchcase(name, word) for name in known):
+                            where = document.where(kind, index, key)
+                            raise BadInput(f"{where}: {key}: {word!r} is not known.", next_step=suggest(word, known))
+    return files
+
+
+def duty_of(check: Check, subject: Subject, rules: list[ChecksFile], *, risky: bool) -> Duty:
+    def applying(listed: Iterable[Rule]) -> list[Rule]:
+        return [rule for rule in listed if rule.applies(check, subject)]
+
+    by_design = applying(rule for file in rules for rule in file.left_out)
+    dangers = applying(rule for file in rules for rule in file.risky)
+    excuses = [
+        *filter(None, map(subject.lacks, check.needs)),
+        *(f"left out by design: {rule.reason}" for rule in by_design if not rule.steps),
+        *(f"needs --risky: {rule.reason}" for rule in dangers if not rule.steps and not risky),
+    ]
+    extra = check.flags & {"long", "optional"} or check.input or any(not rule.steps for rule in dangers)
+    optional = extra or applying(rule for file in rules for rule in file.optional)
+    steps = (step for rule in by_design + ([] if risky else dangers) for step in rule.steps)
+    required = not (excuses or optional) and all(map(subject.promises, check.needs))
+    return Duty(check, required, excuses[0] if excuses else "", tuple(steps))

@@ -1,0 +1,127 @@
+"""The image under test: what it is for, what it holds, and where a suite that fits it can be compiled."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.model import Stack, Target
+from gfxforge.engine import Container, Engine, Image
+from gfxforge.errors import BadInput, Failed
+from gfxforge.plan import Cell, Selection, make_plan
+from gfxforge.suite.checks import read_libraries
+from gfxforge.suite.report import Run
+
+CELL_LABEL = "io.gfxforge.cell"
+
+_SURVEY = """
+rocm=${ROCM_PATH:-/opt/rocm}
+PATH=$PATH:/sbin:$rocm/bin:$rocm/llvm/bin
+for compiler in g++ clang++ amdclang++; do command -v $compiler >/dev/null && echo has compiler; done
+ls /usr/include/hip/hip_runtime_api.h "$rocm"/include/hip/hip_runtime_api.h | sed 's/.*/has headers/'
+dpkg-query --show --showformat='package ${Package} ${Version} ${db:Status-Status}\\n' 'libamdhip64*'
+ldconfig -p
+ls "$rocm/lib" $(echo "${LD_LIBRARY_PATH:-}" | tr : ' ')
+true
+"""
+
+
+@dataclass(frozen=True)
+class Subject:
+    catalog: Catalog
+    name: str
+    image: Image
+    target: Target
+    # None for an image that gfxforge did not build.
+    cell: Cell | None
+    # Whose compiler and headers fit the image. None if it has its own.
+    stack: Stack | None
+    components: frozenset[str]
+
+    def new_run(self, mode: Literal["rehearsal", "validation"], target_id: str | None = None) -> Run:
+        cell = self.cell.id if self.cell else None
+        return Run(
+            mode=mode,
+            image=self.name,
+            arch=self.target.name,
+            target_id=target_id,
+            cell=cell,
+            content_id=self.image.content_id,
+        )
+
+    def promises(self, need: str) -> bool:
+        return need in self.components
+
+    def lacks(self, need: str) -> str | None:
+        """Why checks that need this cannot run. Of a need that is not known either way, the attempt will tell."""
+        component = self.catalog.components.get(need)
+        if self.cell:
+            return f"the image has no {component.title}" if component and not self.promises(need) else None
+        if read_libraries().get(need) and not self.promises(need):
+            return f"the image has no {read_libraries()[need]}.so"
+        limits = [limit for limit in (component.limits if component else ()) if limit.targets or limit.except_targets]
+        reasons = (limit.reason for limit in limits if limit.covers(self.target.name, self.stack))
+        return next((reason.replace("{arch}", self.target.name) for reason in reasons), None)
+
+
+def cell_subject(engine: Engine, catalog: Catalog, cell: Cell) -> Subject:
+    image = engine.image(cell.image)
+    if image is None:
+        raise BadInput(f"{cell.id} is not built.", next_step=f"Run `build --cell {cell.id}` first.")
+    return Subject(catalog, cell.image, image, cell.target, cell, cell.stack, _components(cell))
+
+
+def cell_of(image: Image, catalog: Catalog) -> Cell | None:
+    """The cell that an image, or the image that it was built on, says it is."""
+    if CELL_LABEL not in image.labels:
+        return None
+    try:
+        recipes = [str(directory) for directory in catalog.directories[1:]]
+        return make_plan(Selection(cell=[image.labels[CELL_LABEL]], recipes=recipes)).cells[0]
+    except BadInput:
+        return None
+
+
+def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -> Subject:
+    image = engine.require_image(name)
+    if cell := cell_of(image, catalog):
+        return Subject(catalog, name, image, target, cell, cell.stack, _components(cell))
+    try:
+        survey = engine.run(Container(image.id, ["/bin/sh", "-c", _SURVEY], timeout=120)).stdout
+    except Failed as error:
+        raise BadInput(
+            f"{name} has no shell that runs, so its ROCm cannot be found.",
+            detail=error.detail,
+            next_step=f"`inspect {name}` reads an image without running it.",
+        ) from error
+    if "libamdhip64.so" not in survey:
+        raise BadInput(
+            f"{name} has no HIP runtime (libamdhip64.so) on its library path or under ROCM_PATH.",
+            next_step=f"Check the image's name. If its ROCm lies inside a wheel, `inspect {name}` reads that.",
+        )
+    missing = [
+        what
+        for sign, what in (("has compiler", "a C++ compiler"), ("has headers", "HIP's headers (hip_runtime_api.h)"))
+        if sign not in survey
+    ]
+    stack = _stack_with_runtime(survey, catalog) if missing else None
+    if missing and stack is None:
+        raise BadInput(
+            f"The suite must be compiled against the ROCm of {name}, which lacks {' and '.join(missing)}.",
+            next_step="Test an image built on it that adds g++, hipcc and the libraries' -dev packages.",
+        )
+    present = (need for need, stem in read_libraries().items() if stem and f"{stem}.so" in survey)
+    return Subject(catalog, name, image, target, None, stack, frozenset(present))
+
+
+def _components(cell: Cell) -> frozenset[str]:
+    return frozenset(part.name for part in cell.included)
+
+
+def _stack_with_runtime(survey: str, catalog: Catalog) -> Stack | None:
+    """The stack whose HIP runtime is the very package that the image has installed."""
+    installed = re.findall(r"^package (\S+) ([\d.]+)\S* installed$", survey, re.MULTILINE)
+    for name, packaging in catalog.components["hip"].stacks.items():
+        if any((package.name, package.version) in installed for package in packaging.packages):
+            return catalog.stacks[name]
+    return None
