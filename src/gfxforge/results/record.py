@@ -1,0 +1,170 @@
+"""The record of one run. Records come from other machines, so whatever reaches a command or a link has a pattern."""
+
+import hashlib
+from datetime import UTC, datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+
+from gfxforge.status import Status
+from gfxforge.suite.report import Outcome
+
+FORMAT = 1
+LINK = r"^https?://[A-Za-z0-9._:-]+(/[A-Za-z0-9._~/%+-]*)?$"
+
+Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
+CellId = Annotated[str, Field(pattern=r"^gfx[0-9a-f]+-rocm[0-9]+(\.[0-9]+)*-[a-z0-9]+-[a-z0-9._-]+$", max_length=128)]
+Arch = Annotated[str, Field(pattern=r"^gfx[0-9a-z-]+$", max_length=32)]
+Reference = Annotated[str, Field(pattern=r"^[A-Za-z0-9\[][A-Za-z0-9._/:\[\]-]*$", max_length=400)]
+Link = Annotated[str, Field(pattern=LINK)]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Seconds = Annotated[float, Field(ge=0)]
+
+
+class Kind(StrEnum):
+    BUILD = "build"
+    INSPECT = "inspect"
+    REHEARSE = "rehearse"
+    VALIDATE = "validate"
+    PUSH = "push"
+
+
+# The most that a run of each kind can prove.
+RUNGS = {
+    Kind.BUILD: Status.BUILT,
+    Kind.PUSH: Status.BUILT,
+    Kind.INSPECT: Status.INSPECTED,
+    Kind.REHEARSE: Status.REHEARSED,
+    Kind.VALIDATE: Status.PASSED,
+}
+
+
+class Stored(BaseModel):
+    # Unknown keys are ignored, so that a later release can add some without a new format.
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class BuiltComponent(Stored):
+    name: str
+    how: Literal["package", "source", "skipped"]
+    version: str | None = None
+    reason: str = ""
+
+
+class Finding(Stored):
+    rule: str
+    severity: str
+    path: str = ""
+    message: str
+
+
+class Metric(Stored):
+    name: str
+    value: float
+    unit: str
+
+
+class Check(Stored):
+    name: str
+    status: Outcome
+    required: bool = False
+    detail: str = ""
+    seconds: Seconds = 0
+    steps: dict[Outcome, Count] = Field(default={}, description="How many steps came to each outcome.")
+    kernels: Count = Field(default=0, description="How many different kernels a rehearsal saw.")
+    metrics: tuple[Metric, ...] = ()
+
+
+class Card(Stored):
+    name: str
+    real_target: str
+
+
+class Record(Stored):
+    """What one run of gfxforge found out about one image."""
+
+    format: Literal[1]
+    kind: Kind
+    status: Literal["built", "inspected", "rehearsed", "passed", "failed", "untested"]
+    reason: str = ""
+    date: AwareDatetime
+    gfxforge: str = Field(description="The version that made the record.")
+    cell: CellId | None = Field(default=None, description="Absent for an image that gfxforge did not build.")
+    arch: Arch
+    content_id: Digest | None = Field(default=None, description="Absent only if the build failed.")
+    whole: bool = Field(default=False, description="Whether all checks were asked for, on the image as shipped.")
+    seconds: Seconds | None = None
+    size_bytes: Count | None = None
+    stack: str | None = None
+    components: tuple[BuiltComponent, ...] = ()
+    files: Count | None = Field(default=None, description="How many files with device code an inspection read.")
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[Check, ...] = ()
+    warnings: tuple[str, ...] = ()
+    stand_in: str | None = Field(default=None, description="What stood in for the GPU, if anything did.")
+    cards: tuple[Card, ...] = ()
+    target_id: str | None = None
+    override: str | None = Field(default=None, description="HSA_OVERRIDE_GFX_VERSION, if it was set.")
+    kernel: str | None = None
+    driver: str | None = None
+    seed: int | None = None
+    repository: Reference | None = Field(default=None, description="Where the image was pushed.")
+    digest: Digest | None = None
+    log: str = Field(default="", description="The end of the output of what failed.")
+    log_url: Link | None = Field(default=None, description="The CI run that made the record.")
+
+    @model_validator(mode="after")
+    def _claims_no_more_than_it_shows(self) -> Self:
+        if not 2000 <= self.date.year <= 9000:
+            raise ValueError("the date is out of range")
+        if self.status not in (RUNGS[self.kind], Status.FAILED, Status.UNTESTED):
+            raise ValueError(f"a {self.kind} run cannot yield {self.status}")
+        if self.content_id is None and (self.kind, self.status) != (Kind.BUILD, Status.FAILED):
+            raise ValueError("content_id is missing")
+        if self.kind is Kind.PUSH and not (self.repository and self.digest):
+            raise ValueError("a push needs repository and digest")
+        if self.status == Status.PASSED and (doubt := self.doubt_about_passing()):
+            raise ValueError(f"it says passed, but {doubt}")
+        return self
+
+    def doubt_about_passing(self) -> str | None:
+        required = [check for check in self.checks if check.required]
+        if self.stand_in or any(check.status in (Outcome.SIMULATED, Outcome.REHEARSED) for check in self.checks):
+            return "it ran on a stand-in"
+        if not self.cards:
+            return "it names no card"
+        if not self.whole:
+            return "it was not the whole suite on the image as shipped"
+        if not required:
+            return "no required check ran"
+        gaps = (f"{check.name} is {check.status}" for check in required if check.status is not Outcome.PASSED)
+        return next(gaps, None)
+
+    @property
+    def set_aside(self) -> str | None:
+        """Why the run is shown but moves no status, if that is so."""
+        if self.kind is Kind.VALIDATE and self.stand_in:
+            return "ran on a stand-in, not on a GPU"
+        if self.cell and not self.cell.startswith(f"{self.arch}-"):
+            return f"ran as {self.arch}, which the image is not for"
+        if not self.whole:
+            return "not the whole set of checks on the image as shipped"
+        return "came to no verdict" if self.status == Status.UNTESTED else None
+
+    @property
+    def when(self) -> datetime:
+        return self.date.astimezone(UTC)
+
+    @property
+    def pull_reference(self) -> str | None:
+        return f"{self.repository}@{self.digest}" if self.repository and self.digest else None
+
+    @cached_property
+    def id(self) -> str:
+        """A hash of all that the record says, so records that differ never share a file name."""
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:16]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
