@@ -1,0 +1,64 @@
+"""The chips behind the targets, from recipes/chips.yaml, and the numbers by which the kernel names a target."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from gfxforge.catalog.catalog import Catalog, recipe_files
+from gfxforge.catalog.values import Entry, Format, Line, TargetName, matching
+from gfxforge.yamlfile import read_document
+
+
+class Chip(Entry):
+    name: Line
+    target: TargetName
+    integrated: bool = False
+    aliases: tuple[Line, ...] = ()
+    pci_ids: tuple[Annotated[str, matching(r"[0-9a-f]{4}", "four lowercase hex digits")], ...] = ()
+    # The first list describes a card whose model is not known; both are understood as names.
+    sold_as: tuple[Line, ...] = ()
+    also_sold_as: tuple[Line, ...] = ()
+
+
+class ChipsFile(Entry):
+    format: Format
+    chips: tuple[Chip, ...]
+
+
+def chips_of(catalog: Catalog) -> tuple[Chip, ...]:
+    return _read_chips(catalog.directories)
+
+
+@cache
+def _read_chips(directories: tuple[Path, ...]) -> tuple[Chip, ...]:
+    files = (read_document(path).parse(ChipsFile) for path in recipe_files(directories, "chips"))
+    return tuple({chip.name: chip for file in files for chip in file.chips}.values())
+
+
+def chip_with_id(device_id: int | None, catalog: Catalog) -> Chip | None:
+    return next((chip for chip in chips_of(catalog) if f"{device_id or 0:04x}" in chip.pci_ids), None)
+
+
+def version_of(processor: str) -> tuple[int, int, int]:
+    """Major, minor and stepping: gfx90a is 9, 0, 10."""
+    return int(processor[3:-2]), int(processor[-2], 16), int(processor[-1], 16)
+
+
+def processor_of(major: int, minor: int, stepping: int) -> str | None:
+    return f"gfx{major}{minor:x}{stepping:x}" if 0 < major < 100 and minor < 16 and stepping < 16 else None
+
+
+def processor_of_kfd(number: int) -> str | None:
+    """From `gfx_target_version`, which has two decimal digits each for minor and stepping: 90010 is gfx90a."""
+    return processor_of(number // 10000, number // 100 % 100, number % 100)
+
+
+def override_for(processor: str) -> str:
+    """The value of HSA_OVERRIDE_GFX_VERSION that stands for a target."""
+    return ".".join(map(str, version_of(processor)))
+
+
+def processor_of_override(value: str) -> str | None:
+    match = re.fullmatch(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})", value, re.ASCII)
+    return processor_of(*map(int, match.groups())) if match else None
