@@ -146,12 +146,13 @@ void failed(const std::string& detail) { throw Stop{outcome::failed, detail}; }
 void unsupported(const std::string& detail) { throw Stop{outcome::unsupported, detail}; }
 void skipped(const std::string& detail) { throw Stop{outcome::skipped, detail}; }
 void out_of_memory(const std::string& detail) { throw Stop{outcome::out_of_memory, detail}; }
+void device_assertion(const std::string& detail) { throw Stop{outcome::device_assertion, detail}; }
 
 void require_hip(hipError_t status, const char* call) {
     if (status == hipSuccess) return;
     const std::string detail = format("%s returned %s", call, hipGetErrorName(status));
     const int assertion = 710;  // hipErrorAssert, which early headers lack
-    if (status == assertion) throw Stop{outcome::device_assertion, detail};
+    if (status == assertion) device_assertion(detail);
     if (status == hipErrorOutOfMemory) out_of_memory(detail);
     failed(detail);
 }
