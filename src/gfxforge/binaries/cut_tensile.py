@@ -29,7 +29,7 @@ def plan_directory(directory: Path, names: list[str], processor: str, *, no_asm:
     masters = [name for name in names if tensile.MASTER_NAME.fullmatch(name)]
     if not masters:
         return plan
-    no_asm = no_asm and not _is_tensilelite(directory, names)
+    no_asm = no_asm and not tensile.is_tensilelite(directory, names)
     # The libraries find these files by name, so here the name is what counts.
     data_files = [name for name in names if tensile.DATA_NAME.fullmatch(name)]
     plan.drop = {name: "for another target" for name in data_files if is_named_for_another(name, processor)}
@@ -55,13 +55,6 @@ def plan_directory(directory: Path, names: list[str], processor: str, *, no_asm:
     if no_asm:
         _drop_assembly(directory, names, shards, plan)
     return plan
-
-
-def _is_tensilelite(directory: Path, names: list[str]) -> bool:
-    """hipBLASLt and hipSPARSELt have only assembly kernels."""
-    return any(part in ("hipblaslt", "hipsparselt") for part in directory.parts[-3:]) or any(
-        name.startswith(("TensileLite", "hipblaslt", "extop")) for name in names
-    )
 
 
 def _cut_master(name: str, region: Region, processor: str, shards: set[str], *, no_asm: bool) -> bytes | None:

@@ -8,6 +8,7 @@ so it is read in place, one solution or row at a time.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import IO, Any
 
 import msgpack
@@ -25,6 +26,13 @@ EXTOP_NAME = re.compile(r"hipblasltExtOpLibrary(_.*)?\.dat(\.zlib)?")
 MAX_INDEX = 1 << 30
 _MAX_PARTS = 1 << 19
 _KNOWN_NODES = {"Hardware", "Problem", "ProblemMap", "Matching", "DecisionTree", "Single", "Placeholder"}
+
+
+def is_tensilelite(directory: PurePath, names: Iterable[str]) -> bool:
+    """Whether the files are hipBLASLt's or hipSPARSELt's, which have only assembly kernels."""
+    return any(part in ("hipblaslt", "hipsparselt") for part in directory.parts[-3:]) or any(
+        name.startswith(("TensileLite", "hipblaslt", "extop")) for name in names
+    )
 
 
 def document_in(name: str, region: Region) -> Region:
