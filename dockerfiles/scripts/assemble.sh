@@ -1,0 +1,13 @@
+#!/bin/sh
+# Installs the packages that are mounted under /gfxforge/debs, and keeps apt from bringing their originals back.
+# shellcheck source=common.sh
+. "${0%/*}/common.sh"
+
+[ ! -d /gfxforge/debs ] || find /gfxforge/debs -name '*.deb' | sort | xargs dpkg --install
+
+ours=$(dpkg-query --show --showformat='${Package}\n' | sed -n 's/^gfxforge-//p')
+for name in $ours; do
+    echo "gfxforge-$name hold" | dpkg --set-selections
+    printf 'Package: %s\nPin: version *\nPin-Priority: -1\n\n' "$name" >>/etc/apt/preferences.d/gfxforge-repacked
+done
+tidy

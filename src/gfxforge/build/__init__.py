@@ -1,0 +1,1 @@
+"""Builds rendered cells with BuildKit, and removes what it built."""

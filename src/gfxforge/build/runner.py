@@ -1,0 +1,52 @@
+"""Hands one context to BuildKit, and turns its steps into progress."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gfxforge import paths
+from gfxforge.build.progress import Progress
+from gfxforge.engine import Engine
+from gfxforge.engine.buildkit import Build
+from gfxforge.engine.buildlog import StepEvent
+from gfxforge.render import Context
+
+
+def log_path(name: str) -> Path:
+    return paths.state_dir("logs") / f"{name}.log"
+
+
+def run_context(
+    engine: Engine,
+    context: Context,
+    name: str,
+    arguments: Mapping[str, str],
+    progress: Progress,
+    *,
+    options: Sequence[str] = (),
+    target: str | None = None,
+    output: Path | None = None,
+) -> str:
+    """Returns the ID of the image, which has no tag yet. `name` names the log."""
+    titles = {**context.titles, "exporting": "Write the image"}
+    seen: dict[int, str] = {}
+
+    def on_event(event: StepEvent) -> None:
+        if event.kind == "started" and event.stage in titles and "] FROM " not in event.text:
+            again = list(seen.values()).count(titles[event.stage])
+            seen[event.step] = titles[event.stage] + (", continued" if again else "")
+            progress.started(seen[event.step])
+        elif event.step in seen and event.kind == "output":
+            progress.output(seen[event.step], event.text)
+        elif event.step in seen:
+            progress.finished(seen[event.step], event.seconds if event.kind == "done" else None)
+
+    log = log_path(name)
+    log.write_text("")
+    with tempfile.TemporaryDirectory(prefix="context-", dir=paths.cache_dir()) as directory:
+        context.write(Path(directory))
+        build = Build(Path(directory), log, target=target, arguments=arguments, output=output, options=options)
+        try:
+            return engine.build(build, on_event)
+        finally:
+            progress.abandoned()

@@ -1,0 +1,45 @@
+"""A Dockerfile with the files that it uses."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Context:
+    files: Mapping[str, bytes]
+
+    @property
+    def dockerfile(self) -> str:
+        return self.files["Dockerfile"].decode()
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """What each stage does, from the comment above it."""
+        return {stage: title for title, stage in re.findall(r"^# (.+)\nFROM \S+ AS (\S+)$", self.dockerfile, re.M)}
+
+    def digest(self, *other_inputs: str) -> str:
+        digest = hashlib.sha256(repr(other_inputs).encode())
+        for name, content in sorted(self.files.items()):
+            digest.update(f"{name}\0{len(content)}\0".encode() + content)
+        return digest.hexdigest()
+
+    def write(self, directory: Path) -> None:
+        for name, content in self.files.items():
+            path = directory / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            # BuildKit's cache looks at modes, which would otherwise follow the umask.
+            path.chmod(0o644)
+            for parent in Path(name).parents[:-1]:
+                (directory / parent).chmod(0o755)
+
+
+@cache
+def shipped_files(directory: Path, under: str) -> dict[str, bytes]:
+    """A directory of ours as part of a context, without templates and bytecode."""
+    paths = (path for path in sorted(directory.rglob("*")) if path.is_file() and path.suffix not in (".j2", ".pyc"))
+    return {str(Path(under, path.relative_to(directory))): path.read_bytes() for path in paths}
