@@ -2,9 +2,10 @@
 # MIOpen compiles its kernels on first use, and Debian's package does not bring what that takes.
 # Installing clang and the -dev packages would cure part of it for hundreds of megabytes. This takes from them only the
 # files in use, and installs those in a directory of their own as the package gfxforge-miopen-support.
-set -eu
-
 here=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=../../scripts/common.sh
+. "$here/../../scripts/common.sh"
+
 root=/usr/lib/gfxforge/miopen
 library=/usr/lib/x86_64-linux-gnu/libMIOpen.so.1
 scratch=$(mktemp -d)
@@ -12,11 +13,6 @@ trap 'rm -rf "$scratch"' EXIT
 unpacked=$scratch/unpacked
 package=$scratch/package
 doc=$package/usr/share/doc/gfxforge-miopen-support
-
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
 
 # MIOpen's compiler paths are fixed when it is built, so the library itself says which it wants.
 path_in_library() {
@@ -28,9 +24,10 @@ hip_compiler=$(path_in_library '/usr/bin/clang\+\+-[0-9]+')
 llvm=${hip_compiler##*-}
 opencl_compiler=$(path_in_library "/build/[[:graph:]]+/clang-$llvm")
 gcc=$(apt-cache depends "clang-$llvm" | sed -n 's/^ *Depends: libstdc++-\([0-9]*\)-dev$/\1/p')
+[ -n "$gcc" ] || lack "The package archive has no clang-$llvm, which MIOpen compiles its kernels with."
 
 fetch() {
-    (cd "$scratch" && apt-get download -qq -o APT::Sandbox::User=root "$@")
+    (cd "$scratch" && apt_get -o APT::Sandbox::User=root download "$@") || download_failed
     for deb in "$scratch"/*.deb; do
         dpkg-deb --extract "$deb" "$unpacked"
         dpkg-deb --show "$deb" >>"$doc/taken-from"
@@ -81,6 +78,7 @@ add_compiler() {
     # The diversion keeps the cure in place when Debian's clang is installed, before or after.
     divert="dpkg-divert --package gfxforge-miopen-support --rename --divert $hip_compiler.distrib"
     printf '#!/bin/sh\n%s --add %s\n' "$divert" "$hip_compiler" >"$package/DEBIAN/preinst"
+    # shellcheck disable=SC2016  # $1 is the script's own
     printf '#!/bin/sh\n[ "$1" != remove ] || %s --remove %s\n' "$divert" "$hip_compiler" >"$package/DEBIAN/postrm"
     chmod 755 "$package/DEBIAN/preinst" "$package/DEBIAN/postrm"
     depends="$depends, libclang-cpp$llvm, lld-$llvm, rocm-device-libs-$llvm"
@@ -98,7 +96,7 @@ mkdir -p "$package/DEBIAN" "$package$root" "$doc"
 hip=$(path_in_library 'libamdhip64\.so\.[0-9]+')
 hip=${hip##*.}
 rocrand=$(apt-cache madison librocrand-dev | awk -v major="$hip." 'index($3, major) == 1 { print $3; exit }')
-[ -n "$rocrand" ] || fail "apt knows no librocrand-dev of ROCm $hip, whose headers MIOpen's dropout kernel includes"
+[ -n "$rocrand" ] || lack "The package archive has no librocrand-dev of ROCm $hip, whose headers MIOpen's kernels include."
 depends=libclang-common-$llvm-dev
 fetch "$(at_version_of libamdhip64-dev "libamdhip64-$hip")" "$(at_version_of "clang-$llvm" "libllvm$llvm")" \
     "libstdc++-$gcc-dev" "libgcc-$gcc-dev" libc6-dev linux-libc-dev "librocrand-dev=$rocrand"
