@@ -1,7 +1,7 @@
 """Builds a stack's images, unless nothing that goes into them has changed."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -14,6 +14,7 @@ from gfxforge.build.runner import run_context
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack
 from gfxforge.engine import Engine, Image
+from gfxforge.engine.buildkit import Caching
 from gfxforge.errors import MachineLacks
 from gfxforge.render import Context
 
@@ -27,8 +28,7 @@ class Builder:
     catalog: Catalog
     progress: Progress = field(default_factory=Progress)
     mirror: str | None = None
-    # Further options of `docker build`, such as --cache-from.
-    options: Sequence[str] = ()
+    caching: Caching = field(default_factory=Caching)
 
     def build(self, name: str, context: Context, stack: Stack, needed_bytes: int = WORKING_BYTES) -> tuple[Image, bool]:
         """Returns the image, and whether it is the one that already has this name. A new one is not tagged."""
@@ -38,7 +38,7 @@ class Builder:
             return current, True
         self._check_machine(needed_bytes)
         log = name.replace("gfxforge:", "").replace(":", "-")
-        image_id = run_context(self.engine, context, log, arguments, self.progress, options=self.options)
+        image_id = run_context(self.engine, context, log, arguments, self.progress, caching=self.caching)
         return self.engine.require_image(image_id), False
 
     def arguments(self, context: Context, stack: Stack) -> dict[str, str]:

@@ -1,13 +1,13 @@
 """Hands one context to BuildKit, and turns its steps into progress."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from gfxforge import paths
 from gfxforge.build.progress import Progress
 from gfxforge.engine import Engine
-from gfxforge.engine.buildkit import Build
+from gfxforge.engine.buildkit import Build, Caching
 from gfxforge.engine.buildlog import StepEvent
 from gfxforge.render import Context
 
@@ -23,7 +23,7 @@ def run_context(
     arguments: Mapping[str, str],
     progress: Progress,
     *,
-    options: Sequence[str] = (),
+    caching: Caching | None = None,
     target: str | None = None,
     output: Path | None = None,
 ) -> str:
@@ -45,7 +45,9 @@ def run_context(
     log.write_text("")
     with tempfile.TemporaryDirectory(prefix="context-", dir=paths.cache_dir()) as directory:
         context.write(Path(directory))
-        build = Build(Path(directory), log, target=target, arguments=arguments, output=output, options=options)
+        build = Build(
+            Path(directory), log, target=target, arguments=arguments, output=output, caching=caching or Caching()
+        )
         try:
             return engine.build(build, on_event)
         finally:

@@ -7,6 +7,9 @@ from invoke.collection import Collection
 TASKS = (
     "targets",
     "plan",
+    "render",
+    "build",
+    "test",
 )
 
 namespace = Collection(*(getattr(import_module(f"{__name__}.{name}"), name) for name in TASKS))

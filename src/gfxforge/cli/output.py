@@ -77,10 +77,14 @@ def error_json(error: GfxforgeError) -> dict[str, Any]:
     return {"message": error.message, "detail": error.detail, "next": error.next_step, "exit_code": error.exit_code}
 
 
+def printable(text: str) -> str:
+    """Text from files and logs must not steer the terminal."""
+    return _CONTROL.sub("?", text)
+
+
 def _write(stream: TextIO, text: str, style: str) -> None:
-    # Text from files and logs must not steer the terminal, nor crash one that cannot show it.
     encoding = stream.encoding or "utf-8"
-    text = _CONTROL.sub("?", text).encode(encoding, "replace").decode(encoding)
+    text = printable(text).encode(encoding, "replace").decode(encoding)
     if style and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
     print(text, file=stream)

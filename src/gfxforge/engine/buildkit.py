@@ -20,6 +20,27 @@ _FIRST_CLIENT_NEEDING_BUILDX = 23
 
 
 @dataclass(frozen=True)
+class Caching:
+    """Where BuildKit runs and keeps its cache, in the words of `docker build`."""
+
+    sources: Sequence[str] = ()
+    destination: str | None = None
+    builder: str | None = None
+
+    def flags(self, has_buildx: bool) -> list[str]:
+        flags = [f"--cache-from={source}" for source in self.sources]
+        if has_buildx:
+            given = {"cache-to": self.destination, "builder": self.builder}
+            return flags + [f"--{name}={value}" for name, value in given.items() if value]
+        if self.builder or self.destination not in (None, "inline", "type=inline"):
+            raise MachineLacks(
+                "This docker client has no buildx, so it cannot use a builder, and exports only inline cache.",
+                next_step="Install the buildx plugin, or use --cache-to type=inline and push the image.",
+            )
+        return flags + (["--build-arg=BUILDKIT_INLINE_CACHE=1"] if self.destination else [])
+
+
+@dataclass(frozen=True)
 class Build:
     context: Path
     log: Path
@@ -29,6 +50,7 @@ class Build:
     # Receives the stage's files, and no image is made.
     output: Path | None = None
     options: Sequence[str] = ()
+    caching: Caching = Caching()
 
 
 class BuildFailed(Failed):
@@ -99,12 +121,14 @@ def run_build(builder: Sequence[str], build: Build, on_event: Callable[[StepEven
         raise disk_full()
     if re.search(r"Cannot connect to the Docker daemon|error during connect|code = Unavailable", text):
         raise no_engine(text)
+    if failure.machine_lacks:
+        raise MachineLacks(failure.message, detail="\n".join(failure.tail), next_step=f"The full log is {build.log}")
     raise BuildFailed(failure.message, stage=failure.stage, tail=failure.tail, log=build.log)
 
 
 def _flags(builder: Sequence[str], build: Build, id_file: Path) -> list[str]:
     # The host's network, so that a mirror or proxy on loopback is within reach.
-    flags = ["--progress=plain", "--network=host", *build.options]
+    flags = ["--progress=plain", "--network=host", *build.caching.flags("buildx" in builder), *build.options]
     if build.target:
         flags.append(f"--target={build.target}")
     # Named without values, these are read from the environment; BuildKit keeps them out of the image's history.

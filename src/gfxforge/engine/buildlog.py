@@ -32,6 +32,8 @@ class Failure:
     message: str
     stage: str
     tail: list[str]
+    # One of our scripts said so, by its exit code.
+    machine_lacks: bool = False
 
 
 @dataclass
@@ -71,7 +73,8 @@ class BuildLog:
             return StepEvent("cached", step.stage, number)
         if text.startswith("ERROR") and self._failure is None:
             message = step.own_error or step.first_error or (step.tail[-1] if step.tail else text)
-            self._failure = Failure(message, step.stage, list(step.tail))
+            tail = [said for said in step.tail if said != OWN_ERROR + message]
+            self._failure = Failure(message, step.stage, tail, bool(step.own_error) and text.endswith("exit code: 3"))
         return None
 
     def failure(self, last_lines: list[str]) -> Failure:

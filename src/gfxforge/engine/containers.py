@@ -33,6 +33,7 @@ class Container:
     mounts: Sequence[Mount] = ()
     devices: Sequence[str] = ()
     groups: Sequence[str] = ()
+    security_options: Sequence[str] = ()
     user: str | None = None
     workdir: str | None = None
     network: str = "none"
@@ -71,6 +72,7 @@ def run(client: docker.DockerClient, spec: Container, on_output: Callable[[str, 
         mounts=mounts,
         devices=list(spec.devices),
         group_add=list(spec.groups),
+        security_opt=list(spec.security_options),
         user=spec.user,
         working_dir=spec.workdir,
         network_mode=spec.network,

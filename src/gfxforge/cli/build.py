@@ -1,0 +1,179 @@
+"""The `build` task."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from gfxforge.cli.command import command
+from gfxforge.cli.output import Output, error_json, format_duration, format_size, program
+from gfxforge.cli.plan import show_parts, show_unsupported
+from gfxforge.cli.results import RESULTS_HELP
+from gfxforge.status import Status
+
+if TYPE_CHECKING:
+    from gfxforge.build.builder import Builder
+    from gfxforge.catalog import Catalog
+    from gfxforge.pipeline import Made
+    from gfxforge.plan import Plan, Selection
+    from gfxforge.results import Results
+
+MIRROR_HELP = "A Debian mirror or snapshot. Default: the stack's snapshot, else the base image's mirror."
+_MEANINGS = {
+    Status.BUILT: "the image exists and its libraries load; it was not inspected or rehearsed",
+    Status.INSPECTED: "its device code, indexes and links agree; nothing has run on a GPU",
+    Status.REHEARSED: "every kernel that the libraries chose exists; no number has been computed on a GPU",
+    Status.PASSED: "it has computed right answers on a card",
+    Status.FAILED: "a run on a card failed",
+}
+
+
+@command(
+    help={
+        "check": "Inspect and rehearse each image. With --no-check, the cell stays `built`.",
+        "validate": "Then validate on the cards that are present. With --matrix, also write the matrix to site/.",
+        "mirror": MIRROR_HELP,
+        "refresh": "Read the package index anew, for updates or when the mirror has moved on.",
+        "cache_from": "A cache for BuildKit to read, as `docker build --cache-from` takes it.",
+        "cache_to": "Where BuildKit writes its cache. Without buildx, only type=inline.",
+        "builder": "A buildx builder, such as a remote one.",
+        "results": RESULTS_HELP,
+    },
+    iterable=["cache_from"],
+)
+def build(
+    out: Output,
+    selection: "Selection",
+    check: bool = True,
+    validate: bool = False,
+    mirror: str | None = None,
+    refresh: bool = False,
+    cache_from: Sequence[str] | None = None,
+    cache_to: str | None = None,
+    builder: str | None = None,
+    results: str | None = None,
+) -> int:
+    """Build an image for each cell, then inspect and rehearse it. With no target, for this machine's cards.
+
+    Examples: build --arch gfx803
+              build --arch "RX 6800" --with toolchain
+              build --matrix matrix.yaml --validate
+    """
+    from gfxforge.build.builder import Builder, refresh_index
+    from gfxforge.build.mirror import read_mirror
+    from gfxforge.cli.progress import progress_for
+    from gfxforge.engine import Engine
+    from gfxforge.engine.buildkit import Caching
+    from gfxforge.pipeline import make_cell
+    from gfxforge.plan import make_plan
+    from gfxforge.results import Results
+
+    plan = make_plan(_with_present_cards(selection))
+    address = None if mirror is None else read_mirror(mirror)
+    store = Results(results)
+    caching = Caching(tuple(cache_from or ()), cache_to, builder)
+    maker = Builder(Engine.connect(), plan.catalog, progress_for(out), address, caching)
+    for stack in {cell.stack.name: cell.stack for cell in plan.cells if refresh}.values():
+        refresh_index(stack)
+
+    outcomes = []
+    for number, cell in enumerate(plan.cells, 1):
+        out.note(cell.id + (f" ({number} of {len(plan.cells)})" if plan.cells[1:] else ""), "bold")
+        made = make_cell(maker, cell, store, check=check)
+        if validate and not made.error:
+            _validate(out, maker, made, store)
+        if made.error:
+            out.show_error(made.error)
+        outcomes.append(made)
+    _report(out, plan, outcomes, store if validate and selection.matrix else None)
+    return min((made.error.exit_code for made in outcomes if made.error), default=0)
+
+
+def _with_present_cards(selection: "Selection") -> "Selection":
+    if selection.arch or selection.matrix or selection.cell:
+        return selection
+    from dataclasses import replace
+
+    from gfxforge.catalog import load_catalog
+    from gfxforge.host import present_targets, read_host
+
+    catalog = load_catalog(selection.recipes)
+    return replace(selection, arch=present_targets(read_host(catalog), catalog))
+
+
+def _validate(out: Output, maker: "Builder", made: "Made", store: "Results") -> None:
+    from gfxforge.cli.validate import validate_built
+    from gfxforge.errors import Failed, GfxforgeError
+    from gfxforge.host import read_host
+
+    try:
+        present = any(gpu.arch == made.cell.arch for gpu in read_host(maker.catalog).gpus)
+        run = validate_built(out, maker.engine, maker.catalog, made.cell, store) if present else None
+    except GfxforgeError as error:
+        made.error = error
+        return
+    if run is None:
+        made.warnings.append(f"There is no {made.cell.arch} card here, so it is untested on hardware.")
+    elif run.status is Status.FAILED:
+        made.status, made.error = Status.FAILED, Failed(f"The image fails `validate`: {run.reason}")
+    elif run.status is Status.PASSED:
+        made.status = run.status
+
+
+def _report(out: Output, plan: "Plan", outcomes: list["Made"], store_for_matrix: "Results | None") -> None:
+    document: dict[str, Any] = {
+        "cells": [_cell_json(made, plan.catalog) for made in outcomes],
+        "unsupported": [item.to_json() for item in plan.unsupported],
+    }
+    for made in outcomes:
+        if made.image and not made.error:
+            _show_cell(out, made, plan.catalog)
+    if outcomes[1:] or plan.unsupported:
+        out.say()
+        out.table(map(_summary_row, outcomes), header=("Cell", "Status", "Size", "Time", "Why"))
+        show_unsupported(out, plan)
+    elif outcomes[0].error:
+        document["error"] = error_json(outcomes[0].error)
+    if store_for_matrix:
+        from gfxforge.cli.matrix import write_matrix
+
+        document["matrix"] = write_matrix(out, plan, [store_for_matrix.directory], out_dir="site")
+    out.document(document)
+
+
+def _cell_json(made: "Made", catalog: "Catalog") -> dict[str, Any]:
+    return {
+        **made.to_json(),
+        "known_faults": _known_faults(made, catalog),
+        "error": error_json(made.error) if made.error else None,
+    }
+
+
+def _known_faults(made: "Made", catalog: "Catalog") -> list[dict[str, str]]:
+    cell = made.cell
+    return [
+        {"id": fault.id, "title": fault.title, "cure": fault.cure}
+        for fault in catalog.known_faults(cell.arch, cell.stack, cell.tensile)
+        if fault.component is None or cell.has(fault.component)
+    ]
+
+
+def _show_cell(out: Output, made: "Made", catalog: "Catalog") -> None:
+    cell = made.cell
+    _, _, size, time, _ = _summary_row(made)
+    out.say(f"\n{cell.image}: {size}, {'unchanged' if made.unchanged else f'made in {time}'}", "bold")
+    show_parts(out, cell)
+    out.say(f"Status: {made.status} ({_MEANINGS[made.status]}).")
+    for warning in made.warnings:
+        out.say(f"warning: {warning}", "yellow")
+    if faults := _known_faults(made, catalog):
+        out.say(f"Known faults of {cell.arch} that this image does not cure:", "yellow")
+        for fault in faults:
+            out.say(f"  - {fault['title']}.")
+    if made.status is Status.PASSED:
+        out.say(f"Next: {program()} run --cell {cell.id}")
+    else:
+        out.say(f"Next, on a machine with the card: {program()} validate --cell {cell.id}")
+
+
+def _summary_row(made: "Made") -> tuple[str, str, str, str, str]:
+    size = format_size(made.image.size_bytes) if made.image else "-"
+    return made.cell.id, made.status, size, format_duration(made.seconds), made.error.message if made.error else ""
