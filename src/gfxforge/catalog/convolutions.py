@@ -1,10 +1,11 @@
 """Reads a file of MIOpenDriver lines, as typed or as MIOPEN_ENABLE_LOGGING_CMD=1 logs them, into convolutions."""
 
 import codecs
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gfxforge.errors import BadInput, nearest
@@ -13,6 +14,7 @@ DATA_TYPES = {"conv": "fp32", "convfp16": "fp16", "convbfp16": "bf16"}
 DIRECTIONS = {"forward": 1, "backward-data": 2, "backward-weights": 4}
 LARGEST_NUMBER = 2**31 - 1
 FAULTS_SHOWN = 10
+DIGEST_LENGTH = 8
 
 # MIOpenDriver's options that shape a convolution, as long name: (letter, default).
 OPTIONS = {
@@ -63,6 +65,7 @@ RUN_OPTIONS = {
 }
 _LETTERS = {name: letter for name, (letter, _) in OPTIONS.items()} | RUN_OPTIONS
 _SPELLINGS = {spelling: name for name, letter in _LETTERS.items() for spelling in (f"--{name}", f"-{letter}")}
+_LAYOUTS = ("in_layout", "fil_layout", "out_layout")
 
 _DRIVER = re.compile(r"(?:^|[\s/\\\"'`])MIOpenDriver(?:\.exe)?\s+(?=\w+\s+-|conv\w*\s*$)", re.IGNORECASE)
 _LOG_LINE = re.compile(r"\bMIOpen(\(\w+\))?( Error)?:")
@@ -106,6 +109,54 @@ class Convolution:
         channels = (self.batch, self.in_channels, self.out_channels, len(self.size))
         axes = self.size + self.filter + self.pad + self.stride + self.dilation + self.output_pad
         return " ".join([self.data_type, *(str(int(number)) for number in head + channels + axes)])
+
+    def as_line(self) -> str:
+        """The MIOpenDriver command, without options that have their default."""
+        axes = "dhw"[-len(self.size) :]
+        per_axis = {
+            "in": self.size,
+            "fil": self.filter,
+            "pad": self.pad,
+            "conv_stride": self.stride,
+            "dilation": self.dilation,
+            "trans_output_pad": self.output_pad,
+        }
+        layout = f"N{axes.upper()}C" if self.channels_last else ""
+        options = {
+            "batchsize": self.batch,
+            "in_channels": self.in_channels,
+            "out_channels": self.out_channels,
+            "group_count": self.groups,
+            "spatial_dim": len(axes),
+            **{
+                f"{stem}_{axis}": each for stem, all_ in per_axis.items() for axis, each in zip(axes, all_, strict=True)
+            },
+            "mode": "trans" if self.transposed else "conv",
+            **dict.fromkeys(_LAYOUTS, layout),
+            "forw": self.directions % sum(DIRECTIONS.values()),
+        }
+        operation = next(name for name, data_type in DATA_TYPES.items() if data_type == self.data_type)
+        given = (f" -{_LETTERS[name]} {value}" for name, value in options.items() if str(value) != OPTIONS[name][1])
+        return f"MIOpenDriver {operation}{''.join(given)}"
+
+
+@dataclass(frozen=True)
+class ConvolutionList:
+    """A list as part of a cell's identity. One that comes from a cell ID has its digest and no problems."""
+
+    problems: tuple[Convolution, ...] | None = field(compare=False)
+    digest: str
+
+    @classmethod
+    def read(cls, path: str | Path) -> "ConvolutionList":
+        """The digest is of the problems, so their order, spelling and comments do not count."""
+        problems = read_convolutions(Path(path))
+        rows = "\n".join(problem.as_row() for problem in problems)
+        return cls(problems, hashlib.sha256(rows.encode()).hexdigest()[:DIGEST_LENGTH])
+
+    @property
+    def text(self) -> str:
+        return "".join(f"{problem.as_line()}\n" for problem in self.problems or ())
 
 
 def read_convolutions(path: Path) -> tuple[Convolution, ...]:
@@ -215,10 +266,7 @@ def _convolution(data_type: str, options: dict[str, str]) -> Convolution:
     for name in ("pad_mode", "tensor_vect", "vector_length"):
         _choice(options, name, OPTIONS[name][1])
     first, last = f"NC{axes.upper()}", f"N{axes.upper()}C"
-    layouts = {
-        _choice(options, name, first, last) if options[name] else first
-        for name in ("in_layout", "fil_layout", "out_layout")
-    }
+    layouts = {_choice(options, name, first, last) if options[name] else first for name in _LAYOUTS}
     if len(layouts) > 1:
         raise ValueError("--in_layout, --fil_layout and --out_layout differ; give all three the same layout")
     found = Convolution(
