@@ -6,9 +6,11 @@
 #include <glob.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cmath>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 #include <ctime>
 #include <exception>
 #include <thread>
@@ -26,6 +28,7 @@ struct Stop {
     std::string detail;
 };
 
+const char* const kfd = "/dev/kfd";
 const Options* options;
 void (*chosen_body)();
 Device tested_device;
@@ -60,10 +63,19 @@ bool holds_kfd_open() {
     glob("/proc/self/fd/*", 0, nullptr, &found);
     for (std::size_t i = 0; i < found.gl_pathc; ++i) {
         char target[16] = {};
-        open |= readlink(found.gl_pathv[i], target, sizeof target - 1) > 0 && std::string(target) == "/dev/kfd";
+        open |= readlink(found.gl_pathv[i], target, sizeof target - 1) > 0 && std::string(target) == kfd;
     }
     globfree(&found);
     return open;
+}
+
+// Without this, a host that withholds the driver would count as a fault of the image.
+void require_kfd() {
+    const int file = open(kfd, O_RDWR | O_CLOEXEC);
+    if (file >= 0) return void(close(file));
+    const std::string reason = std::strerror(errno);
+    journal::write("absent", kfd);
+    skipped(format("cannot open %s: %s", kfd, reason.c_str()));
 }
 
 void open_device() {
@@ -87,6 +99,7 @@ void run_check(const Options& given) {
         const auto kind = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "gfxforge_stand_in"));
         if (kind) journal::write("stand-in", kind());
         else if (rehearsing()) failed("a rehearsal needs the stand-in runtime in LD_PRELOAD");
+        else require_kfd();
         record_provider("amdhip64", "hipMemcpy");
         load_module(options->module);
         if (!chosen_body) failed(options->module + " has no check named " + options->check);

@@ -141,6 +141,9 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
 
 void conclude(Result& result, const Options& options) {
     for (Step& step : result.steps) doubt(step, options, true);
+    if (result.steps.empty() && options.only_steps != "*" && result.outside.status == outcome::ok && !result.outside.compared &&
+        result.outside.kernels.empty())
+        set(result.outside, outcome::skipped, "no step matches " + options.only_steps);
     doubt(result.outside, options, result.steps.empty());
     // A check that gave up half way has not passed, whatever its earlier steps did.
     const Step* worst = result.outside.status == outcome::ok ? nullptr : &result.outside;

@@ -9,6 +9,8 @@ TASKS = (
     "plan",
     "render",
     "build",
+    "rehearse",
+    "validate",
     "test",
 )
 

@@ -1,19 +1,20 @@
 """One rehearsal: of the suite's checks, or of a user's own program."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gfxforge.catalog import Catalog
-from gfxforge.engine import Engine, Mount
+from gfxforge.engine import Engine, Image
 from gfxforge.plan import Cell
-from gfxforge.rehearse.pose import Pose
 from gfxforge.status import Status
 from gfxforge.suite.checks import Check, read_checks
-from gfxforge.suite.compiler import STAND_IN, Progress, compile_suite
-from gfxforge.suite.report import CheckResult, Outcome, Run
-from gfxforge.suite.rules import duty_of, read_rules
-from gfxforge.suite.session import MOUNT_POINT, OnOutput, Session
+from gfxforge.suite.compiler import Progress, compile_suite, silent
+from gfxforge.suite.options import Options
+from gfxforge.suite.pose import Pose
+from gfxforge.suite.report import CheckResult, OnUpdate, Run
+from gfxforge.suite.rules import duties_of
+from gfxforge.suite.session import OnOutput, Session
 from gfxforge.suite.subject import Subject, cell_subject
 
 COMMAND_DEADLINE = 1800
@@ -21,41 +22,32 @@ COMMAND_DEADLINE = 1800
 SEVERAL_DEVICES = 2
 
 
-def quick_checks() -> list[Check]:
-    return [check for check in read_checks() if "quick" in check.flags]
-
-
-def rehearse_cell(engine: Engine, catalog: Catalog, cell: Cell, progress: Progress = lambda _: None) -> Run:
+def rehearse_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image, progress: Progress = silent) -> Run:
     """The default rehearsal, with which `build` ends."""
-    return rehearse_checks(engine, cell_subject(engine, catalog, cell), Pose(cell.target), quick_checks(), progress)
+    return rehearse(engine, cell_subject(engine, catalog, cell, image), Pose(cell.target), Options(), progress)
 
 
-def rehearse_checks(
+def rehearse(
     engine: Engine,
     subject: Subject,
     pose: Pose,
-    checks: Sequence[Check],
-    progress: Progress,
-    *,
-    on_result: Callable[[CheckResult], None] = lambda _: None,
-    long: bool = False,
-    deadline: float | None = None,
-    settings: Mapping[str, Sequence[str]] | None = None,
-    mounts: Sequence[Mount] = (),
-    environment: Mapping[str, str] | None = None,
+    options: Options,
+    progress: Progress = silent,
+    on_update: OnUpdate = silent,
 ) -> Run:
-    rules = read_rules(subject.catalog)
+    quick = [check for check in read_checks() if "quick" in check.flags]
+    checks = options.chosen(quick)
     # No call can harm a GPU that is not there.
-    duties = [duty_of(check, subject, rules, risky=True) for check in checks]
-    session = _session(engine, subject, pose, [duty.check for duty in duties if not duty.excuse], progress, environment)
-    session = replace(session, long=long, deadline=deadline, settings=settings or {}, mounts=mounts)
-    results = []
+    duties = duties_of(checks, subject, replace(options, risky=True))
+    session = _session(engine, subject, pose, options, [duty.check for duty in duties if not duty.excuse], progress)
+    run = _new_run(subject, pose)
     for duty in duties:
-        several = duty.check.flags & {"all-devices", "multi-gpu"}
-        results.append(session.run_check(duty, environment=pose.environment(SEVERAL_DEVICES) if several else None))
-        on_result(results[-1])
-    whole = not environment and not mounts and set(quick_checks()) <= set(checks)
-    return _concluded(subject, pose, results, whole=whole)
+        devices = SEVERAL_DEVICES if duty.check.takes_all_devices else 1
+        run.checks.append(replace(session, environment=pose.environment(devices)).run_check(duty))
+        on_update(run)
+    as_shipped = replace(options, checks=(), long=False) == Options() and str(pose) == str(Pose(pose.target))
+    run.whole = as_shipped and set(quick) <= set(checks)
+    return _concluded(run, subject)
 
 
 def rehearse_command(
@@ -63,48 +55,36 @@ def rehearse_command(
     subject: Subject,
     pose: Pose,
     command: Sequence[str],
-    progress: Progress,
-    *,
+    options: Options,
+    progress: Progress = silent,
     on_output: OnOutput | None = None,
-    deadline: float | None = None,
-    mounts: Sequence[Mount] = (),
-    environment: Mapping[str, str] | None = None,
 ) -> Run:
-    session = replace(_session(engine, subject, pose, [], progress, environment), deadline=deadline, mounts=mounts)
+    session = _session(engine, subject, pose, options, [], progress)
     result = session.run_command("command", command, COMMAND_DEADLINE, on_output)
     result.required, result.stand_in = True, "rehearsal"
-    return _concluded(subject, pose, [result], whole=False)
+    run = _new_run(subject, pose)
+    run.checks.append(result)
+    return _concluded(run, subject)
 
 
 def _session(
-    engine: Engine,
-    subject: Subject,
-    pose: Pose,
-    checks: Sequence[Check],
-    progress: Progress,
-    environment: Mapping[str, str] | None,
+    engine: Engine, subject: Subject, pose: Pose, options: Options, checks: Sequence[Check], progress: Progress
 ) -> Session:
     compiled = compile_suite(engine, subject, checks, stand_in=True, progress=progress)
-    variables = {**pose.environment(), **(environment or {})}
-    preloaded = variables.get("LD_PRELOAD", subject.image.environment.get("LD_PRELOAD", ""))
-    variables["LD_PRELOAD"] = f"{MOUNT_POINT}/{STAND_IN} {preloaded}".strip()
-    return Session(engine, subject, compiled, rehearse=True, environment=variables)
+    return Session(engine, subject, compiled, options, rehearse=True, environment=pose.environment()).on_stand_in()
 
 
-def _concluded(subject: Subject, pose: Pose, results: list[CheckResult], *, whole: bool) -> Run:
+def _new_run(subject: Subject, pose: Pose) -> Run:
     run = subject.new_run("rehearsal", str(pose))
-    run.checks, run.stand_in, run.whole = results, "rehearsal", whole
-    run.warnings = list(_known_bad_kernels(subject, results))
-    failures = [result for result in results if result.status.is_bad]
-    gaps = [result for result in results if result.required and result.status is not Outcome.REHEARSED]
-    if failures or gaps:
-        first = (failures or gaps)[0]
-        run.status, run.reason = Status.FAILED if failures else Status.UNTESTED, f"{first.name}: {first.detail}"
-    elif not any(result.status.is_good for result in results):
-        run.reason = "no check applies to this image"
-    else:
-        run.status, run.ok = Status.REHEARSED, True
-        run.reason = "every kernel that was chosen exists; no numbers were computed"
+    run.stand_in = "rehearsal"
+    return run
+
+
+def _concluded(run: Run, subject: Subject) -> Run:
+    run.warnings = list(_known_bad_kernels(subject, run.checks))
+    run.settle()
+    if run.ok:
+        run.status, run.reason = Status.REHEARSED, "every kernel that was chosen exists; no numbers were computed"
     return run
 
 

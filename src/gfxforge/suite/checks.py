@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from gfxforge import paths
 from gfxforge.catalog.spelling import split_list
 from gfxforge.errors import BadInput, suggest
 
-FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "alone", "trace")
+FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "any-target", "alone", "trace")
+# The flag that supplies each kind of input.
+INPUT_FLAGS = {"model": "--model", "conv": "--convolutions"}
 DEFAULT_DEADLINE = 120
 LONG_RUN_FACTOR = 10
 # Comes first, and shows after a hang whether the GPU still answers.
@@ -37,6 +40,19 @@ class Check:
     @property
     def has_kernels(self) -> bool:
         return self.source.endswith(".hip")
+
+    @property
+    def takes_all_devices(self) -> bool:
+        return bool(self.flags & {"all-devices", "multi-gpu"})
+
+    @property
+    def when(self) -> str:
+        if self.input:
+            return f"with {INPUT_FLAGS.get(self.input, self.input)}"
+        return "with --long" if "long" in self.flags else "on 2+ GPUs" if "multi-gpu" in self.flags else "always"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "summary": self.summary, "needs": list(self.needs), "runs": self.when}
 
     def module(self, processor: str) -> str:
         """Where build.sh puts it."""
@@ -68,15 +84,16 @@ def read_libraries(directory: Path = paths.SUITE) -> dict[str, str | None]:
     return {name: None if library == "-" else f"lib{library}" for name, library, *_ in rows}
 
 
-def named_checks(words: Sequence[str]) -> list[Check]:
-    """The checks that the values of --check name, by name or shell pattern."""
+def named_checks(words: Sequence[str], *, long: bool = False) -> list[Check]:
+    """The checks that the values of --check name. A shell pattern takes in the long ones only in a long run."""
     checks = read_checks()
     patterns = [pattern.lower() for word in words for pattern in split_list(word)]
     for pattern in patterns or [""]:
         if not any(fnmatchcase(check.name, pattern) for check in checks):
             names = (check.name for check in checks)
             raise BadInput(f"There is no check named {pattern!r}.", next_step=suggest(pattern, names))
-    return [check for check in checks if any(fnmatchcase(check.name, pattern) for pattern in patterns)]
+    matching = [check for check in checks if any(fnmatchcase(check.name, pattern) for pattern in patterns)]
+    return [check for check in matching if long or "long" not in check.flags or check.name in patterns] or matching
 
 
 def _checks_in(path: Path) -> list[Check]:

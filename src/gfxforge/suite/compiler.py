@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from gfxforge import paths
+from gfxforge.build.sdk import ensure_sdk
 from gfxforge.engine import Engine, Image
 from gfxforge.engine.buildkit import Build, BuildFailed
 from gfxforge.errors import BadInput, Failed
@@ -22,8 +23,12 @@ RUNNER = "gfxcheck"
 STAND_IN = "libgfxforge-standin.so"
 
 
+def silent(_news: object) -> None:
+    """For a caller that wants no progress."""
+
+
 def compile_suite(
-    engine: Engine, subject: Subject, checks: Iterable[Check], *, stand_in: bool, progress: Progress
+    engine: Engine, subject: Subject, checks: Iterable[Check], *, stand_in: bool, progress: Progress = silent
 ) -> Path:
     """Returns the directory to mount. A module that could not be built has a `.unbuilt` file that says why."""
     tools = _tools(engine, subject, progress)
@@ -34,9 +39,7 @@ def compile_suite(
     with FileLock(home / "lock"):
         wanted = [part for part, made in parts.items() if not _is_there(directory / made)]
         if wanted:
-            progress(
-                f"Compiling {len(wanted)} parts of the suite for {subject.stack.title if subject.stack else subject.name}"
-            )
+            progress(f"Compiling the suite for {subject.stack.title if subject.stack else subject.name}")
             with tempfile.TemporaryDirectory(dir=home) as scratch:
                 _build(engine, subject, tools, wanted, Path(scratch))
                 _adopt(Path(scratch, "out"), directory)
@@ -51,8 +54,6 @@ def unbuilt_reason(directory: Path, check: Check, processor: str) -> str | None:
 def _tools(engine: Engine, subject: Subject, progress: Progress) -> Image:
     if subject.stack is None:
         return subject.image
-    from gfxforge.build.sdk import ensure_sdk
-
     return engine.require_image(ensure_sdk(engine, subject.catalog, subject.stack, progress))
 
 

@@ -1,5 +1,6 @@
 """What a check, and a run of checks, came to."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Literal
@@ -59,6 +60,8 @@ class CheckResult(StepResult):
     steps: list[StepResult] = []
     metrics: list[Metric] = []
     notes: list[str] = []
+    # Of a project's own tests: how many passed, failed and were skipped.
+    counts: dict[str, int] | None = None
     # As the HIP runtime reported them.
     card: str | None = None
     target: str | None = None
@@ -96,7 +99,7 @@ class Run(BaseModel):
     reason: str = "the run did not finish"
     # Whether all that was asked for went well. A part of the suite can be ok without the cell having passed.
     ok: bool = False
-    # Whether the run speaks for the image as shipped: the full set of checks, with nothing changed.
+    # Whether the verdict speaks for the image as shipped: nothing was changed, and no check that counts left out.
     whole: bool = False
     stand_in: str | None = None
     cards: list[Card] = []
@@ -109,3 +112,18 @@ class Run(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+    def settle(self) -> None:
+        """Sets `ok`, or else the status and reason. What a run that went well has earned depends on its mode."""
+        if failure := next((result for result in self.checks if result.status.is_bad), None):
+            self.status, self.reason = Status.FAILED, f"{failure.title}: {failure.detail}"
+        elif gap := next((result for result in self.checks if result.required and not result.status.is_good), None):
+            self.reason = f"{gap.title} is required, but ended as {gap.status}: {gap.detail}"
+        elif not any(result.status.is_good for result in self.checks):
+            self.reason = "; ".join(["no check ran", *(f"{c.title}: {c.detail}" for c in self.checks[:1])])
+        else:
+            self.ok = True
+
+
+# Called after each check, with the run so far.
+OnUpdate = Callable[[Run], None]

@@ -9,7 +9,8 @@ from gfxforge.catalog.catalog import recipe_files
 from gfxforge.catalog.model import Scope
 from gfxforge.catalog.values import Entry, Format, Line, Name
 from gfxforge.errors import BadInput, suggest
-from gfxforge.suite.checks import Check, read_checks
+from gfxforge.suite.checks import INPUT_FLAGS, Check, read_checks
+from gfxforge.suite.options import Options
 from gfxforge.suite.subject import Subject
 from gfxforge.yamlfile import read_document
 
@@ -22,11 +23,11 @@ class Rule(Scope):
     tensile: tuple[Name, ...] = ()
     reason: Line
 
-    def applies(self, check: Check, subject: Subject) -> bool:
-        cell = subject.cell
-        if self.tensile and not (cell and cell.tensile in self.tensile):
+    def applies(self, check: Check, subject: Subject, *, in_doubt: bool) -> bool:
+        """`in_doubt` settles the conditions that somebody else's image leaves open."""
+        if self.tensile and not (subject.cell.tensile in self.tensile if subject.cell else in_doubt):
             return False
-        if (self.stacks or self.rocm) and subject.stack is None:
+        if (self.stacks or self.rocm) and subject.stack is None and not in_doubt:
             return False
         if self.needs and not set(self.needs) & set(check.needs):
             return False
@@ -73,19 +74,27 @@ def read_rules(catalog: Catalog) -> list[ChecksFile]:
     return files
 
 
-def duty_of(check: Check, subject: Subject, rules: list[ChecksFile], *, risky: bool) -> Duty:
-    def applying(listed: Iterable[Rule]) -> list[Rule]:
-        return [rule for rule in listed if rule.applies(check, subject)]
+def duties_of(checks: Iterable[Check], subject: Subject, options: Options) -> list[Duty]:
+    rules = read_rules(subject.catalog)
+    return [_duty_of(check, subject, options, rules) for check in checks]
 
+
+def _duty_of(check: Check, subject: Subject, options: Options, rules: list[ChecksFile]) -> Duty:
+    def applying(listed: Iterable[Rule], *, in_doubt: bool = False) -> list[Rule]:
+        return [rule for rule in listed if rule.applies(check, subject, in_doubt=in_doubt)]
+
+    risky = options.risky
     by_design = applying(rule for file in rules for rule in file.left_out)
-    dangers = applying(rule for file in rules for rule in file.risky)
+    dangers = applying((rule for file in rules for rule in file.risky), in_doubt=True)
     excuses = [
         *filter(None, map(subject.lacks, check.needs)),
         *(f"left out by design: {rule.reason}" for rule in by_design if not rule.steps),
         *(f"needs --risky: {rule.reason}" for rule in dangers if not rule.steps and not risky),
+        *([f"needs {INPUT_FLAGS.get(check.input, check.input)}"] if check.input and not options.inputs(check) else []),
     ]
-    extra = check.flags & {"long", "optional"} or check.input or any(not rule.steps for rule in dangers)
+    extra = check.flags & {"long", "optional"} or any(not rule.steps for rule in dangers)
     optional = extra or applying(rule for file in rules for rule in file.optional)
     steps = (step for rule in by_design + ([] if risky else dangers) for step in rule.steps)
     required = not (excuses or optional) and all(map(subject.promises, check.needs))
-    return Duty(check, required, excuses[0] if excuses else "", tuple(steps))
+    # What the user supplied input for must not be passed over in silence.
+    return Duty(check, required or bool(options.inputs(check)), excuses[0] if excuses else "", tuple(steps))

@@ -1,15 +1,19 @@
 """Runs checks in an image, each in a container of its own, with the compiled suite mounted in."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from gfxforge.engine import Container, Engine, Finished, Mount
+from gfxforge.errors import MachineLacks
+from gfxforge.host import Access
+from gfxforge.host.facts import KFD
 from gfxforge.suite.causes import with_cause
 from gfxforge.suite.checks import LONG_RUN_FACTOR
-from gfxforge.suite.compiler import RUNNER, unbuilt_reason
+from gfxforge.suite.compiler import RUNNER, STAND_IN, unbuilt_reason
+from gfxforge.suite.options import Options
 from gfxforge.suite.report import CheckResult, Outcome
 from gfxforge.suite.rules import Duty
 from gfxforge.suite.subject import Subject
@@ -26,35 +30,38 @@ class Session:
     engine: Engine
     subject: Subject
     compiled: Path
+    options: Options
     rehearse: bool = False
-    long: bool = False
-    seed: int = 1
-    # For every check, in place of its own.
-    deadline: float | None = None
-    settings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Besides the user's, which win.
     environment: Mapping[str, str] = field(default_factory=dict)
     mounts: Sequence[Mount] = ()
-    devices: Sequence[str] = ()
-    groups: Sequence[str] = ()
+    access: Access | None = None
+    # Before those that the image or the user preloads.
+    preloaded: Sequence[str] = ()
 
-    def run_check(
-        self,
-        duty: Duty,
-        device: int = 0,
-        environment: Mapping[str, str] | None = None,
-        on_output: OnOutput | None = None,
-    ) -> CheckResult:
-        check, processor = duty.check, self.subject.target.name
+    def on_stand_in(self, *extensions: str) -> "Session":
+        return replace(self, preloaded=(f"{MOUNT_POINT}/{STAND_IN}", *extensions))
+
+    def with_environment(self, variables: Mapping[str, str]) -> "Session":
+        """These win over the user's, too."""
+        return replace(self, options=replace(self.options, environment={**self.options.environment, **variables}))
+
+    def run_check(self, duty: Duty, device: int = 0, on_output: OnOutput | None = None) -> CheckResult:
+        check, processor, options = duty.check, self.subject.target.name, self.options
         if excuse := duty.excuse or unbuilt_reason(self.compiled, check, processor):
             return CheckResult(name=check.name, status=Outcome.SKIPPED, detail=excuse, required=duty.required)
-        arguments = ["--device", str(device), "--seed", str(self.seed), *(["--long"] if self.long else [])]
+        arguments = ["--device", str(device), *(["--long"] if options.long else [])]
+        arguments += [] if options.seed is None else ["--seed", str(options.seed)]
+        arguments += [] if options.step is None else ["--step", options.step]
         for pattern in duty.steps_left_out:
             arguments += ["--left-out", pattern]
-        for value in self.settings.get(check.input or "", ()):
+        for value in options.inputs(check):
             arguments += ["--set", f"{check.input}={value}"]
         arguments += [f"{MOUNT_POINT}/{check.module(processor)}", check.name]
-        deadline = self.deadline or check.deadline * (LONG_RUN_FACTOR if self.long else 1)
-        result = self._supervise(check.name, arguments, deadline, environment or {}, on_output)
+        deadline = check.deadline * (LONG_RUN_FACTOR if options.long else 1)
+        result = self._supervise(check.name, arguments, deadline, on_output)
+        if result.absent == KFD:
+            raise MachineLacks(f"The container {result.detail}.", next_step="`doctor` says why.")
         result.required = duty.required
         if result.absent and all(map(self.subject.promises, check.needs)):
             result.status = Outcome.FAILED
@@ -63,26 +70,29 @@ class Session:
     def run_command(
         self, name: str, command: Sequence[str], deadline: float, on_output: OnOutput | None = None
     ) -> CheckResult:
-        return self._supervise(name, ["--", *command], self.deadline or deadline, {}, on_output)
+        return self._supervise(name, ["--", *command], deadline, on_output)
 
-    def _supervise(
-        self,
-        name: str,
-        arguments: list[str],
-        deadline: float,
-        environment: Mapping[str, str],
-        on_output: OnOutput | None,
-    ) -> CheckResult:
-        options = ["--deadline", str(deadline), *(["--rehearse"] if self.rehearse else [])]
+    def _variables(self) -> dict[str, str]:
+        variables = {**self.environment, **self.options.environment}
+        if self.preloaded:
+            theirs = {**self.subject.image.environment, **variables}.get("LD_PRELOAD", "")
+            variables["LD_PRELOAD"] = " ".join([*self.preloaded, theirs]).strip()
+        return variables
+
+    def _supervise(self, name: str, arguments: list[str], deadline: float, on_output: OnOutput | None) -> CheckResult:
+        deadline = self.options.deadline or deadline
+        mode = ["--rehearse"] if self.rehearse else []
         container = Container(
             self.subject.image.id,
-            [f"{MOUNT_POINT}/{RUNNER}", *options, *arguments],
-            environment={**self.environment, **environment},
-            mounts=[Mount(self.compiled, MOUNT_POINT), *self.mounts],
-            devices=self.devices,
-            groups=self.groups,
+            [f"{MOUNT_POINT}/{RUNNER}", "--deadline", str(deadline), *mode, *arguments],
+            environment=self._variables(),
+            mounts=[Mount(self.compiled, MOUNT_POINT), *self.mounts, *self.options.all_mounts],
+            user=self.options.user,
+            workdir=self.options.workdir,
             timeout=deadline + GRACE_SECONDS,
         )
+        if self.access:
+            container = replace(container, devices=self.access.devices, groups=self.access.groups)
 
         def relay(stream: str, chunk: bytes) -> None:
             if on_output and stream == "stderr":

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from gfxforge import labels
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
 from gfxforge.engine import Container, Engine, Image
@@ -11,8 +12,6 @@ from gfxforge.errors import BadInput, Failed
 from gfxforge.plan import Cell, Selection, make_plan
 from gfxforge.suite.checks import read_libraries
 from gfxforge.suite.report import Run
-
-CELL_LABEL = "io.gfxforge.cell"
 
 _SURVEY = """
 rocm=${ROCM_PATH:-/opt/rocm}
@@ -64,8 +63,9 @@ class Subject:
         return next((reason.replace("{arch}", self.target.name) for reason in reasons), None)
 
 
-def cell_subject(engine: Engine, catalog: Catalog, cell: Cell) -> Subject:
-    image = engine.image(cell.image)
+def cell_subject(engine: Engine, catalog: Catalog, cell: Cell, image: Image | None = None) -> Subject:
+    """`image` is for one that does not have the cell's tag yet."""
+    image = image or engine.image(cell.image)
     if image is None:
         raise BadInput(f"{cell.id} is not built.", next_step=f"Run `build --cell {cell.id}` first.")
     return Subject(catalog, cell.image, image, cell.target, cell, cell.stack, _components(cell))
@@ -73,11 +73,11 @@ def cell_subject(engine: Engine, catalog: Catalog, cell: Cell) -> Subject:
 
 def cell_of(image: Image, catalog: Catalog) -> Cell | None:
     """The cell that an image, or the image that it was built on, says it is."""
-    if CELL_LABEL not in image.labels:
+    if labels.CELL not in image.labels:
         return None
     try:
         recipes = [str(directory) for directory in catalog.directories[1:]]
-        return make_plan(Selection(cell=[image.labels[CELL_LABEL]], recipes=recipes)).cells[0]
+        return make_plan(Selection(cell=[image.labels[labels.CELL]], recipes=recipes)).cells[0]
     except BadInput:
         return None
 

@@ -1,0 +1,46 @@
+"""What a user may ask of a run, in either mode."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gfxforge.catalog.convolutions import Convolution
+from gfxforge.engine import Mount
+from gfxforge.suite.checks import Check, read_checks
+
+_MODEL = "/gfxforge-model.gguf"
+
+
+@dataclass(frozen=True)
+class Options:
+    # Empty for the mode's usual ones.
+    checks: Sequence[Check] = ()
+    # A shell pattern. Only the steps whose labels match it run.
+    step: str | None = None
+    long: bool = False
+    risky: bool = False
+    upstream: bool = False
+    seed: int | None = None
+    # For every check, in place of its own.
+    deadline: float | None = None
+    model: Path | None = None
+    convolutions: Sequence[Convolution] = ()
+    mounts: Sequence[Mount] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    # In place of the image's own.
+    user: str | None = None
+    workdir: str | None = None
+
+    def inputs(self, check: Check) -> list[str]:
+        if check.input == "model" and self.model:
+            return [_MODEL]
+        return [convolution.as_row() for convolution in self.convolutions] if check.input == "conv" else []
+
+    @property
+    def all_mounts(self) -> list[Mount]:
+        return [*self.mounts, *([Mount(self.model, _MODEL)] if self.model else [])]
+
+    def chosen(self, usual: Sequence[Check]) -> list[Check]:
+        """Giving a check its input asks for it, too."""
+        named = self.checks or (read_checks() if self.long else usual)
+        return [check for check in read_checks() if check in named or self.inputs(check)]

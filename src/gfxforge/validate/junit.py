@@ -1,0 +1,54 @@
+"""Runs as JUnit XML. Only a check that passed on a GPU shows as a pass."""
+
+import re
+from collections.abc import Iterable
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from gfxforge.status import Status
+from gfxforge.suite.report import CheckResult, Outcome, Run
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def junit_xml(runs: Iterable[Run]) -> bytes:
+    root = Element("testsuites", name="gfxforge validate")
+    root.extend(map(_suite, runs))
+    for element in (root, *root):
+        element.set("tests", str(len(element.findall(".//testcase"))))
+        for attribute, tag in _COUNTED.items():
+            element.set(attribute, str(len(element.findall(f".//testcase/{tag}"))))
+    ElementTree.indent(root)
+    return _NOT_XML.sub("?", ElementTree.tostring(root, "unicode", xml_declaration=True)).encode() + b"\n"
+
+
+def _suite(run: Run) -> Element:
+    name = run.cell or f"{run.image} on {run.arch}"
+    seconds = sum(result.seconds for result in run.checks)
+    suite = Element("testsuite", name=name, timestamp=f"{run.date:%Y-%m-%dT%H:%M:%S}", time=f"{seconds:.3f}")
+    facts = run.model_dump(mode="json", exclude={"checks", "cards", "warnings"})
+    facts["card"] = ", ".join(card.name for card in run.cards)
+    facts["real_target"] = ", ".join(card.real_target for card in run.cards)
+    properties = SubElement(suite, "properties")
+    for key, value in facts.items():
+        SubElement(properties, "property", name=key, value="" if value is None else str(value))
+    suite.extend(_case(result, name) for result in run.checks)
+    # A run that was cut short, or that skipped what it needed, must not look green.
+    if not run.ok and run.status is not Status.FAILED:
+        SubElement(SubElement(suite, "testcase", classname=name, name="verdict"), "error", message=run.reason)
+    return suite
+
+
+def _case(result: CheckResult, suite_name: str) -> Element:
+    case = Element("testcase", classname=suite_name, name=result.title, time=f"{result.seconds:.3f}")
+    if result.status.is_bad:
+        tag = "failure" if result.status in (Outcome.WRONG, Outcome.FAILED) else "error"
+        steps = (f"{step.name}: {step.status}: {step.detail}" for step in result.steps if step.status.is_bad)
+        SubElement(case, tag, type=result.status, message=result.detail).text = "\n".join(steps)
+    elif result.status is not Outcome.PASSED:
+        SubElement(case, "skipped", message=f"{result.status}: {result.detail}")
+    metrics = (f"{metric.name}: {metric.value:g} {metric.unit}" for metric in result.metrics)
+    if text := "\n".join(filter(None, (*metrics, *result.notes, result.output))):
+        SubElement(case, "system-out").text = text
+    return case

@@ -1,0 +1,98 @@
+"""Gives each check its turns on the cards, and makes sure that a card still answers before it gets more work."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from gfxforge import paths
+from gfxforge.suite.checks import PULSE, Check, read_checks
+from gfxforge.suite.report import CheckResult, Outcome
+from gfxforge.suite.rules import Duty
+from gfxforge.suite.session import Session
+from gfxforge.validate.rig import Rig
+
+TRACE_BYTES = 64 << 20
+# After these a card may be in any state.
+_ALARMING = (Outcome.TIMED_OUT, Outcome.CRASHED, Outcome.DEVICE_ASSERTION)
+
+
+def pulse_check() -> Check:
+    return next(check for check in read_checks() if check.name == PULSE)
+
+
+@dataclass
+class Proctor:
+    session: Session
+    rig: Rig
+    # The devices that get no more work, each with why. Nothing ever resets one.
+    silent: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def devices(self) -> range:
+        return range(len(self.rig.cards))
+
+    def results(self, duty: Duty) -> Iterator[CheckResult]:
+        """Each as soon as it is known. What follows may add to the detail of an earlier one."""
+        check, session, several = duty.check, self.session, len(self.devices) > 1
+        if "any-target" in check.flags and self.rig.wider_access:
+            session = replace(session, access=self.rig.wider_access)
+        elif "multi-gpu" in check.flags and not several:
+            duty = replace(duty, required=False, excuse=duty.excuse or "not tested: it needs two GPUs or more")
+        if duty.excuse:
+            yield session.run_check(duty)
+            return
+
+        together: dict[int | None, CheckResult] = {}
+        for device in [None] if check.takes_all_devices else self.devices:
+            together[device] = self._turn(session, duty, device, alone=False)
+            yield together[device]
+        if "alone" not in check.flags or not several:
+            return
+        for device in self.devices:
+            hiding = session.with_environment({"HIP_VISIBLE_DEVICES": str(device)})
+            result = self._turn(hiding, duty, device, alone=True)
+            earlier = together.get(device) or together[None]
+            if earlier.status.is_bad and result.status.is_good and "passes alone" not in earlier.detail:
+                earlier.detail += f"; it passes alone, with HIP_VISIBLE_DEVICES={device}"
+            yield result
+
+    def obstacle(self, device: int | None) -> str | None:
+        return next((why for number, why in self.silent.items() if device in (None, number)), None)
+
+    def aftercare(self, result: CheckResult, device: int | None) -> None:
+        if result.name == PULSE and result.status.is_bad:
+            self.silent[device or 0] = f"GPU {device} failed {PULSE}"
+        elif result.status in _ALARMING:
+            # A pattern for another check's steps would leave it nothing to do.
+            session = replace(self.session, options=replace(self.session.options, step=None, long=False))
+            for number in self.devices if device is None else [device]:
+                if not session.run_check(Duty(pulse_check(), required=False), number).status.is_good:
+                    self.silent[number] = f"GPU {number} stopped answering after {result.name}"
+
+    def _turn(self, session: Session, duty: Duty, device: int | None, *, alone: bool) -> CheckResult:
+        number = 0 if alone else device or 0
+        result = session.run_check(replace(duty, excuse=self.obstacle(device) or ""), number)
+        result.device, result.alone = device if len(self.devices) > 1 else None, alone
+        self.aftercare(result, device)
+        # A hang is not worth provoking twice.
+        again = result.status.is_bad and result.status is not Outcome.TIMED_OUT and not self.obstacle(device)
+        if again and "trace" in duty.check.flags:
+            result.trace, repeat = _traced(session, duty, number)
+            self.aftercare(repeat, device)
+            if repeat.status.is_good:
+                result.notes.append("The traced run did not show the fault.")
+        return result
+
+
+def _traced(session: Session, duty: Duty, device: int) -> tuple[str, CheckResult]:
+    """Runs a check again with the runtime's log on. Returns the log's path, too."""
+    descriptor, path = tempfile.mkstemp(".log", f"trace-{duty.check.name}-", paths.state_dir("logs"))
+    with os.fdopen(descriptor, "wb") as log:
+
+        def keep(chunk: bytes) -> None:
+            log.write(chunk[: max(TRACE_BYTES - log.tell(), 0)])
+
+        result = session.with_environment({"AMD_LOG_LEVEL": "3"}).run_check(duty, device, keep)
+        log.write(f"\n{duty.check.name} with AMD_LOG_LEVEL=3: {result.status}: {result.detail}\n".encode())
+    return path, result
