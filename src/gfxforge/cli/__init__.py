@@ -11,6 +11,13 @@ TASKS = (
     "build",
     "rehearse",
     "validate",
+    "matrix",
+    "gate",
+    "push",
+    "pull",
+    "publish",
+    "fetch",
+    "clean",
     "test",
 )
 

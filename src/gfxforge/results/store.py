@@ -13,7 +13,7 @@ from gfxforge.errors import BadInput
 from gfxforge.results.evidence import Evidence, in_order
 from gfxforge.results.record import FORMAT, Record
 
-_LARGEST_RECORD = 8 << 20
+LARGEST_RECORD = 8 << 20
 
 
 class NewerFormat(BadInput):
@@ -63,15 +63,16 @@ def record_text(record: Record) -> str:
     return json.dumps(record.to_json(), indent=1) + "\n"
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the new one, even if the machine dies, as one with a hung GPU may."""
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Readers see the old file or the new one. If `durable`, even after the machine dies, as a GPU can make it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(8).hex()}.part")
     try:
         with draft.open("xb") as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
@@ -100,11 +101,16 @@ def read_record(path: Path) -> Record:
     try:
         if not path.is_file():
             raise ValueError("not a regular file")
-        if path.stat().st_size > _LARGEST_RECORD:
-            raise ValueError("too large for a record")
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(min(os.fstat(file.fileno()).st_size, LARGEST_RECORD + 1))
     except OSError as error:
         raise ValueError(error.strerror) from error
+    return parse_record(content, str(path))
+
+
+def parse_record(content: bytes, source: str) -> Record:
+    if len(content) > LARGEST_RECORD:
+        raise ValueError("too large for a record")
     # An editor may have added a byte order mark, or saved UTF-16.
     text = content.decode(json.detect_encoding(content))
     try:
@@ -114,7 +120,7 @@ def read_record(path: Path) -> Record:
     for fault in faults:
         if fault["loc"] == ("format",) and type(fault["input"]) is int and fault["input"] > FORMAT:
             raise NewerFormat(
-                f"{path} has format {fault['input']}, and this gfxforge reads only format {FORMAT}.",
+                f"{source} has format {fault['input']}, and this gfxforge reads only format {FORMAT}.",
                 next_step="Upgrade gfxforge, or move the file away.",
             )
     where = ".".join(map(str, faults[0]["loc"]))

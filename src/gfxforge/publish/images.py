@@ -1,0 +1,50 @@
+"""A cell's image on its way from the builder to the machine with the card."""
+
+from collections.abc import Callable
+from itertools import count
+
+from gfxforge.engine import Engine, Image
+from gfxforge.engine.registry import OnLayer, Registry
+from gfxforge.errors import BadInput, Failed
+from gfxforge.plan import Cell
+from gfxforge.results import Kind, Record, push_record
+from gfxforge.results.history import History
+
+Progress = Callable[[str], None]
+
+
+def built_image(engine: Engine, cell: Cell) -> Image:
+    if image := engine.image(cell.image):
+        return image
+    raise BadInput(f"{cell.id} is not built.", next_step=f"Run `build --cell {cell.id}` first.")
+
+
+def push_cell(registry: Registry, cell: Cell, tags: list[str], progress: Progress) -> Record:
+    image = built_image(registry.engine, cell)
+    digests = [registry.push(image, tag, _counting(progress, "sent")) for tag in tags]
+    return push_record(cell, image, registry.repository, digests[-1])
+
+
+def pull_recorded(engine: Engine, cell: Cell, history: History, repository: str | None, progress: Progress) -> Image:
+    """The very image that the records are about, from `repository` or from where they say it was pushed."""
+    pushes = [record for record in history.current.records if record.kind is Kind.PUSH]
+    pushes = [record for record in pushes if record.repository == repository] or pushes
+    if not pushes:
+        raise Failed(
+            f"No record says that the current image of {cell.id} was pushed.",
+            next_step="Give --results the builder's records, `fetch` those of a release, or build the cell here.",
+        )
+    push = pushes[-1]
+    assert push.repository and push.digest
+    # A record may come from anyone, so the host that it names gets no password that was meant for another.
+    registry = Registry(engine, repository or push.repository, use_login_variables=repository is not None)
+    return registry.pull(push.digest, cell.image, _counting(progress, "received"), push.content_id)
+
+
+def pull_latest(registry: Registry, cell: Cell, progress: Progress) -> Image:
+    return registry.pull(cell.id, cell.image, _counting(progress, "received"))
+
+
+def _counting(progress: Progress, verb: str) -> OnLayer:
+    numbers = count(1)
+    return lambda layer: progress(f"  layer {next(numbers)} {verb} ({layer})")
