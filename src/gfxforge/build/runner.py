@@ -1,6 +1,6 @@
 """Hands one context to BuildKit, and turns its steps into progress."""
 
-import tempfile
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def run_context(
     target: str | None = None,
     output: Path | None = None,
 ) -> str:
-    """Returns the ID of the image, which has no tag yet. `name` names the log."""
+    """Returns the ID of the image, which has no tag yet. `name` names the log, and the caller must have its turn at it."""
     titles = {**context.titles, "exporting": "Write the image"}
     seen: dict[int, str] = {}
 
@@ -43,12 +43,13 @@ def run_context(
 
     log = log_path(name)
     log.write_text("")
-    with tempfile.TemporaryDirectory(prefix="context-", dir=paths.cache_dir()) as directory:
-        context.write(Path(directory))
-        build = Build(
-            Path(directory), log, target=target, arguments=arguments, output=output, caching=caching or Caching()
-        )
-        try:
-            return engine.build(build, on_event)
-        finally:
-            progress.abandoned()
+    # BuildKit keeps a copy of each context by its path, so a path of the name's own leaves one copy, not one a run.
+    directory = paths.cache_dir("contexts") / name
+    shutil.rmtree(directory, ignore_errors=True)
+    try:
+        context.write(directory)
+        build = Build(directory, log, target=target, arguments=arguments, output=output, caching=caching or Caching())
+        return engine.build(build, on_event)
+    finally:
+        progress.abandoned()
+        shutil.rmtree(directory, ignore_errors=True)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -108,15 +108,25 @@ class Engine:
                 return str(error.explanation)
         return None
 
+    def stopped_containers(self) -> list[str]:
+        """Ours, which only a killed run leaves behind."""
+        filters: dict[str, Any] = {"label": containers.CONTAINER_LABEL, "status": ["created", "exited", "dead"]}
+        with talking("list its containers"):
+            return [entry["Id"] for entry in self.client.api.containers(all=True, filters=filters)]
+
+    def remove_container(self, name: str) -> None:
+        with talking(f"remove the container {name}"), suppress(docker.errors.NotFound):
+            self.client.api.remove_container(name, v=True)
+
     def build_cache(self) -> list[dict[str, Any]]:
         with talking("list its build cache"):
             return list(self.client.df().get("BuildCache") or ())
 
-    def prune_build_cache(self, record_id: str) -> int:
-        """Returns the bytes freed. The engine keeps a record that another one builds on."""
+    def prune_build_cache(self, record_id: str) -> bool:
+        """Whether it went. The engine keeps a record that is in use, or that another one builds on."""
         with talking("prune its build cache"):
             answer = self.client.api.prune_builds(filters={"id": record_id}, all=True)
-        return int(answer.get("SpaceReclaimed") or 0)
+        return bool(answer.get("CachesDeleted"))
 
     def build(self, build: Build, on_event: Callable[[StepEvent], None] | None = None) -> str:
         return run_build(self.builder, build, on_event)
