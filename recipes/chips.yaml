@@ -1,13 +1,30 @@
-# The chips behind the targets: their code names, PCI device IDs (vendor 1002) and the names they are sold under.
+# The chips behind the targets: code names, PCI device IDs (vendor 1002), and the names that they are sold under.
+# graphics_ip is the kernel's own numbering, which looks like a value of HSA_OVERRIDE_GFX_VERSION and is not one.
 # A chip whose target is not in targets.yaml is recognised, but nothing is built for it.
-# An integrated chip's sold_as may name processors. A name that several targets share is refused as ambiguous.
+# A name that several targets share is refused as ambiguous.
 format: 1
 chips:
-  - {name: Tahiti, target: gfx600, pci_ids: [6798, 679a], sold_as: [HD 7950, HD 7970, R9 280, R9 280X]}
-  - {name: Hawaii, target: gfx702, aliases: [Grenada], pci_ids: [67b0, 67b1], sold_as: [R9 290, R9 290X, R9 390, R9 390X]}
-  - {name: Carrizo, target: gfx801, integrated: true, pci_ids: [9874]}
-  - {name: Tonga, target: gfx802, pci_ids: [6920, 6921, 6929, 692b, 6938, 6939], sold_as: [R9 285, R9 380, R9 380X]}
-  - {name: Fiji, target: gfx803, pci_ids: [7300], sold_as: [R9 Fury, R9 Fury X, R9 Nano, Instinct MI8, FirePro S9300 x2]}
+  - name: Tahiti
+    target: gfx600
+    pci_ids: [6798, 679a]
+    sold_as: [HD 7950, HD 7970, R9 280, R9 280X]
+  - name: Hawaii
+    target: gfx702
+    aliases: [Grenada]
+    pci_ids: [67b0, 67b1]
+    sold_as: [R9 290, R9 290X, R9 390, R9 390X]
+  - name: Carrizo
+    target: gfx801
+    integrated: true
+    pci_ids: [9874]
+  - name: Tonga
+    target: gfx802
+    pci_ids: [6920, 6921, 6929, 692b, 6938, 6939]
+    sold_as: [R9 285, R9 380, R9 380X]
+  - name: Fiji
+    target: gfx803
+    pci_ids: [7300]
+    sold_as: [R9 Fury, R9 Fury X, R9 Nano, Instinct MI8, FirePro S9300 x2]
   - name: Polaris 10
     target: gfx803
     aliases: [Ellesmere, Polaris, Polaris 20, Polaris 30]
@@ -26,9 +43,14 @@ chips:
     pci_ids: [6980, 6981, 6985, 6986, 6987, 6995, 6997, 699f]
     sold_as: [RX 540, RX 550]
     also_sold_as: [RX 550X, RX 640, Radeon Pro WX 2100, Radeon Pro WX 3100, Radeon Pro WX 3200]
-  - {name: Vega M, target: gfx803, aliases: [Polaris 22], pci_ids: [694c, 694e], sold_as: [RX Vega M GH, RX Vega M GL]}
+  - name: Vega M
+    target: gfx803
+    aliases: [Polaris 22]
+    pci_ids: [694c, 694e]
+    sold_as: [RX Vega M GH, RX Vega M GL]
   - name: Vega 10
     target: gfx900
+    graphics_ip: [9.0.1]
     pci_ids: [6860, 6861, 6862, 6863, 6864, 6868, 686c, 687f]
     sold_as: [RX Vega 56, RX Vega 64, Instinct MI25]
     also_sold_as: [Vega Frontier Edition, Vega FE, Radeon Pro WX 8200, Radeon Pro WX 9100, Radeon Pro V340]
@@ -36,57 +58,176 @@ chips:
     target: gfx902
     integrated: true
     aliases: [Raven Ridge, Picasso]
+    graphics_ip: [9.1.0, 9.2.2]
     pci_ids: [15d8, 15dd]
-    sold_as: [Vega 3, Vega 6, Vega 8, Vega 11, Radeon Vega Graphics]
-    also_sold_as: [Ryzen 2200G, Ryzen 2400G, Ryzen 3200G, Ryzen 3400G]
-  - {name: Vega 20, target: gfx906, pci_ids: [66a0, 66a1, 66a3, 66a7, 66af],
-     sold_as: [Radeon VII, Radeon Pro VII, Instinct MI50, Instinct MI60], also_sold_as: [Radeon 7]}
-  - {name: Arcturus, target: gfx908, pci_ids: [738c, 738e], sold_as: [Instinct MI100]}
-  - {name: Aldebaran, target: gfx90a, pci_ids: [7408, 740c, 740f], sold_as: [Instinct MI210, Instinct MI250, Instinct MI250X],
-     also_sold_as: [Instinct MI200]}
+    sold_as: [Vega 3, Vega 6, Vega 8, Vega 11]
+    also_sold_as: [Vega 10 Graphics, Ryzen 2200G, Ryzen 2400G, Ryzen 3200G, Ryzen 3400G]
+  - name: Vega 20
+    target: gfx906
+    graphics_ip: [9.4.0]
+    pci_ids: [66a0, 66a1, 66a3, 66a7, 66af]
+    sold_as: [Radeon VII, Radeon Pro VII, Instinct MI50, Instinct MI60]
+    also_sold_as: [Radeon 7]
+  - name: Arcturus
+    target: gfx908
+    graphics_ip: [9.4.1]
+    pci_ids: [738c, 738e]
+    sold_as: [Instinct MI100]
+  - name: Aldebaran
+    target: gfx90a
+    graphics_ip: [9.4.2]
+    pci_ids: [7408, 740c, 740f]
+    sold_as: [Instinct MI210, Instinct MI250, Instinct MI250X]
+    also_sold_as: [Instinct MI200]
   - name: Renoir
     target: gfx90c
     integrated: true
     aliases: [Lucienne, Cezanne, Barcelo, Green Sardine]
+    graphics_ip: [9.3.0]
     pci_ids: [15e7, 1636, 1638, 164c]
-    sold_as: [Vega 6, Vega 7, Vega 8, Radeon Vega Graphics]
+    sold_as: [Vega 6, Vega 7, Vega 8]
     also_sold_as: [Ryzen 4650G, Ryzen 4750G, Ryzen 5600G, Ryzen 5700G]
-  - {name: Aqua Vanjaram, target: gfx942, pci_ids: [74a0, 74a1, 74a2, 74a5, 74b5],
-     sold_as: [Instinct MI300A, Instinct MI300X, Instinct MI308X, Instinct MI325X], also_sold_as: [Instinct MI300]}
-  - {name: MI350, target: gfx950, pci_ids: [75a0, 75a3], sold_as: [Instinct MI350X, Instinct MI355X]}
-  - {name: Navi 10, target: gfx1010, pci_ids: [7312, 731e, 731f], sold_as: [RX 5600 XT, RX 5700, RX 5700 XT],
-     also_sold_as: [RX 5600, RX 5600M, RX 5700M, Radeon Pro W5700]}
-  - {name: Navi 12, target: gfx1011, pci_ids: [7360], sold_as: [Radeon Pro V520], also_sold_as: [Radeon Pro 5600M]}
-  - {name: Navi 14, target: gfx1012, pci_ids: [7340, 7341, 7347], sold_as: [RX 5500, RX 5500 XT, Radeon Pro W5500],
-     also_sold_as: [RX 5300, RX 5300M, RX 5500M]}
-  - {name: Cyan Skillfish, target: gfx1013, integrated: true, pci_ids: [13fe], sold_as: [BC-250]}
-  - {name: Navi 21, target: gfx1030, aliases: [Sienna Cichlid], pci_ids: [73a1, 73a3, 73a5, 73af, 73bf],
-     sold_as: [RX 6800, RX 6800 XT, RX 6900 XT, RX 6950 XT, Radeon PRO W6800, Radeon PRO V620]}
-  - {name: Navi 22, target: gfx1031, aliases: [Navy Flounder], pci_ids: [73df], sold_as: [RX 6700, RX 6700 XT, RX 6750 XT, RX 6800M],
-     also_sold_as: [RX 6700M, RX 6750 GRE, RX 6850M XT]}
-  - {name: Navi 23, target: gfx1032, aliases: [Dimgrey Cavefish], pci_ids: [73e1, 73e3, 73ef, 73ff],
-     sold_as: [RX 6600, RX 6600 XT, RX 6650 XT, RX 6800S, Radeon PRO W6600],
-     also_sold_as: [RX 6600M, RX 6600S, RX 6650M, RX 6650M XT, RX 6700S]}
-  - {name: Van Gogh, target: gfx1033, integrated: true, pci_ids: [1435, 163f], sold_as: [Steam Deck]}
-  - {name: Navi 24, target: gfx1034, aliases: [Beige Goby], pci_ids: [7421, 7422, 7423, 7424, 743f],
-     sold_as: [RX 6400, RX 6500 XT], also_sold_as: [RX 6300, RX 6300M, RX 6500M, Radeon PRO W6400]}
-  - {name: Rembrandt, target: gfx1035, integrated: true, aliases: [Yellow Carp], pci_ids: [164d, 1681],
-     sold_as: [Radeon 660M, Radeon 680M]}
-  - {name: Raphael, target: gfx1036, integrated: true, aliases: [Granite Ridge], pci_ids: [13c0, 164e],
-     also_sold_as: [Radeon 610M]}
-  - {name: Mendocino, target: gfx1037, integrated: true, pci_ids: [1506], sold_as: [Radeon 610M]}
-  - {name: Navi 31, target: gfx1100, aliases: [Plum Bonito], pci_ids: [7448, 744c, 745e],
-     sold_as: [RX 7900 GRE, RX 7900 XT, RX 7900 XTX, Radeon PRO W7800, Radeon PRO W7900], also_sold_as: [RX 7900, RX 7900M]}
-  - {name: Navi 32, target: gfx1101, aliases: [Wheat Nas], pci_ids: [7460, 7461, 7470, 747e],
-     sold_as: [RX 7700 XT, RX 7800 XT, Radeon PRO W7700, Radeon PRO V710], also_sold_as: [RX 7700, RX 7800M]}
-  - {name: Navi 33, target: gfx1102, aliases: [Hotpink Bonefish], pci_ids: [7480, 7483, 7489],
-     sold_as: [RX 7600, RX 7600 XT, RX 7700S], also_sold_as: [RX 7600M, RX 7600M XT, RX 7600S, Radeon PRO W7500, Radeon PRO W7600]}
-  - {name: Phoenix, target: gfx1103, integrated: true, aliases: [Hawk Point], pci_ids: [15bf, 15c8, 1900, 1901],
-     sold_as: [Radeon 740M, Radeon 760M, Radeon 780M], also_sold_as: [Ryzen 8600G, Ryzen 8700G]}
-  - {name: Strix Point, target: gfx1150, integrated: true, pci_ids: [150e], sold_as: [Radeon 880M, Radeon 890M]}
-  - {name: Strix Halo, target: gfx1151, integrated: true, pci_ids: [1586], sold_as: [Radeon 8050S, Radeon 8060S],
-     also_sold_as: [Ryzen AI Max 385, Ryzen AI Max 390, Ryzen AI Max+ 395]}
-  - {name: Krackan Point, target: gfx1152, integrated: true, pci_ids: [1114], sold_as: [Radeon 840M, Radeon 860M]}
-  - {name: Navi 44, target: gfx1200, pci_ids: [7590], sold_as: [RX 9060, RX 9060 XT]}
-  - {name: Navi 48, target: gfx1201, pci_ids: [7550, 7551], sold_as: [RX 9070, RX 9070 XT],
-     also_sold_as: [RX 9070 GRE, Radeon AI PRO R9700]}
+  - name: Aqua Vanjaram
+    target: gfx942
+    graphics_ip: [9.4.3]
+    pci_ids: [74a0, 74a1, 74a2, 74a5, 74b5]
+    sold_as: [Instinct MI300A, Instinct MI300X, Instinct MI308X, Instinct MI325X]
+    also_sold_as: [Instinct MI300]
+  - name: MI350
+    target: gfx950
+    graphics_ip: [9.5.0]
+    pci_ids: [75a0, 75a3]
+    sold_as: [Instinct MI350X, Instinct MI355X]
+  - name: Navi 10
+    target: gfx1010
+    graphics_ip: [10.1.10]
+    pci_ids: [7312, 731e, 731f]
+    sold_as: [RX 5600 XT, RX 5700, RX 5700 XT]
+    also_sold_as: [RX 5600, RX 5600M, RX 5700M, Radeon Pro W5700]
+  - name: Navi 12
+    target: gfx1011
+    graphics_ip: [10.1.2]
+    pci_ids: [7360]
+    sold_as: [Radeon Pro V520]
+    also_sold_as: [Radeon Pro 5600M]
+  - name: Navi 14
+    target: gfx1012
+    graphics_ip: [10.1.1]
+    pci_ids: [7340, 7341, 7347]
+    sold_as: [RX 5500, RX 5500 XT, Radeon Pro W5500]
+    also_sold_as: [RX 5300, RX 5300M, RX 5500M]
+  - name: Cyan Skillfish
+    target: gfx1013
+    integrated: true
+    pci_ids: [13fe]
+    sold_as: [BC-250]
+  - name: Navi 21
+    target: gfx1030
+    aliases: [Sienna Cichlid]
+    graphics_ip: [10.3.0]
+    pci_ids: [73a1, 73a3, 73a5, 73af, 73bf]
+    sold_as: [RX 6800, RX 6800 XT, RX 6900 XT, RX 6950 XT, Radeon PRO W6800, Radeon PRO V620]
+  - name: Navi 22
+    target: gfx1031
+    aliases: [Navy Flounder]
+    graphics_ip: [10.3.2]
+    pci_ids: [73df]
+    sold_as: [RX 6700, RX 6700 XT, RX 6750 XT, RX 6800M]
+    also_sold_as: [RX 6700M, RX 6750 GRE, RX 6850M XT]
+  - name: Navi 23
+    target: gfx1032
+    aliases: [Dimgrey Cavefish]
+    graphics_ip: [10.3.4]
+    pci_ids: [73e1, 73e3, 73ef, 73ff]
+    sold_as: [RX 6600, RX 6600 XT, RX 6650 XT, RX 6800S, Radeon PRO W6600]
+    also_sold_as: [RX 6600M, RX 6600S, RX 6650M, RX 6650M XT, RX 6700S]
+  - name: Van Gogh
+    target: gfx1033
+    integrated: true
+    graphics_ip: [10.3.1]
+    pci_ids: [1435, 163f]
+    sold_as: [Steam Deck]
+  - name: Navi 24
+    target: gfx1034
+    aliases: [Beige Goby]
+    graphics_ip: [10.3.5]
+    pci_ids: [7421, 7422, 7423, 7424, 743f]
+    sold_as: [RX 6400, RX 6500 XT]
+    also_sold_as: [RX 6300, RX 6300M, RX 6500M, Radeon PRO W6400]
+  - name: Rembrandt
+    target: gfx1035
+    integrated: true
+    aliases: [Yellow Carp]
+    graphics_ip: [10.3.3]
+    pci_ids: [164d, 1681]
+    sold_as: [Radeon 660M, Radeon 680M]
+  - name: Raphael
+    target: gfx1036
+    integrated: true
+    aliases: [Granite Ridge]
+    graphics_ip: [10.3.6]
+    pci_ids: [13c0, 164e]
+    also_sold_as: [Radeon 610M]
+  - name: Mendocino
+    target: gfx1037
+    integrated: true
+    pci_ids: [1506]
+    sold_as: [Radeon 610M]
+  - name: Navi 31
+    target: gfx1100
+    aliases: [Plum Bonito]
+    graphics_ip: [11.0.0]
+    pci_ids: [7448, 744c, 745e]
+    sold_as: [RX 7900 GRE, RX 7900 XT, RX 7900 XTX, Radeon PRO W7800, Radeon PRO W7900]
+    also_sold_as: [RX 7900, RX 7900M]
+  - name: Navi 32
+    target: gfx1101
+    aliases: [Wheat Nas]
+    graphics_ip: [11.0.3]
+    pci_ids: [7460, 7461, 7470, 747e]
+    sold_as: [RX 7700 XT, RX 7800 XT, Radeon PRO W7700, Radeon PRO V710]
+    also_sold_as: [RX 7700, RX 7800M]
+  - name: Navi 33
+    target: gfx1102
+    aliases: [Hotpink Bonefish]
+    graphics_ip: [11.0.2]
+    pci_ids: [7480, 7483, 7489]
+    sold_as: [RX 7600, RX 7600 XT, RX 7700S]
+    also_sold_as: [RX 7600M, RX 7600M XT, RX 7600S, Radeon PRO W7500, Radeon PRO W7600]
+  - name: Phoenix
+    target: gfx1103
+    integrated: true
+    aliases: [Hawk Point]
+    graphics_ip: [11.0.1, 11.0.4]
+    pci_ids: [15bf, 15c8, 1900, 1901]
+    sold_as: [Radeon 740M, Radeon 760M, Radeon 780M]
+    also_sold_as: [Ryzen 8600G, Ryzen 8700G]
+  - name: Strix Point
+    target: gfx1150
+    integrated: true
+    graphics_ip: [11.5.0]
+    pci_ids: [150e]
+    sold_as: [Radeon 880M, Radeon 890M]
+  - name: Strix Halo
+    target: gfx1151
+    integrated: true
+    graphics_ip: [11.5.1]
+    pci_ids: [1586]
+    sold_as: [Radeon 8050S, Radeon 8060S]
+    also_sold_as: [Ryzen AI Max 385, Ryzen AI Max 390, Ryzen AI Max+ 395]
+  - name: Krackan Point
+    target: gfx1152
+    integrated: true
+    pci_ids: [1114]
+    sold_as: [Radeon 840M, Radeon 860M]
+  - name: Navi 44
+    target: gfx1200
+    graphics_ip: [12.0.0]
+    pci_ids: [7590]
+    sold_as: [RX 9060, RX 9060 XT]
+  - name: Navi 48
+    target: gfx1201
+    graphics_ip: [12.0.1]
+    pci_ids: [7550, 7551]
+    sold_as: [RX 9070, RX 9070 XT]
+    also_sold_as: [RX 9070 GRE, Radeon AI PRO R9700]

@@ -65,6 +65,8 @@ targets:
     features: [xnack]
     amd_support: never
     compatible_with: gfx900
+    # Tensile does not know it, so only the source GEMM builds.
+    default_tensile: "off"
     cards:
       - {name: Renoir, compute_units: 8}
       - {name: Lucienne, compute_units: 8}
@@ -150,6 +152,8 @@ targets:
     wave_size: 32
     amd_support: never
     compatible_with: gfx1030
+    # Tensile does not know it, so only the source GEMM builds.
+    default_tensile: "off"
     cards:
       - {name: Van Gogh, compute_units: 8}
   - name: gfx1034
@@ -171,6 +175,8 @@ targets:
     wave_size: 32
     amd_support: never
     compatible_with: gfx1030
+    # Tensile does not know it, so only the source GEMM builds.
+    default_tensile: "off"
     cards:
       - {name: Raphael, compute_units: 2}
   - name: gfx1100

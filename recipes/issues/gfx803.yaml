@@ -7,6 +7,8 @@ issues:
     component: rocblas
     fault: true
     kernels: '_KLA(_|$)'
+    checks: ["linear-layer*", "gemm-*", "rocblas-gemm"]
+    rules: [known-bad-kernels]
     cured_by: [no-asm, "off"]
     cause: >-
       The tuned r9nano kernels lose the bias of a linear layer, give NaN losses, and miscompute tiny shapes and any
@@ -41,3 +43,12 @@ issues:
     cause: On one RX 470, 10 of 52 reductions were wrong at reused addresses and none at fresh ones.
     cure: It needs a patched runtime. Run `validate` to learn whether your card shows it.
     reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: gfx803-host-kernel
+    title: Some host kernels are reported to crash gfx803 images that work on others
+    severity: warning
+    targets: [gfx803]
+    cause: With ROCm 6.3, users report success on Linux 6.8 and 6.14, and segmentation faults on 6.12 and 6.13. A fix in 6.12.21 was mentioned, but not verified.
+    tell_owners: true
+    host_kernels: ">=6.12,<6.14"
+    cure: If programs crash, try another kernel before another image.
+    reports: [robertrosenbusch/gfx803_rocm#8]

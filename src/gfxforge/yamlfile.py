@@ -3,7 +3,6 @@
 Scalars stay text until the model converts them, so `7.10` is not 7.1 and `off` is not false.
 """
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gfxforge.errors import BadInput, nearest
+from gfxforge.textfile import read_text as read_text
 
-MAX_BYTES = 1 << 20
 MAX_VALUES = 200_000
 MAX_DEPTH = 32
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -87,23 +86,6 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
         inner = schema.get("properties", {}).get(part) or schema.get("items") or schema.get("additionalProperties")
         schema = resolved(inner or next(iter(schema.get("patternProperties", {}).values()), {}))
     return list(schema.get("properties", ()))
-
-
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    """A text file as editors save it: UTF-8 or UTF-16, with or without a mark, or Windows' old code page."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(limit + 1)
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.", next_step="Check the path.") from None
-    if len(raw) > limit:
-        raise BadInput(f"{path} is larger than {limit >> 20} MiB.", next_step="Check that it is the right file.")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
 
 
 def read_document(path: Path) -> Document:

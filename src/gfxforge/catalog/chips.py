@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from gfxforge.catalog.catalog import Catalog, recipe_files
-from gfxforge.catalog.values import Entry, Format, Line, TargetName, matching
+from gfxforge.catalog.values import Entry, Format, Line, TargetName, Version, matching
 from gfxforge.yamlfile import read_document
 
 
@@ -15,6 +15,7 @@ class Chip(Entry):
     target: TargetName
     integrated: bool = False
     aliases: tuple[Line, ...] = ()
+    graphics_ip: tuple[Version, ...] = ()
     pci_ids: tuple[Annotated[str, matching(r"[0-9a-f]{4}", "four lowercase hex digits")], ...] = ()
     # The first list describes a card whose model is not known; both are understood as names.
     sold_as: tuple[Line, ...] = ()

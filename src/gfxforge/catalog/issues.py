@@ -1,23 +1,70 @@
 """Known issues: what goes wrong where, how to recognise it, and the cure."""
 
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from fnmatch import fnmatchcase
+from typing import Annotated
+
+from pydantic import AfterValidator
+
 from gfxforge.catalog.model import Scope
-from gfxforge.catalog.values import Entry, Format, Line, Name, Regex
+from gfxforge.catalog.values import Entry, Format, Line, Name, Regex, VersionRange
+
+_PLACEHOLDER = re.compile(r"\{([a-z_]+)\|([^{}]*)\}")
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+    @property
+    def rank(self) -> int:
+        return list(Severity).index(self)
+
+
+def _report_address(value: str) -> str:
+    return re.sub(r"^([\w.-]+/[\w.-]+)#(\d+)$", r"https://github.com/\1/issues/\2", value)
 
 
 class KnownIssue(Scope):
+    """In the texts, `{name|otherwise}` stands for what a sign's group of that name caught, if it caught anything."""
+
     id: Name
     title: Line
+    severity: Severity = Severity.ERROR
     component: Name | None = None
     # A fault of the targets in scope, which their owners are told of unless the image's Tensile variant cures it.
     fault: bool = False
     cured_by: tuple[Name, ...] = ()
+    # Something else for `doctor` to tell them. It is only a note on a Linux kernel outside `host_kernels`.
+    tell_owners: bool = False
+    host_kernels: VersionRange = ""
     # The names of the kernels that are affected.
     kernels: Regex | None = None
+    # The suite's checks that show it, as shell patterns.
+    checks: tuple[Line, ...] = ()
+    # The rules of `inspect` that find it.
+    rules: tuple[Name, ...] = ()
+    # Lines of a log that show it. They count only if some line matches `when`, and none matches `unless`.
+    signs: tuple[Regex, ...] = ()
+    when: Regex | None = None
+    unless: Regex | None = None
+    # Many causes end in it, so any other error in the log explains more.
+    symptom: bool = False
     cause: str
     cure: str
-    reports: tuple[Line, ...] = ()
+    reports: tuple[Annotated[Line, AfterValidator(_report_address)], ...] = ()
+
+    def shows_in(self, check: str) -> bool:
+        return any(fnmatchcase(check, pattern) for pattern in self.checks)
 
 
 class IssuesFile(Entry):
     format: Format
     issues: tuple[KnownIssue, ...]
+
+
+def filled(text: str, facts: Mapping[str, str | None]) -> str:
+    return _PLACEHOLDER.sub(lambda match: facts.get(match[1]) or match[2], text)

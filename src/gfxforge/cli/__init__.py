@@ -7,6 +7,7 @@ from invoke.collection import Collection
 TASKS = (
     "targets",
     "plan",
+    "explain",
     "render",
     "build",
     "rehearse",

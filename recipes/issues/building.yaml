@@ -1,0 +1,151 @@
+# Failures of a build.
+format: 1
+issues:
+  - id: out-of-host-memory
+    title: A process was killed or refused memory, most likely for lack of it
+    signs:
+      - '(?:^|[\d:] +)Killed(?:$| {2}| signal)'
+      - 'exit (?:code|status):? 137\b'
+      - 'Out of memory: Killed process'
+      - 'virtual memory exhausted'
+      - 'LLVM ERROR: out of memory'
+      - 'TerminatedWorkerError'
+      - 'std::bad_alloc'
+    cause: It is not a compiler error. Generating kernels has a peak that fewer jobs do not always lower; hipBLASLt's has outgrown 64 GB.
+    cure: Build one target with fewer jobs, add swap, or raise the engine's memory limit. `plan` shows the estimates.
+    reports: [ROCm/hipBLASLt#1834]
+  - id: disk-full
+    title: The disk is full
+    signs: ['o space left on device', "You don't have enough free space in", 'Disk quota exceeded']
+    cause: ROCm's packages unpack to several GB each, and a build of Tensile writes up to some 200,000 files.
+    cure: Free some space or inodes; `clean` removes what gfxforge made. Finished steps are kept.
+  - id: apt-key-expired
+    title: apt cannot verify a repository's signature
+    signs: ['\bEXPKEYSIG\b', '\bNO_PUBKEY\b']
+    cause: Its key has expired or is missing. AMD's images up to ROCm 4.2 carry an expired one.
+    cure: Import the current key; AMD's is at repo.radeon.com/rocm/rocm.gpg.key. Do not turn off the check.
+    reports: [ROCm/legacy-rocm-build#1551]
+  - id: apt-release-date
+    title: apt refuses a repository's date
+    signs: ['Release file for \S+ is (?:expired|not valid yet)']
+    cause: The mirror is a snapshot or has fallen behind, or this machine's clock is wrong.
+    cure: Check the clock. For a snapshot, set Acquire::Check-Valid-Until to false.
+  - id: network
+    title: A server could not be reached
+    signs:
+      - 'Temporary failure (?:resolving|in name resolution)'
+      - 'Could not resolve (?:host|proxy|.[\w.-]+.$)'
+      - '(?:Could not|Unable to|Failed to) connect to [\w.-]+(?::\w| port)'
+      - 'dial tcp.*(?:no such host|i/o timeout|connection refused|unreachable)'
+      - 'Network is unreachable'
+    cause: The build has no route or no name service. A container does not share the host's proxy, VPN or loopback address by itself.
+    cure: Check the address and the proxy variables, or name a mirror that this machine reaches. Then run it again; finished steps are kept.
+  - id: certificate
+    title: A server's certificate is not trusted
+    signs: ['ertificate verif(?:y|ication) failed', 'certificate signed by unknown authority']
+    cause: A proxy signs with its own authority, or an old image's certificates have expired.
+    cure: Add the authority to the image, or update its ca-certificates.
+  - id: package-gone
+    title: "The mirror does not have {package|a package that the build needs}"
+    signs:
+      - 'Unable to locate package (?P<package>\S+)'
+      - "Package .(?P<package>[\\w.+-]+). has no installation candidate"
+      - "Version .\\S+. for .(?P<package>[\\w.+-]+). was not found"
+      - 'Failed to fetch \S+ +404'
+    cause: Debian's sid and experimental move on, and their mirrors drop old versions.
+    cure: Use a snapshot of the stack's date as the mirror, or update the recipe.
+  - id: package-conflict
+    title: The packages cannot be installed together
+    signs: ['Unable to (?:correct problems|satisfy dependencies)', 'The following packages have unmet dependencies']
+    cause: Two repositories offer different ROCm releases under the same names, or the mirror is in the middle of a transition.
+    cure: Take ROCm from one repository and pin it, or use a snapshot.
+  - id: checksum
+    title: A download is not what was expected
+    signs: ['Hash Sum mismatch', 'computed checksums? did NOT match', 'File has unexpected size']
+    cause: The mirror is being updated, a proxy has cached a broken copy, or the file has been replaced.
+    cure: Try again. If it stays so, find out why before you accept the new checksum.
+  - id: image-not-pulled
+    title: The base image could not be pulled
+    signs: ['toomanyrequests', 'pull access denied', 'manifest for \S+ not found', 'manifest unknown']
+    cause: Docker Hub limits anonymous pulls. AMD's tags drop the .0 of x.y.0, and end in -full instead of -complete from 7.14.
+    cure: Run `docker login`, or check the tag.
+  - id: git-ref
+    title: A git repository lacks the ref that was asked for
+    signs: ["couldn't find remote ref", 'Remote branch \S+ not found']
+    cause: Tags are rocm-X.Y.Z through 7.2 and therock-X.Y after it, and the libraries moved to rocm-libraries during 7.1 and 7.2.
+    cure: Check the ref and the repository.
+  - id: patch-rejected
+    title: A patch does not apply
+    signs: ['Hunk #\d+ FAILED', 'patch does not apply', "can't find file to patch", 'Reversed \(or previously applied\) patch']
+    cause: It was made for another version, is already in this one, or names its files from another directory.
+    cure: Make it against this version, with paths from the component's own root.
+  - id: cmake-option-unused
+    title: CMake did not use an option that it was given
+    severity: warning
+    signs: ['Manually-specified variables were not used by the project']
+    cause: This version has no such option, so it changed nothing. BUILD_WITH_TENSILE_HOST, for one, is gone since ROCm 5.0.
+    cure: Use the name that this version reads. For gfx803, --tensile no-asm or off takes the place of host-off.
+  - id: cmake-too-old
+    title: "The build needs CMake {version|of a later version}"
+    signs: ['CMake (?P<version>[\d.]+) or higher is required']
+    cause: The base system's is older. rocBLAS 7.1 needs 3.24.4, and hipBLASLt 6.2 needs 3.25.2.
+    cure: Install a newer one, as with `pip install cmake`.
+  - id: cmake-package-missing
+    title: "CMake cannot find {package|a package}"
+    signs:
+      - 'Could not find a package configuration file provided by(?: "(?P<package>[\w.+-]+)")?'
+      - '(?<!-- )Could NOT find (?P<package>[\w.+-]+)'
+    when: 'CMake Error'
+    cause: Its development package is not installed, or lies outside CMAKE_PREFIX_PATH.
+    cure: Install it. If it is hipblaslt and the target has none, configure rocBLAS with -DBUILD_WITH_HIPBLASLT=OFF.
+  - id: cxx-library-missing
+    title: ROCm's clang cannot find the C++ library
+    signs:
+      - 'fatal error: .(?:cmath|cstdlib|cstddef|limits|iostream|type_traits|math\.h). file not found'
+      - 'unable to find library -lstdc\+\+'
+    cause: It takes the newest GCC directory that it finds, even one without headers. `-isystem /usr/include` hides math.h in the same way.
+    cure: Install libstdc++-N-dev for the newest N in /usr/lib/gcc/x86_64-linux-gnu.
+    reports: [ROCm/legacy-rocm-build#1843, ROCm/hip#3557]
+  - id: device-libraries-missing
+    title: clang cannot find ROCm's device libraries
+    signs: ['cannot find ROCm device library', 'cannot find HIP runtime', 'oclc_abi_version_\d+\.bc.*(?:not found|No such file)']
+    cause: They are not installed, lie elsewhere, or are older than the compiler or the target.
+    cure: Install the rocm-device-libs that belong to this clang, or pass --rocm-path and --hip-device-lib-path.
+    reports: [ROCm/legacy-rocm-build#3380]
+  - id: target-not-detected
+    title: The build looked for a GPU to learn its target, and found none
+    signs: ['cannot determine amdgcn architecture', 'amdgpu-arch: No such file']
+    cause: No GPU is visible while an image is built. Some builds then fall back to gfx906 without a word.
+    cure: Name the target in the variable that this version reads (GPU_TARGETS, AMDGPU_TARGETS or PYTORCH_ROCM_ARCH), and `inspect` the result.
+    reports: [vllm-project/vllm#31060, ggml-org/llama.cpp#9641]
+  - id: target-unknown-to-compiler
+    title: "The compiler does not know the target {name|that it was given}"
+    signs: ['(?:invalid target ID|unsupported (?:HIP|CUDA) gpu architecture):? .?(?P<name>gfx[\w:+,;-]*)?']
+    cause: It is misspelt, is a list with the wrong separator, or is newer than this ROCm.
+    cure: "`targets --arch NAME` gives the right spelling and the ROCm versions that serve it."
+  - id: component-lacks-target
+    title: "The component does not exist for {arch|this target}"
+    signs:
+      - 'Unsupported GPU target:? *(?P<arch>gfx\w+)?'
+      - 'CK is not supported for target:? *(?P<arch>gfx\w+)?'
+      - 'static.assert.*Unsupported architecture'
+    cause: Support goes by component, release and target. Composable Kernel says so and then succeeds, with nothing built.
+    cure: Leave it out with --without. `plan` shows what exists for a target.
+    reports: [ROCm/TheRock#1062, ROCm/hipBLASLt#648]
+  - id: tensile-no-logic
+    title: "Tensile's generator found no logic files for {arch|the target}"
+    signs: ['IndexError: list index out of range']
+    when: 'TensileCreateLibrary|[Tt]ensilelite|LibraryLogic'
+    cause: The component has no kernels for the target in this release. hipBLASLt has none before gfx908, nor for gfx10.
+    cure: Leave it out with --without, and steer PyTorch away from it with TORCH_BLAS_PREFER_HIPBLASLT=0.
+    reports: [ROCm/hipBLASLt#648, ROCm/hipBLASLt#516]
+  - id: hip-too-old
+    title: llama.cpp needs HIP 6.1 or newer
+    signs: ['At least ROCM/HIP V[\d.]+ is required']
+    cause: Its HIP backend has dropped older releases.
+    cure: Build with --rocm 6.4, or --without llama-cpp.
+  - id: python-module-missing
+    title: "Python lacks the module {module|that was imported}"
+    signs: ['ModuleNotFoundError: No module named .(?P<module>[\w.]+)']
+    cause: It is not installed for the interpreter that ran. Tensile needs PyYAML, msgpack and joblib.
+    cure: Install it in that interpreter's environment.

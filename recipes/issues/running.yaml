@@ -1,0 +1,144 @@
+# Failures of a program that has loaded.
+format: 1
+issues:
+  - id: no-device
+    title: The runtime found no GPU
+    signs:
+      - 'no ROCm-capable device is detected'
+      - 'hipErrorNoDevice'
+      - 'No HIP GPUs are available'
+      - 'Could not initialize Tensile host: No devices found'
+      - 'no usable GPU found'
+    symptom: true
+    cause: >-
+      The devices were not passed to the container or may not be opened, a variable hides them, or the runtime does not
+      know the card. llama.cpp then goes on with the CPU alone.
+    cure: "`doctor` tells which, and `run` passes the right devices and groups."
+    reports: [ggml-org/llama.cpp#20142]
+  - id: no-gpu-target
+    title: A tool found no GPU, and printed gfx000
+    severity: warning
+    signs: ['^gfx000$']
+    unless: '^gfx(?!000)\w+$'
+    cause: gfx000 stands for the CPU. It is never a target.
+    cure: Run `doctor`. During an image build there is no GPU, so name the target.
+  - id: runtime-out-of-resources
+    title: The runtime could not get what it needs
+    signs: ['HSA_STATUS_ERROR_OUT_OF_RESOURCES']
+    symptom: true
+    cause: >-
+      At start-up, it could not open the devices, or HSA_OVERRIDE_GFX_VERSION is empty or malformed. Later, GPU memory
+      or scratch space has run out.
+    cure: "`doctor` checks the first two."
+    reports: [ROCm/ROCR-Runtime#354]
+  - id: gpu-out-of-memory
+    title: The GPU ran out of memory
+    signs:
+      - '(?:HIP|CUDA) out of memory'
+      - 'hipErrorOutOfMemory'
+      - 'Malloc failed: out of memory'
+      - '(?:ROCm|HIP) error: out of memory'
+      - 'unable to allocate ROCm\d+ buffer'
+    cause: The model, its context or the batch needs more than is free. A desktop on the same card takes its share.
+    cure: Use a smaller batch, context or quantisation. With llama.cpp, offload fewer layers (-ngl) or lower -c.
+  - id: gpu-memory-fault
+    title: A kernel touched memory that it does not own
+    signs:
+      - 'Memory access fault by GPU'
+      - 'HSA_STATUS_ERROR_MEMORY_(?:APERTURE_VIOLATION|FAULT)'
+      - 'an illegal memory access was encountered'
+      - 'PROTECTION_FAULT_STATUS'
+    cause: Mostly a bug in the kernel, or code for another target run under an override. Firmware and overclocked memory have caused it too.
+    cure: >-
+      Unset HSA_OVERRIDE_GFX_VERSION. With AMD_SERIALIZE_KERNEL=3 and AMD_LOG_LEVEL=3, the last kernel named is the one.
+      `validate` tells a bad stack from a bad program.
+    reports: [ROCm/legacy-rocm-build#5724, ROCm/tensorflow-upstream#302]
+  - id: gpu-illegal-instruction
+    title: The GPU met an instruction that it does not have
+    signs: ['HSA_STATUS_ERROR_(?:ILLEGAL_INSTRUCTION|INVALID_ISA)']
+    cause: The code is for another target, as under an override across generations.
+    cure: Unset HSA_OVERRIDE_GFX_VERSION, and use code built for the real target, which `doctor` names.
+    reports: [ROCm/rocBLAS#1251]
+  - id: gpu-hang
+    title: The GPU hung
+    signs:
+      - 'HW Exception by GPU node'
+      - 'ring \S+ timeout, signaled seq'
+      - 'MES failed to respond'
+      - 'GPU reset begin'
+    cause: A kernel never returned, or the firmware stopped answering. Driver and firmware belong to the host, not to the image.
+    cure: Try another kernel and firmware on the host, and no override. `validate` runs each check with a deadline, and names the one that hangs.
+    reports: [ROCm/legacy-rocm-build#5724, ROCm/TheRock#5509]
+  - id: ipc-handle
+    title: Processes cannot share GPU memory
+    signs: ['hipIpcGetMemHandle.{0,20}invalid argument', 'Failed to create memory for IPC']
+    cause: The runtime has two ways to share it, and the host's driver lacks the one chosen. Some images set the old one.
+    cure: Set HSA_ENABLE_IPC_MODE_LEGACY=0.
+    reports: [ROCm/rocm-systems#2209]
+  - id: blas-not-supported
+    title: The BLAS library refused a call
+    signs: ['BLAS_STATUS_(?:NOT_SUPPORTED|INTERNAL_ERROR|INVALID_VALUE)', 'rocblas_status_(?:internal_error|not_implemented)']
+    symptom: true
+    cause: Mostly it has no kernel for that data type on this target, or could not load one.
+    cure: "`rehearse` tries every type and transpose without a GPU, and names the file that is missing."
+    reports: [ggml-org/llama.cpp#14576]
+  - id: miopen-header-missing
+    title: "MIOpen cannot compile a kernel: the header {header|that it includes} is missing"
+    component: miopen
+    signs: ['fatal error: .(?P<header>[\w./+-]+). file not found']
+    when: 'HIPRTC_ERROR_COMPILATION|MIOpen(?:\(HIP\))?:? (?:Error|Warning)'
+    cause: MIOpen compiles kernels on first use, so some headers are needed at run time. Slim images lack them.
+    cure: Install the package that has it (libstdc++-dev for the C++ library's), or use an image from `build`, whose MIOpen is set up to compile.
+    reports: [ROCm/MIOpen#2049]
+  - id: miopen-compile-failed
+    title: MIOpen could not compile a kernel
+    component: miopen
+    signs: ['HIPRTC_ERROR_COMPILATION', 'Code object build failed', "MIOpen Error: .*(?:Can't find file|Unknown kernel source|Failed to load kernel source)"]
+    symptom: true
+    cause: It compiles kernels on first use. A header, an assembly source or the compiler is missing, or the solver does not suit the target.
+    cure: MIOPEN_LOG_LEVEL=5 shows the compiler's message. Debian's package needs the set-up that `build` gives it.
+    reports: [ROCm/MIOpen#2049]
+  - id: miopen-database
+    title: MIOpen cannot use its database or cache
+    component: miopen
+    signs:
+      - 'Internal error while accessing SQLite database'
+      - 'open memvfs: unable to open database file'
+      - 'filesystem.*(?:\.config|\.cache)/miopen'
+    cause: Its directory may not be written to, or lies on a network file system where locks fail.
+    cure: Point MIOPEN_USER_DB_PATH and MIOPEN_CUSTOM_CACHE_DIR at a local directory that you own, as `run` does.
+    reports: [ROCm/MIOpen#2214, ROCm/MIOpen#1010]
+  - id: miopen-no-solver
+    title: MIOpen has no solver for this convolution
+    component: miopen
+    signs: ['No suitable algorithm was found to execute the required convolution', 'MIOpen Error: .*No invoker was registered']
+    cause: Each solver that applies is turned off, failed to compile, or needs more workspace than it was given.
+    cure: Look for compile errors above, and unset MIOPEN_DEBUG_CONV_* and MIOPEN_FIND_MODE.
+  - id: miopen-wrong-result
+    title: MIOpenDriver's result differs from its reference
+    component: miopen
+    signs: ['Convolution(?: \w+){0,2} (?:FAILED|Failed):']
+    cause: The solver that it chose is wrong for this shape on this card. MIOpenDriver exits with 0 all the same.
+    cure: Find the solver with MIOPEN_LOG_LEVEL=5, and turn it off with its MIOPEN_DEBUG_CONV_* variable.
+    reports: [ROCm/TheRock#436]
+  - id: miopen-failed
+    title: A MIOpen call failed
+    component: miopen
+    signs: ['miopenStatus(?:InternalError|UnknownError|BadParm)']
+    symptom: true
+    cause: The status says little. MIOpen prints the reason before it, in a line that starts with `MIOpen`.
+    cure: Run again with MIOPEN_LOG_LEVEL=5, and explain that log.
+  - id: model-file
+    title: llama.cpp could not load the model
+    component: llama-cpp
+    signs: ['failed to open GGUF file', 'invalid magic characters', 'unknown model architecture']
+    cause: The file is not there, is not in GGUF format, or is of a kind newer than this llama.cpp.
+    cure: Check the path. Under `run`, only the working directory and what --mount names exist in the container.
+  - id: crashed
+    title: The program crashed
+    signs: ['Segmentation fault', '\bAborted(?: +\(core dumped\)|$)', '\bSIG(?:SEGV|ABRT)\b', 'terminate called after throwing']
+    symptom: true
+    cause: >-
+      This line does not say why. A silent crash in a matrix product is often a missing Tensile file, and on gfx803 some
+      host kernels crash where others work.
+    cure: Run `inspect` and `rehearse` on the image, and the program again with AMD_LOG_LEVEL=3.

@@ -1,0 +1,103 @@
+"""Lists of targets, cards and components, with any separators."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from gfxforge.binaries.targets import TargetId
+from gfxforge.catalog.catalog import Catalog
+from gfxforge.catalog.spelling.cards import CardNames, names_no_model
+from gfxforge.catalog.spelling.readings import ASK_DOCTOR, only_reading
+from gfxforge.catalog.spelling.targets import read_word
+from gfxforge.errors import BadInput, nearest, suggest
+
+_MOST_WORDS = 12  # in the name of one card
+_REWRITES = (
+    # A line of lspci: its PCI ID if it has one, or else the chip's name, before the list of models.
+    (r"^.*\[(1002:[0-9a-f]{4})\].*$", r"\1"),
+    (r"^.*\[AMD(?:/ATI)?\] ?|\(rev \w+\)", ""),
+    (r"(?<=\w)(?: (?:XTX?|XL|PRO|GL))* \[[^\]]*\]", ""),
+    (r"\((?:tm|r)\)", " "),
+    (r"HSA_OVERRIDE_GFX_VERSION(?:_\d+)? ?= ?[\"']?", "override="),
+    (r"(?:-D|--)?(?:\w+_(?:TARGETS|ARCH)|offload-arch)=", ""),
+    (r"\b(?:graphics ip|gc|ip)(?: version)?:? ?(?=\d+\.)", "ip="),
+    (r"[\"'`\[\]\u2018\u2019\u201c\u201d\u200b\ufeff]", " "),
+    (r"[()]| (?:and|&|\+) ", ","),
+    (r"\b(gfx|gcn|[rc]dna)[ _-](?=\d)", r"\1"),
+    (r"(?<=[0-9a-f+-])[_/](?=gfx)", ","),
+    (r" ?/ ?", "/"),
+)
+
+
+def split_list(text: str) -> list[str]:
+    return [word for word in re.split(r"[\s,;]+", text) if word]
+
+
+def read_targets(text: str, catalog: Catalog) -> list[TargetId]:
+    """A list of targets or card names. As in Gentoo, a leading minus takes a target out."""
+    plain = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", re.sub(r"[\u2122\u00ae]", " ", text)))
+    plain = re.sub(r"[\u2010-\u2015\u2212]", "-", plain)
+    for pattern, replacement in _REWRITES:
+        plain = re.sub(pattern, replacement, plain, flags=re.IGNORECASE | re.MULTILINE)
+    found = [pair for part in re.split(r"[,;\n]", plain) for pair in _read_part(part.split(), catalog)]
+    excluded = {target for target, wanted in found if not wanted}
+    targets = [target for target, _ in found if not {target, TargetId(target.processor)} & excluded]
+    if not targets:
+        raise BadInput(
+            f"{text!r} only takes targets out." if found else "The list of targets is empty.",
+            next_step="Name a target or a card, such as gfx803 or 'RX 580'.",
+        )
+    return list(dict.fromkeys(targets))
+
+
+def read_target(text: str, catalog: Catalog) -> TargetId:
+    targets = read_targets(text, catalog)
+    if len(targets) > 1:
+        raise BadInput(f"{text!r} names {len(targets)} targets: {', '.join(map(str, targets))}.", next_step="Give one.")
+    return targets[0]
+
+
+def _read_part(words: list[str], catalog: Catalog) -> Iterator[tuple[TargetId, bool]]:
+    """Each target that these words name, and whether it is wanted. The longest card name comes before the rest."""
+    if all(word in catalog.targets for word in words):
+        yield from ((TargetId(word), True) for word in words)
+        return
+    cards = CardNames(catalog)
+    start = last = 0
+    while start < len(words):
+        excluded = words[start].lower().startswith("-gfx")
+        phrases = [" ".join(words[start:end]) for end in range(min(len(words), start + _MOST_WORDS), start, -1)]
+        if card := next((phrase for phrase in phrases if cards.targets_of(phrase)), None):
+            yield TargetId(only_reading(card, cards.targets_of(card), catalog)), True
+        elif targets := read_word(words[start][excluded:], catalog):
+            yield from ((target, not excluded) for target in targets)
+        else:
+            # A stray word after a card, as in `RX 6800 XTX`, belongs to its name.
+            raise _unknown(" ".join(words[last:]), cards, catalog)
+        last, start = (start, start + len(card.split())) if card else (start + 1, start + 1)
+
+
+def _unknown(text: str, cards: CardNames, catalog: Catalog) -> BadInput:
+    if names_no_model(text):
+        return BadInput(f"{text!r} names no model: many cards and integrated GPUs show as that.", next_step=ASK_DOCTOR)
+    if len(readings := cards.targets_starting_with(text)) > 1:
+        only_reading(text, readings, catalog)
+    word = text.split()[0]
+    if re.match(r"[gfx]{2,4}\d", word, re.IGNORECASE):
+        guess, text = nearest("gfx" + word.lower().lstrip("gfx"), catalog.targets), word
+    else:
+        guess = cards.nearest(text)
+    return BadInput(
+        f"{text[:80]!r} is not a known target or card.",
+        next_step=(f"Did you mean {guess}? " if guess else "") + ASK_DOCTOR,
+    )
+
+
+def read_component(word: str, catalog: Catalog) -> str:
+    def bare(name: str) -> str:
+        return re.sub(r"[\s._-]", "", name.lower())
+
+    for component in catalog.components.values():
+        if bare(word) in map(bare, (component.name, component.title, *component.aliases)):
+            return component.name
+    raise BadInput(f"{word!r} is not a component.", next_step=suggest(word, catalog.components))

@@ -1,0 +1,164 @@
+"""Turns the lines that match known issues into findings, the cause first."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.issues import KnownIssue, Severity
+from gfxforge.explain.finding import Finding, finding_of
+from gfxforge.explain.scan import Block, blocks
+
+MOST_UNRECOGNISED = 5
+# A message that differs from line to line, as by a file's name, is listed this often at most.
+MOST_VARIANTS = 5
+SHOWN_CHARACTERS = 300
+
+_GFX = r"(?P<arch>gfx(?!000)\d{1,2}[0-9a-f]{2})\b"
+# Where programs name the GPU at hand. File names are no guide: libraries list those of other targets.
+_NAMES_THE_GPU = (
+    rf"GPU arch ?: {_GFX}",
+    rf"Raw device name: {_GFX}",
+    rf"Device \d+: .*, {_GFX}",
+    rf"^Name: +{_GFX}",
+    rf"gcnArchName\W+{_GFX}",
+    rf"compute={_GFX}",
+    rf"gpu_type={_GFX}",
+)
+_LOOKS_FATAL = (
+    r"(?<![\w./-])error(?::| \d)(?! 0\b)",
+    r"Error(?::| at | in )",
+    r"\bERROR\b",
+    r"\bFATAL\b",
+    r"\bfatal:",
+    r"Exception: ",
+    r"what\(\): ",
+    r"Assertion .* failed",
+    r"(?:^|\d )E: ",
+)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    findings: tuple[Finding, ...]
+    # The first lines that look like errors and match no known issue, by number.
+    unrecognised: tuple[tuple[int, str], ...]
+    arch: str | None
+
+    @property
+    def cause(self) -> Finding | None:
+        """The fatal line that explains most. It is a symptom only if the log shows nothing better."""
+        return next((finding for finding in self.findings if finding.severity is Severity.ERROR), None)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "arch": self.arch,
+            "findings": [finding.to_json() for finding in self.findings],
+            "unrecognised": [{"line": number, "text": text} for number, text in self.unrecognised],
+        }
+
+
+@dataclass
+class _Sighting:
+    """Lines that the same issues claim with the same words."""
+
+    line: int
+    text: str
+    claims: list[tuple[KnownIssue, dict[str, str]]]
+    count: int = 0
+
+
+@dataclass
+class _Survey:
+    issues: list[KnownIssue]
+    sightings: dict[tuple[Any, ...], _Sighting] = field(default_factory=dict)
+    variants: dict[tuple[str, ...], int] = field(default_factory=dict)
+    conditions_met: set[str] = field(default_factory=set)
+    targets: set[str] = field(default_factory=set)
+    unrecognised: dict[str, int] = field(default_factory=dict)
+
+    def read(self, block: Block) -> None:
+        claimed: dict[int, dict[str, tuple[KnownIssue, re.Match[str]]]] = {}
+        for issue in self.issues:
+            for sign in issue.signs:
+                for number, match in block.matches(sign):
+                    claimed.setdefault(number, {}).setdefault(issue.id, (issue, match))
+        for number in sorted(claimed):
+            self._sight(number, list(claimed[number].values()))
+        conditions = {pattern for issue in self.issues for pattern in (issue.when, issue.unless) if pattern}
+        self.conditions_met.update(
+            pattern for pattern in conditions - self.conditions_met if any(block.matches(pattern))
+        )
+        self.targets.update(match["arch"] for pattern in _NAMES_THE_GPU for _, match in block.matches(pattern))
+        if len(self.unrecognised) < MOST_UNRECOGNISED:
+            for pattern in _LOOKS_FATAL:
+                others = (pair for pair in block.matches(pattern) if pair[0] not in claimed)
+                for number, match in islice(others, MOST_UNRECOGNISED):
+                    self.unrecognised.setdefault(_excerpt(match), number)
+
+    def _sight(self, number: int, claims: list[tuple[KnownIssue, re.Match[str]]]) -> None:
+        # The most particular issue gets the line, if the rest of the log allows it.
+        claims.sort(key=lambda claim: (claim[0].symptom, not claim[0].when, -len(claim[1][0])))
+        ids = tuple(issue.id for issue, _ in claims)
+        key = (ids, *(match.groups() for _, match in claims))
+        if key not in self.sightings:
+            self.variants[ids] = self.variants.get(ids, 0) + 1
+            if self.variants[ids] > MOST_VARIANTS:
+                return
+            facts = [(issue, {k: v for k, v in match.groupdict().items() if v}) for issue, match in claims]
+            self.sightings[key] = _Sighting(number, _excerpt(claims[0][1]), facts)
+        self.sightings[key].count += 1
+
+    def findings(self, arch: str | None) -> Iterator[Finding]:
+        for sighting in self.sightings.values():
+            for issue, caught in sighting.claims:
+                facts = {"arch": arch, "copy": _copy_at(caught.get("path", "")), **caught}
+                if self._holds(issue, facts["arch"]):
+                    yield replace(
+                        finding_of(issue, **facts), line=sighting.line, text=sighting.text, count=sighting.count
+                    )
+                    break
+            else:
+                self.unrecognised.setdefault(sighting.text, sighting.line)
+
+    def _holds(self, issue: KnownIssue, arch: str | None) -> bool:
+        in_context = (not issue.when or issue.when in self.conditions_met) and issue.unless not in self.conditions_met
+        return in_context and (arch is None or issue.covers(arch))
+
+
+def explain_text(text: str, catalog: Catalog, *, arch: str | None = None) -> Explanation:
+    """`arch` is the GPU's target, for messages that do not name it."""
+    return explain_chunks([text], catalog, arch=arch)
+
+
+def explain_chunks(chunks: Iterable[str], catalog: Catalog, *, arch: str | None = None) -> Explanation:
+    survey = _Survey([issue for issue in catalog.issues.values() if issue.signs])
+    for block in blocks(chunks):
+        survey.read(block)
+    if arch is None and len(survey.targets) == 1:
+        (arch,) = survey.targets
+    merged: dict[tuple[str, str], Finding] = {}
+    for finding in survey.findings(arch):
+        first = merged.setdefault((finding.rule, finding.message), replace(finding, count=0))
+        merged[finding.rule, finding.message] = replace(first, count=first.count + finding.count)
+    findings = sorted(merged.values(), key=lambda finding: (finding.severity.rank, finding.symptom, finding.line))
+    unrecognised = sorted((number, text) for text, number in survey.unrecognised.items())
+    return Explanation(tuple(findings), tuple(unrecognised[:MOST_UNRECOGNISED]), arch)
+
+
+def _excerpt(match: re.Match[str]) -> str:
+    start = max(0, min(match.start() - SHOWN_CHARACTERS // 3, len(match.string) - SHOWN_CHARACTERS))
+    return match.string[start : start + SHOWN_CHARACTERS]
+
+
+def _copy_at(path: str) -> str | None:
+    """Whose ROCm a file belongs to. Repairing the system's copy does nothing for a bundled one."""
+    plain = re.sub(r"\\+", "/", path)
+    if wheel := re.search(r"(?:site|dist)-packages/+([\w.-]+)", plain):
+        return f"the copy inside the Python package {wheel[1]} (the system's ROCm is not used)"
+    if plain.startswith(("/opt/rocm", "/usr/lib/x86_64", "/usr/lib64", "/usr/lib/roc", "/usr/lib/hip", "/lib/")):
+        return "the system's copy"
+    directory = re.sub(r"/+(rocblas|hipblaslt)/library$", "", plain.rpartition("/")[0])
+    return f"the copy in {directory}" if directory else None

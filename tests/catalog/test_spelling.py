@@ -1,0 +1,248 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gfxforge.catalog.chips import chips_of
+from gfxforge.catalog.model import Stack
+from gfxforge.catalog.spelling import read_component, read_stacks, read_target, read_targets, split_versions
+from gfxforge.catalog.spelling.versions import read_version
+from gfxforge.errors import BadInput
+from support import gfxforge, gfxforge_json
+
+READINGS = {
+    "gfx803": [
+        *("GFX803", "GFX 803", "803", "80003", "8.0.3", " gfx803,", '"gfx803"', "RX 580", "RX580", "rx570", "rx-580"),
+        *("Radeon RX 590 Series", "Polaris", "Ellesmere", "Fiji", "MI8", "1002:67df", "polaris10", "RX\u00a0580"),
+        "Ellesmere [Radeon RX 470/480/570/570X/580/580X]",
+        "RX 470/480/570/570X/580/580X",
+        "Sapphire Nitro+ RX 580 8GB",
+        "RX 580 (gfx803)",
+        "01:00.0 VGA compatible controller: Advanced Micro Devices, Inc. [AMD/ATI] Ellesmere [Radeon RX 470] (rev e7)",
+        "01:00.0 VGA [0300]: Advanced Micro Devices, Inc. [AMD/ATI] Device [1002:67df] (rev e7)",
+    ],
+    "gfx900": ["Vega 56", "Vega 64", "MI25", "RX Vega 56", "vega10", "900"],
+    "gfx906": [
+        *("906", "9.0.6", "gfx906_60", "Radeon VII", "Radeon\u2122 Pro VII", "Mi50", "MI50/60", "Vega 20"),
+        *("AMD Instinct MI60 / MI50", "MI50 32GB", "Graphics IP 9.4.0", "gfx906_60.kdb"),
+    ],
+    "gfx908": ["MI100", "gfx90878", "CDNA1"],
+    "gfx90a": [
+        *("gfx90A", "90a", "90010", "9.0.10", "MI-250x", "MI250X", "MI-210", "aldebaran", "CDNA2", "gfx90a6e"),
+        *("AMD Instinct MI250X/MI250", "GC 9.4.2"),
+    ],
+    "gfx90c": ["9.0.12", "Ryzen 7 5700G"],
+    "gfx942": ["HSA_OVERRIDE_GFX_VERSION=9.4.2", "gfx942130"],
+    "gfx1010": ["RX 5600M", "RX 5700"],
+    "gfx1011": ["Radeon Pro 5600M"],
+    "gfx1030": ["1030", "10.3.0", '"10.3.0"', "gfx1030_40", "RX 6800", "RX 6800 XT"],
+    "gfx1031": [
+        *("100301", "6700XT", "RX 6750 XT", "navi22", "navy_flounder", "RX 6800M", "Graphics IP 10.3.2"),
+        *("gfx1031 -gfx90a -gfx908", "Navi 22 [Radeon RX 6700/6700 XT/6750 XT / 6800M/6850M XT]"),
+    ],
+    "gfx1032": ["RX 6800S"],
+    "gfx1035": ["680M"],
+    "gfx1100": ["110000", "11.0.0", "PRO W7800", "7900XTX", "RX 7900 GRE", "navi31", "W7900"],
+    "gfx1101": ["RX 7800 XT", "Graphics IP 11.0.3"],
+    "gfx1103": ["780M", "AMD Radeon(TM) 780M Graphics"],
+    "gfx90a:xnack-": ["gfx90a:xnack-", "gfx90a-xnack-"],
+    "gfx906:xnack-": ["gfx906_xnack_off"],
+    "gfx90a:sramecc+:xnack-": [
+        "gfx90a:xnack-:sramecc+",
+        "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-",
+        "hipv4-amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-",
+        "gfx90a-sramecc+-xnack-",
+    ],
+    "gfx900 gfx906": [
+        *("gfx900;gfx906", "gfx900 gfx906", "gfx900,gfx906", " gfx900 ;, gfx906; ", "[gfx900, gfx906]", "900 906"),
+        *('-DAMDGPU_TARGETS="gfx900;gfx906"', "gfx900\ngfx906\ngfx900", "Vega 64 and Radeon VII"),
+    ],
+    "gfx1030 gfx1032": ["gfx1030_gfx1032"],
+    "gfx90a:xnack+ gfx90a:xnack-": ["gfx90a:xnack+;gfx90a:xnack-"],
+    "gfx803 gfx906": ["RX 580, Radeon VII", "RX 580 Radeon VII", "gfx803 Radeon VII", "RX 580 gfx906"],
+    "gfx1010 gfx1011 gfx1012": ["gfx101x"],
+    "gfx1100 gfx1101 gfx1102": ["gfx110X-dgpu", "gfx110X-all -gfx1103"],
+    "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036": ["gfx103X-all"],
+}
+
+REFUSALS = {
+    "GFX 702": ["no recipe for gfx702"],
+    "R9 380": ["no recipe for gfx802"],
+    "gfx1011:xnack": ["lacks the sign", "gfx1011:xnack+", "gfx1011:xnack-"],
+    "gfx1100:xnack+": ["gfx1100 has no xnack"],
+    "gfx90a:xnack+:xnack-": ["both on and off"],
+    "gfx90a:xnak+": ["not a mode"],
+    "gfx9010": ["Did you mean gfx90a?"],
+    "gfx9012": ["Did you mean gfx90c?"],
+    "gfx11002": ["Did you mean gfx1102?"],
+    "gxf1031": ["Did you mean gfx1031?"],
+    "gfx000": ["no GPU"],
+    "0": ["CPU"],
+    "gfx11-generic": ["gfx1100", "gfx1153"],
+    "gfx10-3-generic": ["gfx1030", "gfx1036"],
+    "gfx9-4-generic": ["gfx942, gfx950"],
+    "gfx9-generic": ["gfx900, gfx902, gfx904, gfx906, gfx909, gfx90c,"],
+    "gfx8": ["ambiguous", "gfx802", "gfx803"],
+    "gfx9": ["ambiguous", "gfx900", "gfx942"],
+    "RDNA2": ["ambiguous", "gfx1030", "gfx1036"],
+    "RDNA 3": ["gfx1100, gfx1101, gfx1102 or gfx1103."],
+    "CDNA": ["ambiguous", "gfx908", "gfx950"],
+    "all": ["--matrix"],
+    "native": ["Leave out --arch"],
+    "9.0.a": ["Did you mean 9.0.10, which is gfx90a?"],
+    "10.3": ["Did you mean 10.3.0"],
+    "9.4.2": ["ambiguous", "gfx90a or gfx942"],
+    "10.3.2": ["ambiguous", "gfx1031 or gfx1032"],
+    "11.0.3": ["ambiguous", "gfx1101 or gfx1103"],
+    "6.4.4": ["--rocm"],
+    "Vega": ["ambiguous", "gfx900, gfx902, gfx906 or gfx90c"],
+    "Radeon Vega Graphics": ["ambiguous", "gfx902", "gfx90c"],
+    "Radeon Vega 10 Graphics": ["no recipe for gfx902"],
+    "Radeon 610M": ["ambiguous", "CPU's model"],
+    "AMD Radeon Graphics": ["names no model"],
+    "ip discovery": ["names no model"],
+    "RX 6800 XTX": ["'RX 6800 XTX' is not", "Did you mean RX 6800 XT?"],
+    "RX 6800/6700": ["ambiguous"],
+    "1002:aaf0": ["not the PCI ID of a GPU"],
+    "RTX 3090": ["not a known target"],
+    "-gfx803": ["only takes targets out"],
+    " , ": ["empty"],
+}
+
+
+def said(error):
+    return f"{error.value.message} {error.value.detail} {error.value.next_step}"
+
+
+@pytest.mark.parametrize(("text", "meant"), [(text, meant) for meant, texts in READINGS.items() for text in texts])
+def test_a_spelling_is_read_as_meant(catalog, text, meant):
+    assert " ".join(map(str, read_targets(text, catalog))) == meant
+
+
+@pytest.mark.parametrize("text", REFUSALS)
+def test_a_doubtful_spelling_is_refused_with_its_readings(catalog, text):
+    with pytest.raises(BadInput) as error:
+        read_targets(text, catalog)
+    assert [words for words in REFUSALS[text] if words not in said(error)] == [], said(error)
+
+
+def test_every_card_reads_as_its_own_target(catalog):
+    for target in catalog.targets.values():
+        assert {read_target(card.name, catalog).processor for card in target.cards} == {target.name}
+
+
+def test_chips_cover_the_targets_and_share_no_pci_id(catalog):
+    assert {chip.target for chip in chips_of(catalog)} >= set(catalog.targets)
+    ids = [number for chip in chips_of(catalog) for number in chip.pci_ids]
+    assert len(ids) == len(set(ids))
+
+
+PIECES = [
+    "gfx",
+    "803",
+    "90a",
+    "1030",
+    "RX",
+    " ",
+    ":",
+    "xnack",
+    "+",
+    "-",
+    "_",
+    ".",
+    "/",
+    "x",
+    "1002",
+    "[",
+    "]",
+    "\u0663",
+]
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=7).map("".join))
+def test_any_text_is_read_or_refused(catalog, text):
+    for read in (lambda: read_targets(text, catalog), lambda: read_stacks(text, list(catalog.stacks.values()))):
+        try:
+            assert read()
+        except BadInput as error:
+            assert error.next_step
+
+
+@pytest.mark.parametrize(
+    ("texts", "version"),
+    [
+        (["6.3.0", "rocm-6.3.0", "ROCm 6.3.0", "v6.3.0", "rocm-rel-6.3.0.2"], (6, 3, 0)),
+        (["6.3", "v6.3", "rocm6.3", "6.3.x"], (6, 3)),
+        (["7.10"], (7, 10)),
+        (["10.0.0", "rocm/dev-ubuntu-24.04:10.0.0-full"], (10, 0, 0)),
+        (["60403", "librocsolver.so.0.4.60403"], (6, 4, 3)),
+        (["2.0.1+rocm5.4.2"], (5, 4, 2)),
+        (["2.12.0a0+rocm7.12.0a20260304"], (7, 12, 0)),
+        (["5.6-complete"], (5, 6)),
+        (["6.0.32830-d62f6a171"], (6, 0)),
+        (["therock-7.14"], (7, 14)),
+    ],
+)
+def test_a_version_is_read_as_numbers(texts, version):
+    assert {read_version(text) for text in texts} == {version}
+
+
+STACKS = [
+    Stack.model_construct(name=name, vendor="amd", rocm=rocm, releases=releases)
+    for name, rocm, releases in [
+        ("a", "3.10", ()),
+        ("b", "6.4.4", ()),
+        ("c", "6.4", ("6.4.3",)),
+        ("d", "7.1.1", ()),
+        ("e", "7.2.4", ()),
+    ]
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"), [("6.4", "cb"), ("6.4.4", "b"), ("60403", "c"), ("3.10.0", "a"), ("7.1", "d"), ("E", "e")]
+)
+def test_a_version_selects_stacks_with_exact_matches_first(text, names):
+    assert "".join(stack.name for stack in read_stacks(text, STACKS)) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("7.10", "No stack has ROCm 7.10."),
+        ("3.1", "No stack has ROCm 3.1."),
+        ("7", "7.1 or 7.2"),
+        ("6.4.0", "--rocm 6.4 takes another"),
+        ("5.40", "Did you mean 5.4.0?"),
+        ("ROCm: 6.10.5", "kernel module"),
+        ("Runtime Version: 1.14", "Runtime Version"),
+        ("7.16.26332-abc123", "version of HIP"),
+        ("newest", "not a ROCm version"),
+    ],
+)
+def test_a_doubtful_version_is_refused(text, words):
+    with pytest.raises(BadInput) as error:
+        read_stacks(text, STACKS)
+    assert words in said(error)
+
+
+def test_versions_split_at_spaces_but_not_after_rocm():
+    assert [read_version(word) for word in split_versions("ROCm 6.4 7.2; v5.7,")] == [(6, 4), (7, 2), (5, 7)]
+
+
+def test_components_go_by_their_own_spelling(catalog):
+    assert [read_component(word, catalog) for word in ("rocBLAS", "llama_cpp")] == ["rocblas", "llama-cpp"]
+
+
+def test_yaml_takes_the_same_spellings_and_keeps_numbers_as_written(tmp_path):
+    matrix = tmp_path / "matrix.yaml"
+    matrix.write_text("arch: [803, Radeon VII, 90010]\nrocm: ROCm 6.4\n")
+    assert [cell["arch"] for cell in gfxforge_json("plan", "--matrix", matrix)["cells"]] == [
+        "gfx803",
+        "gfx906",
+        "gfx90a",
+    ]
+    matrix.write_text("arch: gfx906\nrocm: 7.20\n")
+    refused = gfxforge("plan", "--matrix", matrix)
+    assert refused.returncode == 2
+    assert "matrix.yaml:2: No stack has ROCm 7.20" in refused.stderr
