@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gfxforge.catalog.convolutions import OPTIONS, Convolution, parse_convolutions, read_convolutions
+from gfxforge.catalog.convolutions import OPTIONS, Convolution, ConvolutionList, parse_convolutions, read_convolutions
 from gfxforge.errors import BadInput
 
 LINE = "MIOpenDriver convfp16 -n 2 -c 8 -H 14 -W 12 -k 16 -y 3 -x 5 -p 1 -q 2 -u 2 -v 1 -l 1 -j 1 -m conv -g 4 -F 1"
@@ -104,6 +104,30 @@ def test_a_file_without_convolutions_is_refused(text):
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(BadInput, match="Cannot read"):
         read_convolutions(tmp_path / "missing")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        LINE,
+        "conv",
+        "convbfp16 -_ 3 -! 9 -@ 2 -$ 1 -# 2 -^ 2 -I NDHWC -f NDHWC -O NDHWC -F 6",
+        "conv -m trans -H 14 -u 2 -v 3 -Y 1 -X 2 -l 2",
+    ],
+)
+def test_the_canonical_line_reads_back(line):
+    (found,) = parse(line)
+    assert parse(found.as_line()) == (found,)
+
+
+def test_the_digest_follows_the_problems_and_not_the_text(tmp_path):
+    def digest(text):
+        (tmp_path / "list").write_text(text)
+        return ConvolutionList.read(tmp_path / "list").digest
+
+    first = digest("conv -n 1 -F 3\nconv -n 2\n")
+    assert digest("# again\nconv --batchsize 2 -t 1\nconv -n 1 -F 2\nconv -F 1 -n 1\n") == first
+    assert digest("conv -n 1 -F 1\nconv -n 2\n") != first
 
 
 @given(st.lists(st.tuples(st.sampled_from(list(OPTIONS)), st.text(max_size=4) | st.integers(0, 9).map(str))))

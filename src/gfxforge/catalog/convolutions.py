@@ -1,18 +1,26 @@
 """Reads a file of MIOpenDriver lines, as typed or as MIOPEN_ENABLE_LOGGING_CMD=1 logs them, into convolutions."""
 
-import codecs
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
+from gfxforge import paths
 from gfxforge.errors import BadInput, nearest
+from gfxforge.textfile import read_text
+
+# The component that precompiles a list.
+COMPONENT = "miopen-kernels"
+DEFAULT_LIST = paths.DOCKERFILES / "components" / COMPONENT / "convolutions.txt"
 
 DATA_TYPES = {"conv": "fp32", "convfp16": "fp16", "convbfp16": "bf16"}
 DIRECTIONS = {"forward": 1, "backward-data": 2, "backward-weights": 4}
 LARGEST_NUMBER = 2**31 - 1
+# A log repeats its lines at every step of a training run.
+LARGEST_FILE_BYTES = 256 << 20
 FAULTS_SHOWN = 10
 DIGEST_LENGTH = 8
 
@@ -150,7 +158,7 @@ class ConvolutionList:
     @classmethod
     def read(cls, path: str | Path) -> "ConvolutionList":
         """The digest is of the problems, so their order, spelling and comments do not count."""
-        problems = read_convolutions(Path(path))
+        problems = read_convolutions(Path(path).expanduser())
         rows = "\n".join(problem.as_row() for problem in problems)
         return cls(problems, hashlib.sha256(rows.encode()).hexdigest()[:DIGEST_LENGTH])
 
@@ -160,14 +168,7 @@ class ConvolutionList:
 
 
 def read_convolutions(path: Path) -> tuple[Convolution, ...]:
-    try:
-        raw = path.read_bytes()
-    except OSError as error:
-        raise BadInput(
-            f"Cannot read {path}: {error.strerror}.", next_step="Name a text file of MIOpenDriver lines."
-        ) from error
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return parse_convolutions(raw.decode("utf-16" if wide else "utf-8", errors="replace"), str(path))
+    return parse_convolutions(read_text(path, LARGEST_FILE_BYTES), str(path))
 
 
 def parse_convolutions(text: str, source: str) -> tuple[Convolution, ...]:
@@ -220,7 +221,7 @@ def _parse_line(line: str) -> Convolution | None:
         return None
     operation = words[0].lower()
     if operation in DATA_TYPES:
-        return _convolution(DATA_TYPES[operation], _options(words[1:]))
+        return _parse_command(operation, *words[1:])
     if (operation.startswith("conv") or nearest(operation, DATA_TYPES)) and (driver or " -" in line):
         raise ValueError(f"{words[0]!r} is not one of {', '.join(DATA_TYPES)}")
     if driver or _LOG_LINE.search(line):
@@ -228,7 +229,12 @@ def _parse_line(line: str) -> Convolution | None:
     raise ValueError(f"{line[:60]!r} is not an MIOpenDriver command, such as: MIOpenDriver conv -n 1 -c 3 -k 8")
 
 
-def _options(words: list[str]) -> dict[str, str]:
+@lru_cache(maxsize=4096)
+def _parse_command(operation: str, *words: str) -> Convolution:
+    return _convolution(DATA_TYPES[operation], _options(words))
+
+
+def _options(words: Sequence[str]) -> dict[str, str]:
     given: dict[str, str] = {}
     for index in range(0, len(words), 2):
         spelling = words[index]
