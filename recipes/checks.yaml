@@ -11,7 +11,14 @@ left_out:
     reason: without Tensile, rocBLAS has no gemm_ex for mixed types
 
 # Known to hang or fault a target, so run only with --risky.
-risky: []
+risky:
+  - checks: [miopen-grouped]
+    targets: [gfx803]
+    reason: a grouped convolution is reported to read past its weights and fault a gfx803 card
+  - checks: [dense-training]
+    targets: [gfx803]
+    tensile: [full, host-off]
+    reason: training with Tensile's assembly kernels is reported to hang a gfx803 card
 
 # Run, but not needed for `passed`. A wrong answer still fails the cell.
 optional: []

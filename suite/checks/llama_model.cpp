@@ -28,7 +28,8 @@ std::vector<std::vector<float>> predictions(const std::string& path, bool on_gpu
     placement.n_gpu_layers = on_gpu ? 9999 : 0;
     if (!on_gpu) placement.devices = no_devices;
     const std::unique_ptr<llama_model, decltype(&llama_model_free)> model(llama_model_load_from_file(path.c_str(), placement), llama_model_free);
-    if (!model) failed("llama.cpp could not load the model");
+    if (!model && !on_gpu) skipped("llama.cpp cannot load the model, even for the CPU");
+    if (!model) failed("llama.cpp could not load the model onto the GPUs");
     llama_context_params size = llama_context_default_params();
     size.n_ctx = 256;
     const std::unique_ptr<llama_context, decltype(&llama_free)> context(llama_init_from_model(model.get(), size), llama_free);
@@ -39,6 +40,7 @@ std::vector<std::vector<float>> predictions(const std::string& path, bool on_gpu
     const int count = llama_tokenize(vocabulary, text, std::strlen(text), tokens, sizeof text + 8, true, false);
     if (count <= decoded_singly) failed("the model's tokenizer rejects plain English");
     std::vector<std::vector<float>> all;
+    if (rehearsing() && !on_gpu) return all;
     for (int done = 0, batch = count - decoded_singly; done < count; done += batch, batch = 1) {
         if (llama_decode(context.get(), llama_batch_get_one(tokens + done, batch)) != 0) failed("llama_decode failed");
         const float* first = llama_get_logits_ith(context.get(), -1);
@@ -61,8 +63,7 @@ GFX_CHECK("llama-model", "The model given with --model predicts the same with al
     llama_backend_init();
     // Without a GPU backend, llama.cpp quietly runs on the CPU, and would agree with itself.
     if (!ggml_backend_dev_by_name("ROCm0")) failed("ggml has no device ROCm0: its backend is missing, or does not load");
-    const auto on_gpu = predictions(settings("model")[0], true);
-    if (rehearsing()) return;
-    const auto on_cpu = predictions(settings("model")[0], false);
+    // The CPU goes first, so that a damaged file is not held against the GPU.
+    const auto on_cpu = predictions(settings("model")[0], false), on_gpu = predictions(settings("model")[0], true);
     for (std::size_t i = 0; i < on_cpu.size(); ++i) expect_alike(on_gpu[i], on_cpu[i], limit, format("the logits of prediction %zu", i + 1));
 }

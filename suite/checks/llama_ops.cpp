@@ -33,8 +33,8 @@ public:
     // The same seed gives the same inputs on every backend.
     std::vector<float> compute(std::uint64_t seed) const {
         reseed(seed);
-        for (ggml_tensor* input : result_->src)
-            if (input && !rehearsing()) fill(input);
+        for (ggml_tensor* tensor = ggml_get_first_tensor(context_.get()); tensor; tensor = ggml_get_next_tensor(context_.get(), tensor))
+            if (tensor->op == GGML_OP_NONE && !rehearsing()) fill(tensor);
         std::vector<float> values(ggml_nelements(result_), NAN);
         ggml_backend_tensor_set(result_, values.data(), 0, ggml_nbytes(result_));
         if (ggml_backend_graph_compute(backend_, graph_) != GGML_STATUS_SUCCESS) failed("ggml_backend_graph_compute failed");
@@ -92,6 +92,15 @@ GFX_CHECK("llama-ops", "llama.cpp's GPU backend agrees with its CPU backend on a
             compare(format("mul_mat %s by %d", ggml_type_name(type), tokens), product_limit, [&](ggml_context* context) {
                 return ggml_mul_mat(context, matrix(context, 512, 64, type), matrix(context, 512, tokens));
             });
+    // Code that assumes a wavefront size goes wrong here. Q4_0 and Q8_0 have blocks of 32; Q4_K and Q6_K above, of 256.
+    for (ggml_type type : {GGML_TYPE_Q4_0, GGML_TYPE_Q8_0}) {
+        compare(format("dequantize %s", ggml_type_name(type)), elementwise_limit, [&](ggml_context* context) {
+            return ggml_get_rows(context, matrix(context, 512, 9, type), ggml_new_tensor_1d(context, GGML_TYPE_I32, 9));
+        });
+        compare(format("quantize %s and back", ggml_type_name(type)), product_limit, [&](ggml_context* context) {
+            return ggml_cast(context, ggml_cast(context, matrix(context, 512, 9), type), GGML_TYPE_F32);
+        });
+    }
     compare("rms_norm", elementwise_limit, [](ggml_context* context) { return ggml_rms_norm(context, matrix(context, 576, 9), 1e-5f); });
     compare("soft_max", elementwise_limit, [](ggml_context* context) { return ggml_soft_max(context, matrix(context, 1025, 9)); });
     compare("silu", elementwise_limit, [](ggml_context* context) { return ggml_silu(context, matrix(context, 1536, 9)); });

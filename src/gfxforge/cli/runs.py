@@ -34,9 +34,12 @@ def show_run(out: Output, run: "Run", *, kernels: bool = False) -> None:
     posing = "as" if run.mode == "rehearsal" else "on"
     out.say(f"{run.image} {posing} {run.target_id or run.arch}", "bold")
     out.table(((result.title, result.status, _account(result)) for result in run.checks), indent=2)
+    said: set[str] = set()
     for result in run.checks:
+        notes = [note for note in result.notes if note not in said]
+        said.update(notes)
         lines = [f"{metric.name}: {metric.value:.4g} {metric.unit}" for metric in result.metrics]
-        for line in (*lines, *result.notes, *([f"the trace is {result.trace}"] if result.trace else [])):
+        for line in (*lines, *notes, *([f"the trace is {result.trace}"] if result.trace else [])):
             out.say(f"  {result.title}: {line}")
         for step in (result.steps or [result]) if kernels else ():
             for kernel in step.kernels:

@@ -148,7 +148,7 @@ def _entries(
         try:
             # A cell for a card that is not here need not have been built.
             if cell and stand_in is None and not engine.image(cell.image):
-                matching_gpus(host, catalog, cell.image, arch, options.environment)
+                matching_gpus(host, catalog, cell.image, cell, options.environment)
             subject = (
                 cell_subject(engine, catalog, cell)
                 if cell

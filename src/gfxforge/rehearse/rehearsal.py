@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Engine, Image
+from gfxforge.explain import finding_of
 from gfxforge.plan import Cell
 from gfxforge.status import Status
 from gfxforge.suite.checks import Check, read_checks
@@ -100,4 +101,5 @@ def _known_bad_kernels(subject: Subject, results: list[CheckResult]) -> Iterator
         ]
         if calls:
             others = f" and {len(calls) - 1} other calls" if len(calls) > 1 else ""
-            yield f"{issue.title} on {subject.target.name}, and {calls[0]}{others} chose one. {issue.cure}"
+            known = finding_of(issue, arch=subject.target.name)
+            yield f"{known.message} on {subject.target.name}, and {calls[0]}{others} chose one. {known.cure}"

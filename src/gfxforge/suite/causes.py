@@ -1,22 +1,21 @@
 """Puts the cause of a failed check before its symptom, where the evidence names one."""
 
 import re
-from pathlib import PurePosixPath
 
+from gfxforge.catalog import Catalog
+from gfxforge.explain import explain_text
 from gfxforge.suite.report import CheckResult
 
 STEPS_NAMED = 8
 
-# The file and the reason that the libraries print are only the last that they tried.
-_NO_INDEX = re.compile(r"(?:rocBLAS|rocblaslt) error: Cannot read \"?([^\s\":]+)")
 _COMPLAINT = re.compile(r"^.*(?:\berror\b|what\(\)|Assertion|Memory access fault|HSA_STATUS_).*$", re.I | re.M)
 
 
-def with_cause(result: CheckResult, processor: str) -> str:
-    if index := _NO_INDEX.search(result.output):
-        library = "hipBLASLt" if index[0].startswith("rocblaslt") else "rocBLAS"
-        directory = PurePosixPath(index[1]).parent
-        return f"{library} has no kernels for {processor}: {directory} holds no Tensile index for it; {result.detail}"
+def with_cause(result: CheckResult, catalog: Catalog, processor: str) -> str:
+    known = explain_text(result.output, catalog, arch=processor).cause
+    if known and not known.symptom:
+        result.notes.append(known.cure)
+        return f"{known.message}; {result.detail}"
 
     bad = [step for step in result.steps if step.status.is_bad] or [result]
     # Libraries try several names for a file, so a miss matters only if no good step had it too.

@@ -92,7 +92,10 @@ class Session:
             timeout=deadline + GRACE_SECONDS,
         )
         if self.access:
-            container = replace(container, devices=self.access.devices, groups=self.access.groups)
+            access = self.access
+            container = replace(
+                container, devices=access.devices, groups=access.groups, security_options=access.security_options
+            )
 
         def relay(stream: str, chunk: bytes) -> None:
             if on_output and stream == "stderr":
@@ -101,7 +104,7 @@ class Session:
         result = _read_report(self.engine.run(container, relay))
         result.name = name
         if result.status.is_bad:
-            result.detail = with_cause(result, self.subject.target.name)
+            result.detail = with_cause(result, self.subject.catalog, self.subject.target.name)
         elif result.status.is_good:
             result.output = ""
         result.kernels = sorted({*result.kernels, *(kernel for step in result.steps for kernel in step.kernels)})

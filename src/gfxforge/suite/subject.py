@@ -85,6 +85,8 @@ def cell_of(image: Image, catalog: Catalog) -> Cell | None:
 def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -> Subject:
     image = engine.require_image(name)
     if cell := cell_of(image, catalog):
+        # Under the image's override, the card that it is for shows as the target that it was built for.
+        target = cell.target if target.name == cell.runs_on else target
         return Subject(catalog, name, image, target, cell, cell.stack, _components(cell))
     try:
         survey = engine.run(Container(image.id, ["/bin/sh", "-c", _SURVEY], timeout=120)).stdout

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from gfxforge import paths
+from gfxforge.engine import Mount
 from gfxforge.suite.checks import PULSE, Check, read_checks
 from gfxforge.suite.report import CheckResult, Outcome
 from gfxforge.suite.rules import Duty
 from gfxforge.suite.session import Session
+from gfxforge.validate import upstream
 from gfxforge.validate.rig import Rig
 
 TRACE_BYTES = 64 << 20
@@ -57,10 +59,17 @@ class Proctor:
                 earlier.detail += f"; it passes alone, with HIP_VISIBLE_DEVICES={device}"
             yield result
 
-    def obstacle(self, device: int | None) -> str | None:
+    def upstream_result(self, mounts: list[Mount], stand_in: str | None) -> CheckResult:
+        if obstacle := self._obstacle(0):
+            return CheckResult(name=upstream.NAME, status=Outcome.SKIPPED, detail=obstacle, required=True)
+        result = upstream.run_upstream(self.session, mounts, stand_in)
+        self._aftercare(result, 0)
+        return result
+
+    def _obstacle(self, device: int | None) -> str | None:
         return next((why for number, why in self.silent.items() if device in (None, number)), None)
 
-    def aftercare(self, result: CheckResult, device: int | None) -> None:
+    def _aftercare(self, result: CheckResult, device: int | None) -> None:
         if result.name == PULSE and result.status.is_bad:
             self.silent[device or 0] = f"GPU {device} failed {PULSE}"
         elif result.status in _ALARMING:
@@ -72,14 +81,14 @@ class Proctor:
 
     def _turn(self, session: Session, duty: Duty, device: int | None, *, alone: bool) -> CheckResult:
         number = 0 if alone else device or 0
-        result = session.run_check(replace(duty, excuse=self.obstacle(device) or ""), number)
+        result = session.run_check(replace(duty, excuse=self._obstacle(device) or ""), number)
         result.device, result.alone = device if len(self.devices) > 1 else None, alone
-        self.aftercare(result, device)
+        self._aftercare(result, device)
         # A hang is not worth provoking twice.
-        again = result.status.is_bad and result.status is not Outcome.TIMED_OUT and not self.obstacle(device)
+        again = result.status.is_bad and result.status is not Outcome.TIMED_OUT and not self._obstacle(device)
         if again and "trace" in duty.check.flags:
             result.trace, repeat = _traced(session, duty, number)
-            self.aftercare(repeat, device)
+            self._aftercare(repeat, device)
             if repeat.status.is_good:
                 result.notes.append("The traced run did not show the fault.")
         return result

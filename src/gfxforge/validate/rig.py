@@ -9,6 +9,7 @@ from gfxforge.catalog.chips import override_for, processor_of_override
 from gfxforge.catalog.model import Target
 from gfxforge.errors import BadInput
 from gfxforge.host import Access, EngineKind, Gpu, Host, choose_gpus, gpu_access
+from gfxforge.plan import Cell
 from gfxforge.suite.pose import Pose
 from gfxforge.suite.report import Card
 from gfxforge.suite.subject import Subject
@@ -53,7 +54,8 @@ def host_rig(
             f"{subject.name} is built for {subject.cell.arch}, not for {arch}.",
             next_step=f"Leave --arch out, or run `build --arch {arch}`.",
         )
-    gpus, override = matching_gpus(host, subject.catalog, subject.name, arch, variables), variables.get(OVERRIDE)
+    gpus = matching_gpus(host, subject.catalog, subject.name, subject.cell or subject.target, variables)
+    override = variables.get(OVERRIDE)
     wider = [gpu for gpu in host.gpus if gpu in gpus or (gpu.arch in other_targets and not override)]
     return Rig(
         tuple(Card(name=gpu.name, real_target=gpu.arch) for gpu in gpus),
@@ -64,8 +66,11 @@ def host_rig(
     )
 
 
-def matching_gpus(host: Host, catalog: Catalog, image: str, arch: str, environment: Mapping[str, str]) -> list[Gpu]:
-    """The cards that are this target, or that an override in `environment` makes pose as it."""
+def matching_gpus(
+    host: Host, catalog: Catalog, image: str, built_for: Cell | Target, environment: Mapping[str, str]
+) -> list[Gpu]:
+    """The cards that an image is for, and those that an override in `environment` makes pose as them."""
+    arch, card = (built_for.arch, built_for.runs_on) if isinstance(built_for, Cell) else (built_for.name,) * 2
     offered, override = choose_gpus(host, arch, "all"), environment.get(OVERRIDE)
     if override is not None and processor_of_override(override) != arch:
         raise BadInput(
@@ -73,14 +78,15 @@ def matching_gpus(host: Host, catalog: Catalog, image: str, arch: str, environme
             next_step=f"For {arch} it is {override_for(arch)}; a card that is {arch} needs none.",
         )
     # Code for another generation can hang the card.
-    gpus = [gpu for gpu in offered if gpu.arch == arch or (override and _generation(gpu.arch) == _generation(arch))]
+    posing = override and card == arch
+    gpus = [gpu for gpu in offered if gpu.arch == card or (posing and _generation(gpu.arch) == _generation(arch))]
     if not gpus:
         raise NoMatchingCard(
-            f"{image} is for {arch}, and no card here is that.",
+            f"{image} is for {card}, and no card here is that.",
             detail="; ".join(gpu.label for gpu in offered),
-            next_step=_way_out(offered, arch, catalog),
+            next_step=_way_out(offered, card, catalog),
         )
-    return [gpu for gpu in gpus if gpu.arch == arch or not gpu.integrated] or gpus
+    return [gpu for gpu in gpus if gpu.arch == card or not gpu.integrated] or gpus
 
 
 def stand_in_rig(target: Target, library: Path, environment: Mapping[str, str] | None = None) -> Rig:

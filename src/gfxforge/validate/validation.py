@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Engine, Image, Mount
+from gfxforge.explain import finding_of
 from gfxforge.host import EngineKind, read_host
 from gfxforge.plan import Cell
 from gfxforge.status import Status
@@ -18,6 +19,7 @@ from gfxforge.suite.session import Session
 from gfxforge.suite.subject import Subject, cell_subject
 from gfxforge.validate.proctor import Proctor, pulse_check
 from gfxforge.validate.rig import OVERRIDE, NoMatchingCard, Rig, host_rig
+from gfxforge.validate.upstream import upstream_mounts
 
 STAND_IN_DIRECTORY = "/gfxforge-stand-in"
 
@@ -53,6 +55,7 @@ def validate(
     checks = options.chosen(usual)
     duties = duties_of(checks, subject, options)
     needed = [pulse_check(), *(duty.check for duty in duties if not duty.excuse)]
+    upstream = upstream_mounts(engine, subject, progress) if options.upstream else None
     compiled = compile_suite(engine, subject, needed, stand_in=bool(rig.stand_in), progress=progress)
     session = Session(engine, subject, compiled, options, environment=rig.environment, access=rig.access)
     if rig.stand_in:
@@ -66,6 +69,9 @@ def validate(
         for result in proctor.results(duty):
             _add(run, result, rig, options)
             on_update(run)
+    if upstream is not None:
+        _add(run, proctor.upstream_result(upstream, run.stand_in), rig, options)
+        on_update(run)
 
     run.warnings = [*proctor.silent.values(), *_known_faults(run, subject)]
     run.settle()
@@ -122,4 +128,5 @@ def _known_faults(run: Run, subject: Subject) -> Iterator[str]:
     for issue in subject.catalog.issues.values():
         names = [name for name in bad if issue.shows_in(name)]
         if names and issue.covers(run.arch, subject.stack) and tensile not in issue.cured_by:
-            yield f"The failure of {', '.join(names)} fits a known fault: {issue.title}. {issue.cure}"
+            known = finding_of(issue, arch=run.arch)
+            yield f"The failure of {', '.join(names)} fits a known fault: {known.message}. {known.cure}"
