@@ -10,6 +10,7 @@ TASKS = (
     "explain",
     "render",
     "build",
+    "inspect",
     "rehearse",
     "validate",
     "matrix",
@@ -18,6 +19,9 @@ TASKS = (
     "pull",
     "publish",
     "fetch",
+    "ci_jobs",
+    "ci_wait",
+    "ci_project",
     "clean",
     "test",
 )

@@ -1,0 +1,131 @@
+"""Inspects an image, a directory, an archive or a single file."""
+
+import stat
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gfxforge import labels
+from gfxforge.binaries.region import open_region
+from gfxforge.binaries.targets import TargetId, processor_in_name
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.chips import processor_of_override
+from gfxforge.catalog.issues import Severity
+from gfxforge.catalog.spelling import read_targets
+from gfxforge.errors import BadInput
+from gfxforge.inspect.findings import Finding, Rule
+from gfxforge.inspect.inspection import InspectedFile, Inspection, TargetCode
+from gfxforge.inspect.reading.archives import archive_members, tar_members
+from gfxforge.inspect.reading.file import File, Kind
+from gfxforge.inspect.reading.members import Member, directory_members, file_member
+from gfxforge.inspect.reading.scan import Scanner
+from gfxforge.inspect.reading.shelf import Shelf
+from gfxforge.inspect.reading.tree import Form, Tree
+from gfxforge.inspect.rules.case import Case
+from gfxforge.inspect.rules.judge import judge
+from gfxforge.inspect.rules.targets import in_order
+
+if TYPE_CHECKING:
+    from gfxforge.engine import Engine, Image
+    from gfxforge.plan import Cell
+
+_OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
+_ARCHIVE_SUFFIXES = (".whl", ".zip", ".deb", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.zst", ".tar.bz2")
+
+
+def inspect_cell(engine: "Engine", catalog: Catalog, cell: "Cell", image: "Image | None" = None) -> Inspection:
+    """`image` is the cell's image, if it does not carry the cell's tag yet."""
+    image = image or engine.image(cell.image)
+    if image is None:
+        raise BadInput(f"{cell.id} is not built.", next_step=f"Run `build --cell {cell.id}` first.")
+    return replace(_inspect_image(engine, catalog, cell.image, image, cell.arch), cell=cell.id)
+
+
+def inspect_image(engine: "Engine", catalog: Catalog, name: str, arch: str | None = None) -> Inspection:
+    """With no target given, an image of gfxforge's is judged as the one that it was built for."""
+    image = engine.require_image(name)
+    label = image.labels.get(labels.ARCH)
+    return _inspect_image(engine, catalog, name, image, label if arch is None and label in catalog.targets else arch)
+
+
+def _inspect_image(engine: "Engine", catalog: Catalog, name: str, image: "Image", arch: str | None) -> Inspection:
+    asked = _devices(arch, catalog)
+    posed = processor_of_override(image.environment.get(_OVERRIDE, ""))
+    devices, overridden = asked, []
+    if posed and (others := [device.processor for device in asked if device.processor != posed]):
+        devices = (TargetId(posed),)
+        fits = all(catalog.targets[other].compatible_with == posed for other in others)
+        message = f"The image sets {_OVERRIDE}, so {', '.join(others)} poses as {posed}, and was judged as that. " + (
+            "AMD does not support this." if fits else f"The code of {posed} is not known to run there."
+        )
+        cure = f"Use a build for {others[0]}, and unset the variable."
+        overridden = [Finding(Rule.TARGET_OVERRIDDEN, Severity.WARNING if fits else Severity.ERROR, "/", message, cure)]
+    tree = Tree(name, Form.IMAGE, image.environment)
+    with engine.export(image.id) as chunks:
+        found = _inspect(Case(tree, catalog, devices, labels.ARCH in image.labels), tar_members(name, chunks))
+    findings = sorted([*overridden, *found.findings], key=lambda finding: finding.severity.rank)
+    return replace(found, arch=_spelt(asked), findings=tuple(findings), content_id=image.content_id)
+
+
+def inspect_path(catalog: Catalog, path: Path, arch: str | None = None) -> Inspection:
+    name, devices = str(path), _devices(arch, catalog)
+    mode = path.stat().st_mode
+    if stat.S_ISDIR(mode):
+        return _inspect(Case(Tree(name, Form.DIRECTORY), catalog, devices), directory_members(path))
+    if not stat.S_ISREG(mode):
+        raise BadInput(f"{name} is neither a file nor a directory.", next_step="Save it to a file, and inspect that.")
+    with open_region(path) as region:
+        if members := archive_members(name, region):
+            tree = Tree(name, Form.ARCHIVE)
+            found = _inspect(Case(tree, catalog, devices), members)
+            if "/manifest.json" in tree.regular and not found.files:
+                raise BadInput(f"{name} is a saved image.", next_step="`docker load` it, and inspect it by its name.")
+            return found
+        if name.lower().endswith(_ARCHIVE_SUFFIXES):
+            raise BadInput(f"{name} is empty, cut off or no archive at all.", next_step="Download or build it again.")
+        # The real name may give the release, as in libamdhip64.so.6.4.43484.
+        member = file_member(f"/{path.resolve().name if '.so' in path.name else path.name}", path, region.size)
+        return _inspect(Case(Tree(name, Form.FILE), catalog, devices), [member])
+
+
+def _devices(arch: str | None, catalog: Catalog) -> tuple[TargetId, ...]:
+    return () if arch is None else tuple(read_targets(arch, catalog))
+
+
+def _spelt(devices: tuple[TargetId, ...]) -> str | None:
+    return ",".join(map(str, devices)) or None
+
+
+def _inspect(case: Case, members: Iterable[Member]) -> Inspection:
+    tree = case.tree
+    with closing(Shelf()) as shelf:
+        tree.read(members, Scanner(shelf, {device.processor for device in case.devices}))
+        findings = judge(case)
+    listed = (file for _, file in sorted(tree.files.items()) if _is_listed(tree, file))
+    return Inspection(tree.name, _spelt(case.devices), tuple(_describe(tree, file) for file in listed), tuple(findings))
+
+
+def _is_listed(tree: Tree, file: File) -> bool:
+    of_interest = file.code or file.fault or file.rocm_library or file.kpack_reference
+    return bool(of_interest) or file.kind is Kind.INDEX or tree.form is Form.FILE
+
+
+def _describe(tree: Tree, file: File) -> InspectedFile:
+    by_name = {} if file.fault else {str(target): code for target, code in file.code.items()}
+    code = tuple(
+        TargetCode(name, by_name[name].size, by_name[name].objects, tuple(sorted(by_name[name].versions)))
+        for name in in_order(set(by_name))
+    )
+    targets = set(by_name) | set(file.extops or ())
+    if file.index:
+        targets = set(file.index.processors or filter(None, [processor_in_name(file.name)]))
+    return InspectedFile(
+        tree.show(file.path),
+        file.kind.value,
+        file.size,
+        tuple(in_order(targets)),
+        code,
+        bool(file.compression_versions),
+    )

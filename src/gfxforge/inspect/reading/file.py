@@ -1,0 +1,115 @@
+"""The facts about one file."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from gfxforge.binaries.errors import FormatError
+from gfxforge.binaries.region import Region
+from gfxforge.binaries.targets import TargetId
+from gfxforge.inspect.reading.indexes import Index
+from gfxforge.inspect.reading.linkage import Linkage
+from gfxforge.inspect.reading.shelf import names_in
+
+HIP_RUNTIME = "amdhip64"
+# Wheels add a hash to the names of the libraries that they carry.
+_ROCM_LIBRARY = re.compile(
+    r"lib(amdhip64|hsa-runtime64|amd_comgr|hiprtc|amdocl64|amd_smi|rocm_smi64|roctracer64|roctx64|rccl|MIOpen|migraphx"
+    r"|(?:roc|hip)(?:blas|solver|sparse|fft|rand)|hipblaslt|hipsparselt)(?:-[0-9a-f]{8})*\.so(?:\.\d+)*"
+)
+
+
+def rocm_library(name: str) -> str | None:
+    """`rocblas` for librocblas.so.4."""
+    match = _ROCM_LIBRARY.fullmatch(name)
+    return match[1] if match else None
+
+
+class Kind(StrEnum):
+    LIBRARY = "library"
+    PROGRAM = "program"
+    STATIC = "static"
+    CODE_OBJECT = "code-object"
+    BUNDLE = "bundle"
+    KPACK = "kpack"
+    INDEX = "index"
+    OTHER = "other"
+
+
+LOOSE_KINDS = (Kind.CODE_OBJECT, Kind.BUNDLE, Kind.KPACK)
+
+
+@dataclass(slots=True)
+class Code:
+    """A file's code for one target."""
+
+    size: int = 0
+    objects: int = 0
+    empty: int = 0
+    versions: set[int] = field(default_factory=set)
+    really_for: set[TargetId] = field(default_factory=set)  # where a code object contradicts its label
+    shelved_kernels: list[Region] = field(default_factory=list)
+
+    def absorb(self, other: "Code") -> None:
+        self.size += other.size
+        self.objects += other.objects
+        self.empty += other.empty
+        self.versions |= other.versions
+        self.really_for |= other.really_for
+        self.shelved_kernels += other.shelved_kernels
+
+    def kernels(self) -> set[str]:
+        return {name for shelved in self.shelved_kernels for name in names_in(shelved)}
+
+
+@dataclass(frozen=True, slots=True)
+class KpackReference:
+    binary: str
+    search_paths: tuple[str, ...]
+
+
+@dataclass(slots=True, eq=False)
+class File:
+    path: str
+    kind: Kind
+    size: int
+    # Why it could not be read to the end. Its other facts are then incomplete, and no rule may rest on them.
+    fault: FormatError | None = None
+
+    code: dict[TargetId, Code] = field(default_factory=dict)
+    # The runtime picks one code object from each bundle. How many bundles offer each set of targets.
+    bundles: Counter[frozenset[TargetId]] = field(default_factory=Counter)
+    compression_versions: set[int] = field(default_factory=set)
+
+    linkage: Linkage | None = None
+    # The names of what a ROCm library opens by itself: libraries, compilers, kernel directories.
+    opens: set[str] = field(default_factory=set)
+    kpack_reference: KpackReference | None = None
+    kpack_contents: dict[str, dict[TargetId, Code]] = field(default_factory=dict)
+
+    index: Index | None = None
+    extops: dict[str, dict[str, set[str]]] | None = None
+    mapping: dict[str, int] | None = None
+    text: Region | None = None
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def directory(self) -> str:
+        return posixpath.dirname(self.path)
+
+    @property
+    def rocm_library(self) -> str | None:
+        if self.linkage is None:
+            return None
+        return rocm_library(self.linkage.soname or "") or rocm_library(self.name)
+
+    def serves(self, processor: str) -> bool:
+        return any(target.serves(processor) for target in self.code)
+
+    def kernels_for(self, device: TargetId) -> set[str]:
+        return set().union(*(code.kernels() for target, code in self.code.items() if target.fits(device)))

@@ -1,0 +1,40 @@
+"""What one input may cost. docs/inspect.md states these figures."""
+
+from collections.abc import Iterable, Iterator
+
+from gfxforge.binaries.errors import OverLimit
+
+MAX_FILES = 1_000_000
+MAX_PATH_BYTES = 96 << 20
+MAX_ARCHIVE_HEADER = 1 << 20
+MAX_ZIP_DIRECTORY = 16 << 20
+MAX_XZ_MEMORY = 160 << 20
+MAX_NAME_BYTES = 64 << 20
+MAX_TARGETS = 256
+
+_FREE_BYTES = 256 << 20
+# Debian's most compressible bundle grows 87-fold. Zeros grow 1,000-fold in zlib and 30,000-fold in zstd.
+_GROWTH = 300
+
+
+class Budget:
+    """The bytes that a file or archive may decompress to, over all its parts and layers."""
+
+    def __init__(self, stored_size: int) -> None:
+        self._limit = self._left = _FREE_BYTES + _GROWTH * stored_size
+
+    def require(self, size: int) -> None:
+        if size > self._left:
+            raise OverLimit(
+                f"it expands past the limit of {self._limit:,} bytes "
+                f"({_FREE_BYTES >> 20} MiB plus {_GROWTH} times its size)"
+            )
+
+    def spend(self, size: int) -> None:
+        self.require(size)
+        self._left -= size
+
+    def metered(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self.spend(len(chunk))
+            yield chunk

@@ -1,0 +1,1 @@
+"""Judges what was read. Each module has a `check` that yields findings."""

@@ -1,0 +1,93 @@
+"""What the rules work on."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from gfxforge.binaries.targets import FEATURES, TargetId
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.chips import override_for
+from gfxforge.catalog.issues import Severity
+from gfxforge.inspect.findings import Finding, Rule, counted, some
+from gfxforge.inspect.reading.tree import Tree
+from gfxforge.inspect.rules.loader import Loader
+
+
+@dataclass(frozen=True)
+class Case:
+    tree: Tree
+    catalog: Catalog
+    # With none, the input is only checked against itself.
+    devices: tuple[TargetId, ...]
+    # gfxforge built it, so all its programs are there for the GPU's sake.
+    is_cell: bool = False
+
+    @cached_property
+    def loader(self) -> Loader:
+        return Loader(self.tree)
+
+    def finding(self, rule: Rule, path: str, message: str, cure: str, severity: Severity = Severity.ERROR) -> Finding:
+        return Finding(rule, severity, self.tree.show(path), message, cure)
+
+    def modes(self, device: TargetId) -> list[TargetId]:
+        """Every mode that the device may be in."""
+        target = self.catalog.targets.get(device.processor)
+        settings = (
+            (False, True)
+            if getattr(device, name) is None and (not target or name in target.features)
+            else [getattr(device, name)]
+            for name in FEATURES
+        )
+        return [TargetId(device.processor, *mode) for mode in itertools.product(*settings)]
+
+    def modes_served(self, device: TargetId, held: Collection[TargetId]) -> list[TargetId]:
+        return [mode for mode in self.modes(device) if any(target.fits(mode) for target in held)]
+
+    def check_modes(
+        self, path: str, device: TargetId, served: list[TargetId], held: Iterable[TargetId]
+    ) -> Iterator[Finding]:
+        """For code that is for the right processor."""
+        modes = self.modes(device)
+        if len(served) == len(modes):
+            return
+        own = sorted({str(target) for target in held if target.serves(device.processor)})
+        cure = f"Build it for plain {device.processor}, which fits every mode."
+        if (
+            len(xnack := {target.xnack for target in held if target.serves(device.processor)}) == 1
+            and None not in xnack
+        ):
+            cure += f" Or run with HSA_XNACK={int(True in xnack)}."
+        if not served:
+            message = f"Its code is for {some(own, 4)}, and the runtime will not load that on {device}."
+            yield self.finding(Rule.TARGET_FEATURES, path, message, cure)
+            return
+        # xnack is off unless it is asked for.
+        usual = all(mode in served for mode in modes if not mode.xnack)
+        others = [mode for mode in modes if mode not in served]
+        message = f"Its code is for {some(own, 4)}, so it does not load on {some(others, 4)}."
+        yield self.finding(Rule.TARGET_FEATURES, path, message, cure, Severity.NOTE if usual else Severity.WARNING)
+
+    def cure_for_missing(self, processor: str, held: Collection[str], library: str | None = None) -> str:
+        component = self.catalog.components.get((library or "").lower())
+        for limit in component.limits if component else ():
+            if (limit.targets or limit.except_targets) and limit.covers(processor):
+                return f"{limit.reason}. {limit.instead}".replace("{arch}", processor).strip()
+        cure = f"Use a build for {processor}: `gfxforge plan --arch {processor}` shows the way."
+        target = self.catalog.targets.get(processor)
+        if target and target.compatible_with and target.compatible_with in held:
+            cure += (
+                f" Its {target.compatible_with} code also runs there under "
+                f"HSA_OVERRIDE_GFX_VERSION={override_for(target.compatible_with)}, which AMD does not support."
+            )
+        return cure
+
+    def check_kernels(self, path: str, processor: str, kernels: Collection[str]) -> Iterator[Finding]:
+        """Against the known issues of the catalog."""
+        for issue in self.catalog.issues.values():
+            if issue.kernels and issue.covers(processor):
+                pattern = re.compile(issue.kernels)
+                if bad := sorted(name for name in kernels if pattern.search(name)):
+                    message = f"{issue.title} ({issue.id}): {counted(len(bad), 'such kernel')} can run on {processor}."
+                    yield self.finding(Rule.KNOWN_BAD_KERNELS, path, message, issue.cure, Severity.WARNING)
