@@ -9,6 +9,7 @@ RUN --mount=target=/gfxforge/base ["/usr/bin/dash", "/gfxforge/base/install.sh"]
 
 # Flatten the base system
 FROM scratch AS base
+# hadolint ignore=DL3067
 COPY --from=installed / /
 ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 CMD ["bash"]

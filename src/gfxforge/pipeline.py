@@ -78,11 +78,11 @@ def _checked(builder: Builder, cell: Cell, image: Image, store: Results) -> list
     warnings: list[str] = []
     for kind, run in ((Kind.INSPECT, _inspect), (Kind.REHEARSE, _rehearse)):
         record = evidence.latest(kind)
-        if record is None or record.status == Status.FAILED or record.gfxforge != __version__:
+        if record is None or Status(record.status) is Status.FAILED or record.gfxforge != __version__:
             with builder.progress.step(f"{kind.title()} the image"):
                 record = run(builder, cell, image)
             store.save(record)
-        if record.status == Status.FAILED:
+        if Status(record.status) is Status.FAILED:
             short = image.id.removeprefix("sha256:")[:12]
             what = short if kind is Kind.INSPECT else f"--image {short}"
             raise Failed(
@@ -91,7 +91,7 @@ def _checked(builder: Builder, cell: Cell, image: Image, store: Results) -> list
             )
         warnings += record.warnings
         warnings += (finding.message for finding in record.findings if finding.severity == "warning")
-        if record.status == Status.UNTESTED:
+        if Status(record.status) is Status.UNTESTED:
             warnings.append(f"`{kind}` came to no verdict: {record.reason}")
     return warnings
 

@@ -74,12 +74,12 @@ class Builder:
             raise MachineLacks(
                 f"This build needs about {needed_bytes / 1e9:.0f} GB where Docker keeps its data, "
                 f"and {free / 1e9:.1f} GB are free.",
-                next_step=f"Free some space on {self.engine.info['DockerRootDir']}; `clean` removes what gfxforge made.",
+                next_step=f"Free space on {self.engine.info['DockerRootDir']}; `clean` removes what gfxforge made.",
             )
 
 
 def refresh_index(stack: Stack) -> None:
-    """BuildKit would use its copy of the package index for ever. A new epoch makes this and later builds read it anew."""
+    """BuildKit would use its copy of the package index for ever. After a new epoch, builds read it anew."""
     (paths.cache_dir("epochs") / stack.name).write_text(str(time.time_ns()))
 
 

@@ -52,5 +52,5 @@ def _host_sources(apt: Path) -> Iterator[tuple[str, list[str]]]:
                     )
         elif path.suffix == ".list":
             for line in lines:
-                if entry := re.match(r"\s*deb\s+(?:\[[^]]*\]\s+)?(\S+)\s+(\S+)\s[^#]*\bmain\b", line):
-                    yield entry[1].rstrip("/"), [entry[2]]
+                if match := re.match(r"\s*deb\s+(?:\[[^]]*\]\s+)?(\S+)\s+(\S+)\s[^#]*\bmain\b", line):
+                    yield match[1].rstrip("/"), [match[2]]

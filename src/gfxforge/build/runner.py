@@ -27,7 +27,7 @@ def run_context(
     target: str | None = None,
     output: Path | None = None,
 ) -> str:
-    """Returns the ID of the image, which has no tag yet. `name` names the log, and the caller must have its turn at it."""
+    """Returns the ID of the image, which has no tag yet. The caller must have its turn at `name`, the log's name."""
     titles = {**context.titles, "exporting": "Write the image"}
     seen: dict[int, str] = {}
 

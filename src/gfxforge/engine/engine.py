@@ -27,6 +27,8 @@ _TIMEOUT_SECONDS = 900
 class Engine:
     def __init__(self, client: docker.DockerClient) -> None:
         self.client = client
+        # The type stubs cover only part of it.
+        self._api: Any = client.api
 
     @classmethod
     def connect(cls) -> "Engine":
@@ -47,7 +49,7 @@ class Engine:
     def free_bytes(self) -> int | None:
         """Free space where the engine keeps its images, or None if that is on another machine."""
         root = Path(self.info.get("DockerRootDir") or "/")
-        if not self.client.api.base_url.endswith("docker://localhost") or "Desktop" in self.info["OperatingSystem"]:
+        if not self._api.base_url.endswith("docker://localhost") or "Desktop" in self.info["OperatingSystem"]:
             return None
         try:
             return shutil.disk_usage(root).free
@@ -57,7 +59,7 @@ class Engine:
     def image(self, name: str) -> Image | None:
         with talking(f"look up {name}"):
             try:
-                return Image.from_inspection(self.client.api.inspect_image(name))
+                return Image.from_inspection(self._api.inspect_image(name))
             except (docker.errors.NotFound, docker.errors.NullResource):
                 return None
             except docker.errors.APIError as error:
@@ -72,19 +74,19 @@ class Engine:
 
     def images_with_label(self, label: str) -> list[Image]:
         with talking("list its images"):
-            ids = [entry["Id"] for entry in self.client.api.images(filters={"label": label})]
+            ids = [entry["Id"] for entry in self._api.images(filters={"label": label})]
         return [image for image in map(self.image, ids) if image]
 
     def last_instruction(self, image: Image) -> str:
         with talking(f"read the history of {image.id}"):
-            return str(self.client.api.history(image.id)[0]["CreatedBy"])
+            return str(self._api.history(image.id)[0]["CreatedBy"])
 
     def try_pull(self, name: str) -> str | None:
         """Returns why the image could not be pulled, or None if it was."""
         repository, tag = docker.utils.parse_repository_tag(name)
         with talking(f"pull {name}"):
             try:
-                events = self.client.api.pull(repository, tag or "latest", stream=True, decode=True)
+                events = self._api.pull(repository, tag or "latest", stream=True, decode=True)
                 problems = [str(event["error"]) for event in events if "error" in event]
             except docker.errors.APIError as error:
                 problems = [str(error.explanation)]
@@ -93,13 +95,13 @@ class Engine:
     def tag(self, image_id: str, name: str) -> None:
         repository, tag = docker.utils.parse_repository_tag(name)
         with talking(f"tag {name}"):
-            self.client.api.tag(image_id, repository, tag, force=True)
+            self._api.tag(image_id, repository, tag, force=True)
 
     def remove_image(self, name: str) -> str | None:
         """Returns why the image had to stay, such as a container that uses it, or None."""
         with talking(f"remove {name}"):
             try:
-                self.client.api.remove_image(name)
+                self._api.remove_image(name)
             except docker.errors.NotFound:
                 pass
             except docker.errors.APIError as error:
@@ -112,11 +114,11 @@ class Engine:
         """Ours, which only a killed run leaves behind."""
         filters: dict[str, Any] = {"label": containers.CONTAINER_LABEL, "status": ["created", "exited", "dead"]}
         with talking("list its containers"):
-            return [entry["Id"] for entry in self.client.api.containers(all=True, filters=filters)]
+            return [entry["Id"] for entry in self._api.containers(all=True, filters=filters)]
 
     def remove_container(self, name: str) -> None:
         with talking(f"remove the container {name}"), suppress(docker.errors.NotFound):
-            self.client.api.remove_container(name, v=True)
+            self._api.remove_container(name, v=True)
 
     def build_cache(self) -> list[dict[str, Any]]:
         with talking("list its build cache"):
@@ -125,7 +127,7 @@ class Engine:
     def prune_build_cache(self, record_id: str) -> bool:
         """Whether it went. The engine keeps a record that is in use, or that another one builds on."""
         with talking("prune its build cache"):
-            answer = self.client.api.prune_builds(filters={"id": record_id}, all=True)
+            answer = self._api.prune_builds(filters={"id": record_id}, all=True)
         return bool(answer.get("CachesDeleted"))
 
     def build(self, build: Build, on_event: Callable[[StepEvent], None] | None = None) -> str:
@@ -140,4 +142,4 @@ class Engine:
     def export(self, name: str, path: str | None = None) -> Iterator[Iterator[bytes]]:
         """The image's files, or those under one path, as chunks of a tar stream. Nothing in the image runs."""
         with talking(f"read the files of {name}"), containers.created(self.client, name, entrypoint=["-"]) as container:
-            yield iter(container.get_archive(path)[0] if path else container.export())
+            yield iter(self._api.get_archive(container.id, path)[0] if path else self._api.export(container.id))

@@ -1,0 +1,166 @@
+# gfx1100-rocm7.2-debian-full: ROCm 7.2 (Debian experimental) for gfx1100.
+# Rendered by gfxforge. It needs BuildKit: docker build --tag gfxforge:gfx1100-rocm7.2-debian-full .
+ARG BASE_IMAGE=debian:trixie-slim
+
+# Read the package index
+FROM ${BASE_IMAGE} AS index
+ARG MIRROR
+ARG INDEX_EPOCH
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/index.sh,target=/gfxforge/scripts/index.sh \
+    sh /gfxforge/scripts/index.sh sid http://snapshot.debian.org/archive/debian/20261030T120000Z experimental \
+      aqlprofile composable-kernel hipblas hipblas-common hipblaslt hipcub hipfft hipify \
+      hiprand hipsolver hipsparse hipsparselt miopen rccl rocalution rocblas \
+      rocdbgapi rocfft rocm-core rocm-hipamd rocm-llvm rocm-smi-lib rocprim rocprofiler-register \
+      rocr-runtime rocrand rocsolver rocsparse rocthrust roctracer rocwmma
+
+# Bring the base system to sid
+FROM index AS upgraded
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/upgrade.sh,target=/gfxforge/scripts/upgrade.sh \
+    sh /gfxforge/scripts/upgrade.sh sid
+
+# Flatten the base system
+FROM scratch AS system
+# hadolint ignore=DL3067
+COPY --from=upgraded / /
+ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+# Install the HIP runtime
+FROM system AS core
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      libamdhip64-7=7.2.4
+
+# Unpack the build tools
+FROM system AS tools
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/tools.sh,target=/gfxforge/scripts/tools.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/tools.sh
+
+# Fetch libhipblaslt1 and cut it down to gfx1100
+FROM system AS repack-libhipblaslt1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-experimental-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100
+
+# Fetch librocblas5 and cut it down to gfx1100
+FROM system AS repack-librocblas5
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-experimental-repack-librocblas5,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh librocblas5=7.2.4 '' '' --arch gfx1100
+
+# Fetch libmiopen1 and repack it
+FROM system AS repack-libmiopen1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=type=cache,id=gfxforge-experimental-repack-libmiopen1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libmiopen1=7.2.4 libmiopen-tests-data ''
+
+# Fetch librocsolver0 and cut it down to gfx1100
+FROM system AS repack-librocsolver0
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-experimental-repack-librocsolver0,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh librocsolver0=7.2.4 '' '' --arch gfx1100
+
+# Install what all targets share
+FROM core AS runtime
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=repack-libmiopen1,source=/out,target=/gfxforge/debs/repack-libmiopen1 \
+    sh /gfxforge/scripts/install.sh \
+      --empty libhipblaslt1=7.2.4 '' \
+      --empty librocblas5=7.2.4 '' \
+      --empty librocsolver0=7.2.4 '' \
+      rocminfo=7.2.4 \
+      libhipblas3=7.2.4
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=source=components/miopen,target=/gfxforge/components/miopen \
+    sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
+
+# Install the gfx1100 libraries
+FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
+    --mount=from=repack-librocblas5,source=/out,target=/gfxforge/debs/repack-librocblas5 \
+    --mount=from=repack-librocsolver0,source=/out,target=/gfxforge/debs/repack-librocsolver0 \
+    sh /gfxforge/scripts/assemble.sh
+# MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
+ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
+# MIOPEN_USER_DB_PATH: MIOpen stops where it cannot write under HOME.
+ENV MIOPEN_USER_DB_PATH="/tmp/miopen"
+# MIOPEN_CUSTOM_CACHE_DIR: MIOpen stops where it cannot write under HOME.
+ENV MIOPEN_CUSTOM_CACHE_DIR="/tmp/miopen"
+# HIPRTC_COMPILE_OPTIONS_APPEND: MIOpen's kernels include standard and rocRAND headers, and these copies serve when no -dev package does.
+ENV HIPRTC_COMPILE_OPTIONS_APPEND="-idirafter/usr/lib/gfxforge/miopen/c++ -idirafter/usr/lib/gfxforge/miopen/c++-machine -idirafter/usr/lib/gfxforge/miopen/usr/include/x86_64-linux-gnu -idirafter/usr/lib/gfxforge/miopen/usr/include"
+
+FROM assembled AS complete
+
+# Load every library and confirm its device code
+FROM complete AS verified
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/verify.sh,target=/gfxforge/scripts/verify.sh \
+    --mount=source=scripts/manifest.py,target=/gfxforge/scripts/manifest.py \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=cell.json,target=/gfxforge/cell.json \
+    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
+    --mount=from=repack-librocblas5,source=/out,target=/gfxforge/debs/repack-librocblas5 \
+    --mount=from=repack-librocsolver0,source=/out,target=/gfxforge/debs/repack-librocsolver0 \
+    sh /gfxforge/scripts/verify.sh gfx1100
+
+# Add the manifest
+FROM complete AS image
+COPY --from=verified /out/manifest.json /usr/share/gfxforge/manifest.json
+CMD ["bash"]
+LABEL \
+    org.opencontainers.image.title="ROCm 7.2 (Debian experimental) for gfx1100" \
+    org.opencontainers.image.description="HIP runtime, hipBLASLt, rocBLAS, rocminfo, MIOpen, rocSOLVER, hipBLAS" \
+    org.opencontainers.image.version="gfx1100-rocm7.2-debian-full" \
+    io.gfxforge.cell="gfx1100-rocm7.2-debian-full" \
+    io.gfxforge.arch="gfx1100" \
+    io.gfxforge.rocm="7.2" \
+    io.gfxforge.tensile="full" \
+    io.gfxforge.component.hip.version="7.2.4" \
+    io.gfxforge.component.hip.origin="Debian experimental: libamdhip64-7" \
+    io.gfxforge.component.hipblaslt.version="7.2.4" \
+    io.gfxforge.component.hipblaslt.origin="Debian experimental: libhipblaslt1" \
+    io.gfxforge.component.rocblas.version="7.2.4" \
+    io.gfxforge.component.rocblas.origin="Debian experimental: librocblas5" \
+    io.gfxforge.component.rocminfo.version="7.2.4" \
+    io.gfxforge.component.rocminfo.origin="Debian experimental: rocminfo" \
+    io.gfxforge.component.miopen.version="7.2.4" \
+    io.gfxforge.component.miopen.origin="Debian experimental: libmiopen1" \
+    io.gfxforge.component.rocsolver.version="7.2.4" \
+    io.gfxforge.component.rocsolver.origin="Debian experimental: librocsolver0" \
+    io.gfxforge.component.hipblas.version="7.2.4" \
+    io.gfxforge.component.hipblas.origin="Debian experimental: libhipblas3"
+# Last, so that `clean` can tell this image from one that is built on it.
+ARG INPUTS
+LABEL io.gfxforge.inputs="${INPUTS}"

@@ -1,0 +1,145 @@
+# gfx803-rocm6.4-debian-no-asm: ROCm 6.4 (Debian sid) for gfx803.
+# Rendered by gfxforge. It needs BuildKit: docker build --tag gfxforge:gfx803-rocm6.4-debian-no-asm .
+ARG BASE_IMAGE=debian:trixie-slim
+
+# Read the package index
+FROM ${BASE_IMAGE} AS index
+ARG MIRROR
+ARG INDEX_EPOCH
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/index.sh,target=/gfxforge/scripts/index.sh \
+    sh /gfxforge/scripts/index.sh sid http://snapshot.debian.org/archive/debian/20261030T120000Z
+
+# Bring the base system to sid
+FROM index AS upgraded
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/upgrade.sh,target=/gfxforge/scripts/upgrade.sh \
+    sh /gfxforge/scripts/upgrade.sh sid
+
+# Flatten the base system
+FROM scratch AS system
+# hadolint ignore=DL3067
+COPY --from=upgraded / /
+ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+# Install the HIP runtime
+FROM system AS core
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      libamdhip64-6=6.4.3
+
+# Unpack the build tools
+FROM system AS tools
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/tools.sh,target=/gfxforge/scripts/tools.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/tools.sh
+
+# Fetch librocblas4 and cut it down to gfx803
+FROM system AS repack-librocblas4
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-sid-repack-librocblas4,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx803 --no-asm
+
+# Fetch libggml0-backend-hip and cut it down to gfx803
+FROM system AS repack-libggml0-backend-hip
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-sid-repack-libggml0-backend-hip,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libggml0-backend-hip=0.27.0 '' '' --arch gfx803
+
+# Install what all targets share
+FROM core AS runtime
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      --empty librocblas4=6.4.4 '' \
+      --empty libggml0-backend-hip=0.27.0 '' \
+      rocminfo=7.2.4 \
+      libmiopen1=6.4.3 \
+      libclang-cpp21 \
+      lld-21 \
+      rocm-device-libs-21 \
+      libhipblas2=6.4.4 \
+      llama.cpp-tools=0.7.0
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=source=components/miopen,target=/gfxforge/components/miopen \
+    sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
+
+# Install the gfx803 libraries
+FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
+    --mount=from=repack-libggml0-backend-hip,source=/out,target=/gfxforge/debs/repack-libggml0-backend-hip \
+    sh /gfxforge/scripts/assemble.sh
+# MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
+ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
+# MIOPEN_USER_DB_PATH: MIOpen stops where it cannot write under HOME.
+ENV MIOPEN_USER_DB_PATH="/tmp/miopen"
+# MIOPEN_CUSTOM_CACHE_DIR: MIOpen stops where it cannot write under HOME.
+ENV MIOPEN_CUSTOM_CACHE_DIR="/tmp/miopen"
+# MIOPEN_DEBUG_CONV_IMPLICIT_GEMM: these solvers call llvm.amdgcn.buffer.load, which LLVM has dropped, so they fail to link and stop the search.
+ENV MIOPEN_DEBUG_CONV_IMPLICIT_GEMM="0"
+# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: ConvOclDirectFwd and its fused form are reported to read past the weights of grouped convolutions and fault the GPU.
+ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
+# MIOPEN_DEBUG_AMD_FUSED_WINOGRAD: ConvBinWinogradRxSFused is reported to give wrong numbers for 1x1 filters.
+ENV MIOPEN_DEBUG_AMD_FUSED_WINOGRAD="0"
+
+FROM assembled AS complete
+
+# Load every library and confirm its device code
+FROM complete AS verified
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/verify.sh,target=/gfxforge/scripts/verify.sh \
+    --mount=source=scripts/manifest.py,target=/gfxforge/scripts/manifest.py \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=cell.json,target=/gfxforge/cell.json \
+    --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
+    --mount=from=repack-libggml0-backend-hip,source=/out,target=/gfxforge/debs/repack-libggml0-backend-hip \
+    sh /gfxforge/scripts/verify.sh gfx803
+
+# Add the manifest
+FROM complete AS image
+COPY --from=verified /out/manifest.json /usr/share/gfxforge/manifest.json
+CMD ["bash"]
+LABEL \
+    org.opencontainers.image.title="ROCm 6.4 (Debian sid) for gfx803" \
+    org.opencontainers.image.description="HIP runtime, rocBLAS, rocminfo, MIOpen, hipBLAS, llama.cpp" \
+    org.opencontainers.image.version="gfx803-rocm6.4-debian-no-asm" \
+    io.gfxforge.cell="gfx803-rocm6.4-debian-no-asm" \
+    io.gfxforge.arch="gfx803" \
+    io.gfxforge.rocm="6.4" \
+    io.gfxforge.tensile="no-asm" \
+    io.gfxforge.component.hip.version="6.4.3" \
+    io.gfxforge.component.hip.origin="Debian sid: libamdhip64-6" \
+    io.gfxforge.component.rocblas.version="6.4.4" \
+    io.gfxforge.component.rocblas.origin="Debian sid: librocblas4" \
+    io.gfxforge.component.rocminfo.version="7.2.4" \
+    io.gfxforge.component.rocminfo.origin="Debian sid: rocminfo" \
+    io.gfxforge.component.miopen.version="6.4.3" \
+    io.gfxforge.component.miopen.origin="Debian sid: libmiopen1" \
+    io.gfxforge.component.hipblas.version="6.4.4" \
+    io.gfxforge.component.hipblas.origin="Debian sid: libhipblas2" \
+    io.gfxforge.component.llama-cpp.version="0.7.0" \
+    io.gfxforge.component.llama-cpp.origin="Debian sid: llama.cpp-tools, libggml0-backend-hip"
+# Last, so that `clean` can tell this image from one that is built on it.
+ARG INPUTS
+LABEL io.gfxforge.inputs="${INPUTS}"
