@@ -5,6 +5,7 @@ from importlib import import_module
 from invoke.collection import Collection
 
 TASKS = (
+    "doctor",
     "targets",
     "plan",
     "explain",
@@ -13,6 +14,7 @@ TASKS = (
     "inspect",
     "rehearse",
     "validate",
+    "run",
     "matrix",
     "gate",
     "push",

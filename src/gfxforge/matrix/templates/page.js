@@ -54,9 +54,9 @@ function search() {
     !asked.length ? ""
     : found.size ? `Found ${[...found.keys()].join(", ")}.`
     : "No card of that name is known here. ./inv doctor names your card's target.";
-  const rows = [...document.querySelectorAll(".grid tbody tr")];
-  const narrow = rows.some((row) => found.has(row.dataset.arch));
-  for (const row of rows) row.hidden = narrow && !found.has(row.dataset.arch);
+  for (const row of document.querySelectorAll(".grid tbody tr")) {
+    row.classList.toggle("found", found.has(row.dataset.arch));
+  }
 }
 
 function reveal() {

@@ -1,0 +1,41 @@
+#!/bin/bash
+# Renews the shipped records (results/), the matrix made from them (docs/matrix/) and README's screenshot.
+# Usage: refresh-matrix.sh            build and check every cell that has shipped records
+#        refresh-matrix.sh CELL...    only these, which may be new
+#        refresh-matrix.sh --no-build only write the matrix and the screenshot again
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")/.."
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir -p results
+
+cells=("$@")
+if [ "${1:-}" = --no-build ]; then
+    cells=()
+elif [ $# = 0 ]; then
+    mapfile -t cells < <(find results -name '*.json' -printf '%f\n' | sed -E 's/\.[0-9]{8}T.*//' | sort -u)
+fi
+
+status=0
+for cell in "${cells[@]}"; do
+    # With no earlier records, even an unchanged image is inspected and rehearsed anew.
+    ./inv build --cell "$cell" --results "$scratch/$cell" || status=1
+    fresh=("$scratch/$cell"/*.json)
+    if [ ${#fresh[@]} != 0 ]; then
+        rm -f results/"$cell".*Z.{build,inspect,rehearse}.*.json
+        mv "${fresh[@]}" results/
+    fi
+done
+
+./inv matrix --results results --out docs/matrix
+# results/ holds the same, and the schema has a place of its own.
+rm docs/matrix/records.zip
+mv docs/matrix/record.schema.json docs/record.schema.json
+
+# The page is our own, and Chromium's sandbox does not start for root.
+chromium --headless --no-sandbox --disable-background-networking --user-data-dir="$scratch/browser" --hide-scrollbars \
+    --window-size=1200,1000 --screenshot=docs/matrix.png "file://$PWD/docs/matrix/index.html?card=RX+580" 2>"$scratch/log" ||
+    { cat "$scratch/log" >&2; exit 3; }
+exit "$status"

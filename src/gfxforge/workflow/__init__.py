@@ -1,0 +1,1 @@
+"""What the GitHub Actions workflows need beyond the everyday tasks."""
