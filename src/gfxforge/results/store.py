@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,14 +46,25 @@ class Results:
     def evidence(self, content_id: str) -> Evidence:
         """Opens only the files that are named for this image. One that cannot be read proves nothing."""
         mark = f".{_short(content_id)}."
-        found = []
-        for path in _record_files(self.directory):
-            if mark in path.name:
-                try:
-                    found.append(read_record(path))
-                except (ValueError, NewerFormat):
-                    continue
+        found = _readable(path for path in _record_files(self.directory) if mark in path.name)
         return Evidence({record.id: record for record in found if record.content_id == content_id}.values())
+
+    def is_current(self, cell: str, content_id: str) -> bool:
+        """Whether the cell's newest build record is of this image. Reads one file, or a few of the same second."""
+        builds = [
+            (path.name[len(cell) + 1 :].partition(".")[0], path)
+            for path in _record_files(self.directory)
+            if path.name.startswith(f"{cell}.") and re.match(r"\d{8}T\d{6}Z\.build\.", path.name[len(cell) + 1 :])
+        ]
+        last_second = max((moment for moment, _ in builds), default=None)
+        newest = in_order(_readable(path for moment, path in builds if moment == last_second))
+        return bool(newest) and newest[-1].content_id == content_id
+
+
+def _readable(files: Iterable[Path]) -> Iterator[Record]:
+    for path in files:
+        with suppress(ValueError, NewerFormat):
+            yield read_record(path)
 
 
 def file_name(record: Record) -> str:
