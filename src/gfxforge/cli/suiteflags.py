@@ -55,7 +55,7 @@ def read_options(
         deadline=None if deadline is None else _read_deadline(deadline),
         model=None if model is None else _read_model(Path(model).expanduser()),
         convolutions=() if convolutions is None else read_convolutions(Path(convolutions).expanduser()),
-        mounts=tuple(map(_read_mount, mount or ())),
+        mounts=_read_mounts(mount or ()),
         environment=dict(map(_read_variable, env or ())),
     )
 
@@ -85,6 +85,14 @@ def _read_model(path: Path) -> Path:
         if file.read(4) != b"GGUF":
             raise BadInput(f"{path} is not a GGUF file.", next_step="Convert the model with llama.cpp's converter.")
     return path.resolve()
+
+
+def _read_mounts(texts: Sequence[str]) -> tuple["Mount", ...]:
+    mounts = tuple(map(_read_mount, texts))
+    places = [PurePosixPath(mount.target) for mount in mounts]
+    if twice := next((place for place in places if places.count(place) > 1), None):
+        raise BadInput(f"Two mounts go to {twice}.", next_step="Give each its own TARGET.")
+    return mounts
 
 
 def _read_mount(text: str) -> "Mount":

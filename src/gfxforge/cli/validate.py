@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gfxforge.cli import suiteflags
-from gfxforge.cli.command import command
+from gfxforge.cli.command import command, trailing_command
 from gfxforge.cli.output import Output
 from gfxforge.cli.runs import Recorder, finish, show_run
 from gfxforge.errors import BadInput
@@ -80,6 +80,8 @@ def validate(
         env=env,
     )
     options = replace(options, risky=risky, upstream=upstream, seed=None if seed is None else _read_seed(seed))
+    if trailing_command():
+        raise BadInput("`validate` takes no command.", next_step="`run -- COMMAND` runs one on the GPU.")
     if list:
         _show_checks(out, options.checks or read_checks())
         return 0
