@@ -3,7 +3,6 @@ format: 1
 issues:
   - id: wrong-numbers
     title: The numbers have gone wrong, with no error from the GPU
-    checks: ["linear-layer*", "gemm-*", "rocblas-gemm"]
     signs: ['\b[Ll]oss ?[:=] ?(?:nan|NaN)\b', 'probability tensor contains either .inf., .nan.']
     cause: >-
       If the same program is right on the CPU, suspect a GPU kernel. Kernels are chosen by shape and type, and only some
@@ -12,7 +11,7 @@ issues:
     reports: [ROCm/Tensile#1287, ROCm/rocBLAS#1172, ROCm/rocm-libraries#11530]
   - id: managed-copy-lost
     title: A BLAS copy between managed buffers did nothing
-    checks: ["managed-*", "blaspp-*"]
+    checks: ["managed-*", blaspp]
     signs: ['TA_ASSERT.*result\.data\(\)\[0\] == arg\.data\(\)\[0\]']
     cause: Reported with BLAS++ on a machine of several GPUs, for hipMallocManaged memory and a queue used from a thread pool. The root cause is not known.
     cure: HIP_VISIBLE_DEVICES=0 avoided it. Make each queue, stream and handle on the device that is current when it is used.
@@ -20,7 +19,7 @@ issues:
   - id: huge-convolution
     title: A convolution's tensors did not fit in memory
     component: miopen
-    checks: ["huge-conv*", "conv-huge*"]
+    checks: [conv-wide, conv-scaled, conv-huge]
     signs: ['Buffers cannot be NULL', 'std::bad_alloc']
     when: 'MIOpen'
     cause: An allocation failed and nothing checked it. MIOpenDriver holds the tensors of all three directions at once, on the host as well.
@@ -29,7 +28,7 @@ issues:
   - id: hipblaslt-extops
     title: hipBLASLt aborts while it loads its ExtOp library
     component: hipblaslt
-    checks: ["hipblaslt-ext*", "bitsandbytes-load*", "bnb-load*"]
+    checks: [hipblaslt-load, hipblaslt-extops, bitsandbytes]
     rules: [extop-missing]
     signs: ['ExtOpMasterLibrary', 'hipblasltExtOpLibrary\.dat.*(?:No such file|not found)']
     cause: >-
@@ -39,26 +38,26 @@ issues:
     reports: [ROCm/legacy-rocm-build#2885]
   - id: wavefront-size
     title: Code assumes the wrong wavefront size
-    checks: ["*quant*", "wave*"]
+    checks: [quantize]
     cause: Kernels written for 32 lanes give wrong numbers on gfx9, and those for 64 on RDNA.
     cure: Build for the real target, with a release that reads the size from it.
     reports: [bitsandbytes-foundation/bitsandbytes#1887]
   - id: peer-copy-corrupt
     title: Copies between GPUs report success and corrupt the data
-    checks: ["peer-*", "multi-gpu*"]
+    checks: [peer-copy, gpu-scaling]
     cause: It depends on the host's PCIe layout and IOMMU. A model is right on one GPU, and nonsense when split.
     cure: Use one GPU, or build llama.cpp with GGML_CUDA_NO_PEER_COPY, which needs as much RAM as the cards have memory.
     reports: [ggml-org/llama.cpp#12012, ollama/ollama#7174]
   - id: device-assertion
     title: An assertion failed inside a kernel
-    checks: ["*gather*", "*bert*"]
+    checks: ["bert-gather*", aitemplate-bert]
     signs: ['Device-side assertion', 'HSA_STATUS_ERROR_EXCEPTION', 'device-side assert triggered']
     cause: Mostly an index out of range, as in the embedding gather of upstream AITemplate's BERT example. The runtime reports it as exception 0x1016.
     cure: Check the indices and their width. For AITemplate, use AMD's fork.
     reports: [facebookincubator/AITemplate#118]
   - id: kernel-inapplicable
     title: A Composable Kernel instance does not suit this problem's shape
-    checks: ["*attention*"]
+    checks: [bert-attention]
     signs: ['does not support this (?:GEMM|Gemm|Conv) problem']
     cause: Each instance serves some shapes only. A profiler that takes one refusal for an error stops, as AITemplate's does for BERT's attention.
     cure: Have the caller test IsSupportedArgument and go on to the next instance, or pad the shape.

@@ -7,7 +7,7 @@ issues:
     component: rocblas
     fault: true
     kernels: '_KLA(_|$)'
-    checks: ["linear-layer*", "gemm-*", "rocblas-gemm"]
+    checks: [linear-layer, dense-training, gemm-tiny, gemm-large, gemm-sweep, rocblas-gemm]
     rules: [known-bad-kernels]
     cured_by: [no-asm, "off"]
     cause: >-
@@ -24,6 +24,7 @@ issues:
     component: rocblas
     fault: true
     cured_by: ["off"]
+    checks: [gemm-split-k]
     cause: The workspace of split-K kernels is not zeroed when it is used again, and may be too small.
     cure: It needs a patched rocBLAS. Run `validate` to learn whether your card shows it.
     reports: [https://github.com/Schaka/rocm-gfx803]
@@ -32,6 +33,7 @@ issues:
     targets: [gfx803]
     component: rocblas
     fault: true
+    checks: [gemm-repeat]
     cause: Not known. On one RX 470 with ROCm 6.4.4, all 55 solutions for one shape gave wrong numbers at times.
     cure: None is known short of replacing SGEMM. Run `validate` to learn whether your card shows it.
     reports: [https://github.com/Schaka/rocm-gfx803]
@@ -40,8 +42,25 @@ issues:
     targets: [gfx803]
     component: hip
     fault: true
+    checks: [address-reuse, miopen-reduce]
     cause: On one RX 470, 10 of 52 reductions were wrong at reused addresses and none at fresh ones.
     cure: It needs a patched runtime. Run `validate` to learn whether your card shows it.
+    reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: gfx803-fused-winograd
+    title: MIOpen's fused Winograd solver gives wrong numbers for 1x1 filters
+    targets: [gfx803]
+    component: miopen
+    checks: [miopen-fusion]
+    cause: ConvBinWinogradRxSFused is right only for 3x3 filters. It runs only in fusion plans.
+    cure: Set MIOPEN_DEBUG_AMD_FUSED_WINOGRAD=0, as gfxforge's images do.
+    reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: gfx803-grouped-convolution
+    title: MIOpen's direct solver reads past the weights of grouped convolutions
+    targets: [gfx803]
+    component: miopen
+    checks: [miopen-grouped]
+    cause: ConvOclDirectFwd and its fused form take grouped problems that they cannot compute, and fault the GPU.
+    cure: Set MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD=0, as gfxforge's images do.
     reports: [https://github.com/Schaka/rocm-gfx803]
   - id: gfx803-host-kernel
     title: Some host kernels are reported to crash gfx803 images that work on others

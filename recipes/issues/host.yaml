@@ -84,7 +84,7 @@ issues:
     cure: Use ROCm 6.4 or older, as `build` does for gfx803, or a patched runtime. Keep the card out of ROCm 7 containers.
     reports: [ROCm/clr#269, ROCm/rocm-systems#6883]
   - id: unsupported-by-amd
-    title: "AMD does not support {arch|this target} today ({support|delisted})"
+    title: "AMD does not support {arch|this target} today (its support: {support|ended})"
     severity: note
     cause: Its packages and most images lack libraries built for the target.
     cure: "`build` makes an image that has them. `validate` checks its numbers on your card."
@@ -92,6 +92,16 @@ issues:
     title: "gfxforge has no target for {gpu|this GPU}"
     cause: "{arch|Its target} is not in the catalog."
     cure: If ROCm can drive it, describe it in a targets.yaml of your own, and give its directory to --recipes.
+  - id: no-cell
+    title: "{problem|No image can be built for this card}"
+    cause: The planner refuses it.
+    cure: "{advice|`targets` shows what each ROCm version serves.}"
+  - id: known-faults
+    title: "{arch|This target} is reported to give wrong numbers with no error, so results need a numeric check"
+    severity: warning
+    cause: "{titles|Only some kernels are bad.}"
+    cure: The default image cures what it can, and `build` names the rest. `validate` checks the numbers on your card.
+    reports: [ROCm/rocBLAS#1218]
   - id: two-routes
     title: "Stock packages that have {other|a sibling target} often lack {arch|this one}"
     severity: note
@@ -101,7 +111,7 @@ issues:
       one ROCm release and crashed with the next.
     cure: >-
       Take one route, never both: under the override the runtime asks for {other|the sibling's} code, and an image with
-      only {arch|the real target} fails. `plan` shows what `build` would do.
+      only {arch|the real target} fails. `build` compiles for the first; `build --compatible` takes the second, in minutes.
     reports: [ROCm/rocBLAS#1299, ollama/ollama#12111]
   - id: xnack-mode
     title: "{arch|This target} has an xnack mode, which {shown|sysfs does not show}"
@@ -157,7 +167,7 @@ issues:
     cause: It counts GPUs from 0. Programs started from this shell will find none.
     cure: Unset it, or correct it. `run` does not pass it on, and takes --gpu instead.
   - id: device-missing
-    title: "{path|/dev/kfd} does not exist{inside|}"
+    title: "{path|/dev/kfd} does not exist"
     signs: ['Unable to open (?P<path>/dev/kfd) read-write: No such file or directory']
     cause: In a container, the device was not passed in at all. On a host, amdgpu is not loaded or was built without KFD.
     cure: Start the container with --device /dev/kfd and a --device for the GPU's /dev/dri/renderD node, as `run` does.

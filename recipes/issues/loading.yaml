@@ -38,7 +38,7 @@ issues:
   - id: tensile-not-initialised
     title: rocBLAS found its Tensile files, but could not load them
     component: rocblas
-    rules: [two-rocm-copies]
+    rules: [rocm-copies]
     signs:
       - 'rocBLAS error: Could not initialize Tensile (?:library|host)'
       - 'rocBLAS error: Could not load (?P<path>.*TensileLibrary\S*)'
@@ -50,7 +50,7 @@ issues:
     reports: [ROCm/pytorch#1340, pytorch/pytorch#141014]
   - id: no-code-object
     title: "{library|A library} has no device code for {arch|this GPU}"
-    rules: [target-missing, wrong-features]
+    rules: [target-missing, target-features]
     signs:
       - 'Cannot find CO in the bundle (?:\S*/)?(?P<library>lib[\w+-]+\.so)\S* for ISA:? *\S*?(?P<arch>gfx[0-9a-f]+)'
       - 'Cannot find CO in the bundle(?:.*?(?P<arch>gfx[0-9a-f]+))?'
@@ -70,14 +70,14 @@ issues:
     reports: [ROCm/legacy-rocm-build#4625, ROCm/legacy-rocm-build#3401, ROCm/rocBLAS#1422]
   - id: wrong-device-isa
     title: Code for one GPU was loaded on another
-    checks: ["*alternat*", "mixed-*"]
+    checks: [alternate-devices]
     signs: ['is not compatible with the device ISA']
     cause: With GPUs of different targets in one process, a library keeps the state of the first for all.
     cure: Give each process GPUs of one target, with HIP_VISIBLE_DEVICES or `run --gpu`.
     reports: [ROCm/rocm-libraries#3413, ROCm/rocBLAS#1346]
   - id: code-object-too-new
     title: The runtime cannot read this code object
-    rules: [code-object-too-new]
+    rules: [code-too-new]
     signs: ['HSA_STATUS_ERROR_INVALID_CODE_OBJECT', 'hipErrorInvalidImage', 'device kernel image is invalid']
     cause: >-
       Mostly the compiler is newer than the runtime, and the file is sound. Recent clang writes version 6 code objects,

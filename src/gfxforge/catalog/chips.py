@@ -41,6 +41,10 @@ def chip_with_id(device_id: int | None, catalog: Catalog) -> Chip | None:
     return next((chip for chip in chips_of(catalog) if f"{device_id or 0:04x}" in chip.pci_ids), None)
 
 
+def is_integrated(processor: str, catalog: Catalog) -> bool:
+    return any(chip.integrated and chip.target == processor for chip in chips_of(catalog))
+
+
 def version_of(processor: str) -> tuple[int, int, int]:
     """Major, minor and stepping: gfx90a is 9, 0, 10."""
     return int(processor[3:-2]), int(processor[-2], 16), int(processor[-1], 16)

@@ -1,66 +1,126 @@
-"""The `gfxforge` command: Invoke with our tasks built in, and exit code 2 for a usage error."""
+"""The `gfxforge` command: Invoke with our tasks built in, our own help, and exit code 2 for a usage error."""
 
 import re
+import shutil
 import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from invoke.exceptions import ParseError
-from invoke.parser import Argument
 from invoke.program import Program
 
 from gfxforge import __version__
 from gfxforge.cli import namespace
+from gfxforge.cli.completion import completions, script_for
+from gfxforge.cli.manual import page_of, pages
 from gfxforge.cli.output import Output, program
 from gfxforge.errors import BadInput, nearest
 
-# Invoke's other options steer shell commands and task discovery, which gfxforge does not use.
-_CORE_OPTIONS = {"complete", "debug", "help", "list", "print-completion-script", "version"}
+# Invoke's other options steer shell commands and task discovery. Taking `--dry` in silence would mislead.
+_CORE_OPTIONS = {"debug", "help", "list", "list-format", "print-completion-script", "version"}
+_WIDEST = 120
 
 
 class Gfxforge(Program):
     def parse_core(self, argv: list[str] | None) -> None:
-        try:
-            super().parse_core(argv)
-        except ParseError as error:
-            self._refuse(error)
+        self.normalize_argv(argv)
+        first, *rest = self.argv[1:] or [""]
+        with self._usage_errors():
+            if first == "--complete":
+                print("".join(f"{word}\n" for word in completions(rest[1:])), end="")
+                sys.exit(0)
+            if first == "--print-completion-script":
+                print(script_for(rest[0] if rest else ""))
+                sys.exit(0)
+            if first == "help":
+                self.argv = [self.argv[0], *rest[:1], "--help"]
+            # Invoke would set every library's logging to debug; our tasks read the flag from sys.argv.
+            super().parse_core([word for word in self.argv if word != "--debug"])
 
     def parse_tasks(self) -> None:
-        try:
+        with self._usage_errors():
+            _require_values(self.core.unparsed)
             super().parse_tasks()
-        except ParseError as error:
-            self._refuse(error)
+            for argument in self.core[0].args.values():
+                if argument.got_value and argument.name not in _CORE_OPTIONS:
+                    raise ParseError(f"No idea what '--{argument.name}' is!")
 
     def parse_cleanup(self) -> None:
-        try:
+        with self._usage_errors():
             super().parse_cleanup()
-        except ParseError as error:
-            self._refuse(error)
 
     def print_help(self) -> None:
-        print(f"Usage: {self.binary} TASK [options]\n\n`{self.binary} TASK --help` describes a task.\n")
-        self.print_columns(self.initial_context_help())
-        self.list_tasks()
+        print(f"Usage: {self.binary} TASK [options]\n")
+        _print_rows((page.name, page.summary) for page in pages())
+        print(f"Start with `{self.binary} doctor`. `{self.binary} TASK --help` describes a task, with examples.")
+        print(f'Completion: eval "$({self.binary} --print-completion-script bash)", or zsh, or fish.')
 
-    def initial_context_help(self) -> list[tuple[str, str]]:
-        context = self.initial_context
-        shown: list[Argument] = [argument for argument in context.args.values() if argument.name in _CORE_OPTIONS]
-        return [help for argument in shown if (help := context.help_for(f"--{argument.name}"))]
+    def print_task_help(self, name: str) -> None:
+        page = page_of(name)
+        print(f"Usage: {self.binary} {page.usage}\n")
+        for paragraph in page.paragraphs:
+            print(textwrap.fill(paragraph, _width(), break_on_hyphens=False), end="\n\n")
+        if page.examples:
+            print("Examples:", *(f"  {self.binary} {example}" for example in page.examples), sep="\n", end="\n\n")
+        for title, selectors in (("Options:", False), ("Selectors:", True)):
+            if flags := [flag for flag in page.flags if flag.is_selector == selectors]:
+                print(title)
+                _print_rows((flag.usage, flag.help) for flag in flags)
 
-    def _refuse(self, error: ParseError) -> None:
+    @contextmanager
+    def _usage_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (ParseError, BadInput) as error:
+            Output(json="--json" in self.argv).error(error if isinstance(error, BadInput) else self._reworded(error))
+            sys.exit(BadInput.exit_code)
+
+    def _reworded(self, error: ParseError) -> BadInput:
         task = next((word for word in self.argv[1:] if word in namespace.task_names), None)
         hint = (
             f"`{self.binary} {task} --help` lists its options." if task else f"`{self.binary} --help` lists the tasks."
         )
         message = str(error)
-        if unknown := re.match(r"No idea what '(.*)' is!", message):
-            flags = [name for context in namespace.to_contexts() if context.name == task for name in context.flags]
-            guess = nearest(unknown[1], flags or namespace.task_names)
-            message = f"{unknown[1]!r} is not {f'an option of {task}' if task else 'a task'}."
-            hint = (f"Did you mean {guess}? " if guess else "") + hint
-        Output(json="--json" in self.argv).error(BadInput(message, next_step=hint))
-        sys.exit(BadInput.exit_code)
+        if missing := re.search(r"required positional arguments: '(\w+)'", message):
+            message = f"{task} needs {missing[1].upper()}."
+        elif unknown := re.match(r"No idea what '(.*)' is!", message, re.DOTALL):
+            word = unknown[1]
+            message = f"{word!r} is not {f'an option of {task}' if task else 'a task'}."
+            hint = _hint_for(word, task) + hint
+        return BadInput(message, next_step=hint)
+
+
+def _require_values(words: list[str]) -> None:
+    """Invoke passes over a list flag that has no value, so `build --arch` would build for the cards present."""
+    if words and words[0] in namespace.task_names and not {"--help", "-h"} & set(words):
+        flags = {flag.name: flag for flag in page_of(words[0]).flags}
+        for word, following in zip(words, [*words[1:], None], strict=True):
+            needy = word in flags and word.startswith("-") and flags[word].takes_value
+            if needy and not flags[word].value_is_optional and (following is None or following in flags):
+                raise ParseError(f"{word} needs a value.")
+
+
+def _hint_for(word: str, task: str | None) -> str:
+    if task and not word.startswith("-"):
+        command = "A command goes after --. " if "COMMAND" in page_of(task).usage else ""
+        return f"{command}A value with spaces needs quotes: --arch 'RX 580'. "
+    guess = nearest(word, [flag.name for flag in page_of(task).flags] if task else namespace.task_names)
+    return f"Did you mean {guess}? " if guess else ""
+
+
+def _width() -> int:
+    return max(min(shutil.get_terminal_size().columns, _WIDEST), 50)
+
+
+def _print_rows(rows: Iterable[tuple[str, str]]) -> None:
+    table = list(rows)
+    column = max(len(name) for name, _ in table) + 4
+    for name, text in table:
+        first = f"  {name}".ljust(column)
+        print(textwrap.fill(text, _width(), initial_indent=first, subsequent_indent=" " * column) or first.rstrip())
+    print()
 
 
 def main() -> None:
-    Gfxforge(
-        namespace=namespace, name="gfxforge", binary=program(), binary_names=["gfxforge"], version=__version__
-    ).run()
+    Gfxforge(namespace=namespace, name="gfxforge", binary=program(), version=__version__).run()

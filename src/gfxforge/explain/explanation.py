@@ -128,12 +128,12 @@ class _Survey:
         return in_context and (arch is None or issue.covers(arch))
 
 
-def explain_text(text: str, catalog: Catalog, *, arch: str | None = None) -> Explanation:
+def explain_text(text: str, catalog: Catalog, arch: str | None = None) -> Explanation:
     """`arch` is the GPU's target, for messages that do not name it."""
     return explain_chunks([text], catalog, arch=arch)
 
 
-def explain_chunks(chunks: Iterable[str], catalog: Catalog, *, arch: str | None = None) -> Explanation:
+def explain_chunks(chunks: Iterable[str], catalog: Catalog, arch: str | None = None) -> Explanation:
     survey = _Survey([issue for issue in catalog.issues.values() if issue.signs])
     for block in blocks(chunks):
         survey.read(block)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from gfxforge.errors import MachineLacks
+from gfxforge.errors import BadInput, MachineLacks, suggest
 from gfxforge.host.facts import KFD, Gpu, Host
 
 
@@ -21,6 +21,12 @@ class EngineKind(StrEnum):
         """From the engine's description of itself, `Engine.info`."""
         rootless = info.get("Rootless") or any("rootless" in option for option in info.get("SecurityOptions") or ())
         return cls(("rootless-" if rootless else "") + ("podman" if "BuildahVersion" in info else "docker"))
+
+    @classmethod
+    def named(cls, text: str) -> "EngineKind":
+        if text.lower() not in list(cls):
+            raise BadInput(f"{text!r} is not an engine.", next_step=suggest(text, cls))
+        return cls(text.lower())
 
     @property
     def rootless(self) -> bool:
@@ -39,6 +45,11 @@ class Access:
     # The user inside who is the caller outside, so that the files it writes are the caller's.
     user: str
     security_options: tuple[str, ...] = ()
+
+    def flags(self) -> list[str]:
+        """As `docker run` and `podman run` take them."""
+        lists = {"device": self.devices, "group-add": self.groups, "security-opt": self.security_options}
+        return [*(f"--{flag}={value}" for flag, values in lists.items() for value in values), f"--user={self.user}"]
 
 
 def gpu_access(host: Host, gpus: Sequence[Gpu], kind: EngineKind) -> Access:

@@ -1,5 +1,6 @@
 """What is known of a host. None always means "not known", never "no"."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,10 @@ from typing import Any
 from gfxforge.binaries.targets import TargetId
 
 KFD = "/dev/kfd"
+
+
+def pci_address(location: int, domain: int = 0) -> str:
+    return f"{domain:04x}:{location >> 8:02x}:{location >> 3 & 31:02x}.{location & 7}"
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,15 @@ class PciCard:
         facts = filter(None, (f"1002:{self.device_id:04x}", self.arch))
         return f"{self.name} [{', '.join(facts)}] at {self.address.removeprefix('0000:')}"
 
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "arch": self.arch,
+            "name": self.name,
+            "pci_id": f"1002:{self.device_id:04x}",
+            "pci_address": self.address,
+            "driver": self.driver,
+        }
+
 
 @dataclass(frozen=True)
 class DeviceNode:
@@ -78,6 +92,12 @@ class DeviceNode:
     owner: int
     group: int
     mode: int
+    # Those whom an access control list lets read and write.
+    named_users: frozenset[int] = frozenset()
+
+    def opens_for(self, user: int, groups: Collection[int]) -> bool:
+        shift = 6 if user == self.owner else 3 if self.group in groups else 0
+        return user == 0 or user in self.named_users or self.mode >> shift & 0o6 == 0o6
 
 
 @dataclass(frozen=True)

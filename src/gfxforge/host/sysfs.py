@@ -2,13 +2,14 @@
 
 import os
 import re
+import struct
 from pathlib import Path
 
 from gfxforge.binaries.targets import TargetId
 from gfxforge.catalog import Catalog
-from gfxforge.catalog.chips import chip_with_id, chips_of, processor_of_kfd
+from gfxforge.catalog.chips import chip_with_id, is_integrated, processor_of_kfd
 from gfxforge.errors import BadInput
-from gfxforge.host.facts import KFD, DeviceNode, Gpu, Host, PciCard
+from gfxforge.host.facts import KFD, DeviceNode, Gpu, Host, PciCard, pci_address
 from gfxforge.host.naming import describe_chip, name_in_libdrm
 
 ROOT_VARIABLE = "GFXFORGE_HOST_ROOT"
@@ -20,6 +21,7 @@ _AMD = 0x1002
 _GPU_CLASSES = (0x03, 0x12)
 _SRAM_ECC = 0x04000000
 _NO_ATOMICS = 0b1100
+_ACL_USER = 2
 _MAX_FILE_BYTES = 1 << 20
 _GPU_VARIABLES = re.compile(r"HSA_OVERRIDE_GFX_VERSION(_\d+)?|HSA_XNACK|(HIP|ROCR|CUDA)_VISIBLE_DEVICES")
 
@@ -59,8 +61,7 @@ def read_host(catalog: Catalog, root: str | Path | None = None) -> Host:
 
 def _gpu(root: Path, index: int, node: int, facts: dict[str, int], cpus: set[int], catalog: Catalog) -> Gpu:
     directory = root / _NODES / str(node)
-    location = facts.get("location_id", 0)
-    address = f"{facts.get('domain', 0):04x}:{location >> 8:02x}:{location >> 3 & 31:02x}.{location & 7}"
+    address = pci_address(facts.get("location_id", 0), facts.get("domain", 0))
     chip = chip_with_id(facts.get("device_id"), catalog)
     # Kernels before 5.15 have no gfx_target_version.
     processor = processor_of_kfd(facts.get("gfx_target_version", 0)) or (chip.target if chip else "unknown")
@@ -68,7 +69,7 @@ def _gpu(root: Path, index: int, node: int, facts: dict[str, int], cpus: set[int
     capability = facts.get("capability")
     has_ecc = capability is not None and target is not None and "sramecc" in target.features
     units = facts["simd_count"] // facts["simd_per_cu"] if facts.get("simd_per_cu") else None
-    integrated = node in cpus or any(known.integrated and known.target == processor for known in chips_of(catalog))
+    integrated = node in cpus or is_integrated(processor, catalog)
     banks = (_numbers(bank / "properties") for bank in _numbered(directory / "mem_banks"))
     links = [_numbers(link / "properties") for link in _numbered(directory / "io_links")]
     flags = [link["flags"] for link in links if link.get("node_to") in cpus and link.get("flags", 0) & 1]
@@ -133,8 +134,17 @@ def _device_nodes(root: Path) -> dict[str, DeviceNode] | None:
         except OSError:
             continue
         name = f"/{path.relative_to(root)}"
-        found[name] = DeviceNode(name, status.st_uid, status.st_gid, status.st_mode & 0o777)
+        found[name] = DeviceNode(name, status.st_uid, status.st_gid, status.st_mode & 0o777, _named_users(path))
     return found
+
+
+def _named_users(path: Path) -> frozenset[int]:
+    """The kernel keeps an access control list as a version, then a tag, rights and an ID for each entry."""
+    try:
+        entries = struct.iter_unpack("<HHI", os.getxattr(path, "system.posix_acl_access")[4:])
+    except OSError:
+        return frozenset()
+    return frozenset(user for tag, rights, user in entries if tag == _ACL_USER and rights & 0o6 == 0o6)
 
 
 def _numbered(directory: Path) -> list[Path]:

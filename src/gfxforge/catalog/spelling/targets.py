@@ -7,6 +7,7 @@ from gfxforge.catalog.catalog import Catalog
 from gfxforge.catalog.chips import (
     chip_with_id,
     chips_of,
+    is_integrated,
     override_for,
     processor_of,
     processor_of_kfd,
@@ -59,9 +60,10 @@ def _processors(word: str, stem: str, catalog: Catalog) -> list[str]:
             next_step="Name yours. (Generic code needs ROCm 6.3 or later, and rocBLAS builds it only with patches.)",
         )
     if family := re.fullmatch(r"(gfx\d{2,3})x(?:-(all|dgpu|dcgpu|igpu))?", stem):
-        integrated = {chip.target for chip in chips_of(catalog) if chip.integrated}
         members = [name for name in catalog.targets if name[:-1] == family[1]]
-        return [name for name in members if family[2] in (None, "all") or (name in integrated) == (family[2] == "igpu")]
+        if family[2] in (None, "all"):
+            return members
+        return [name for name in members if is_integrated(name, catalog) == (family[2] == "igpu")]
     if stem in known or f"gfx{stem}" in catalog.targets:
         return [only_reading(word, [f"gfx{stem.removeprefix('gfx')}"], catalog)]
     if re.fullmatch(r"\d{5,6}", stem, re.ASCII) and (processor := processor_of_kfd(int(stem))) in known:
