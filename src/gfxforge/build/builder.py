@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from gfxforge import labels, paths
 from gfxforge.build.base import ensure_base
+from gfxforge.build.leftovers import own_cache
 from gfxforge.build.progress import Progress
 from gfxforge.build.runner import run_context
 from gfxforge.catalog import Catalog
@@ -42,11 +43,14 @@ class Builder:
         return self.engine.require_image(image_id), False
 
     def arguments(self, context: Context, stack: Stack) -> dict[str, str]:
-        with self.turn(f"base-{stack.base}"):
-            base = ensure_base(self.engine, self.catalog.bases[stack.base], self.mirror, self.progress)
+        base = self.base_of(stack)
         chosen = {"MIRROR": self.mirror or "", "INDEX_EPOCH": _index_epoch(stack)}
         inputs = context.digest(self.engine.require_image(base).content_id, *chosen.values())
         return {**chosen, "BASE_IMAGE": base, "INPUTS": inputs}
+
+    def base_of(self, stack: Stack) -> str:
+        with self.turn(f"base-{stack.base}"):
+            return ensure_base(self.engine, self.catalog.bases[stack.base], self.mirror, self.progress)
 
     @contextmanager
     def turn(self, name: str) -> Iterator[None]:
@@ -70,6 +74,11 @@ class Builder:
                 next_step="Point DOCKER_HOST at an engine on an x86-64 machine.",
             )
         free = self.engine.free_bytes()
+        if free is not None and WORKING_BYTES < free < needed_bytes:
+            # Slow to ask, so only now: the cache may already hold what takes the room.
+            needed_bytes -= sum(
+                record["Size"] for record in own_cache(self.engine.build_cache()) if record["Type"] == "exec.cachemount"
+            )
         if free is not None and free < needed_bytes:
             raise MachineLacks(
                 f"This build needs about {needed_bytes / 1e9:.0f} GB where Docker keeps its data, "

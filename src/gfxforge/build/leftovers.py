@@ -56,10 +56,10 @@ def images(engine: Engine, chosen: Callable[[Image], bool]) -> Iterator[Leftover
                 yield Leftover("image", name, image.size_bytes, partial(engine.remove_image, name))
 
 
-def own_cache(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def own_cache(records: list[dict[str, Any]], mark: str = "") -> list[dict[str, Any]]:
     """Our steps, and the copies next to them, which have no telling description. Each comes before its parent."""
     parents = {record["ID"]: record.get("Parents") or [record.get("Parent")] for record in records}
-    steps = {record["ID"] for record in records if _OWN_STEP.search(record["Description"])}
+    steps = {each["ID"] for each in records if _OWN_STEP.search(each["Description"]) and mark in each["Description"]}
     under_steps = {parent for step in steps for parent in parents[step]}
 
     def is_own(record: dict[str, Any]) -> bool:

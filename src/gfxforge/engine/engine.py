@@ -1,6 +1,7 @@
 """The Docker engine: images, containers and builds."""
 
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -80,6 +81,17 @@ class Engine:
     def last_instruction(self, image: Image) -> str:
         with talking(f"read the history of {image.id}"):
             return str(self._api.history(image.id)[0]["CreatedBy"])
+
+    def layer_sizes(self, image: Image) -> list[int]:
+        """Lowest first, without the empty ones."""
+        with talking(f"read the history of {image.id}"):
+            return [entry["Size"] for entry in reversed(self._api.history(image.id)) if entry["Size"]]
+
+    def containers_created_since(self, moment: float) -> int:
+        """Ours."""
+        filters = {"type": "container", "event": "create", "label": containers.CONTAINER_LABEL}
+        with talking("list its events"):
+            return sum(1 for _ in self._api.events(since=moment, until=time.time(), filters=filters, decode=True))
 
     def try_pull(self, name: str) -> str | None:
         """Returns why the image could not be pulled, or None if it was."""
