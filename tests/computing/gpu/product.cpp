@@ -100,6 +100,7 @@ void plant_in_result(const Product& p, float* c) {
     const long last = (p.n - 1) * p.c.leading + p.m - 1;
     if (planted("stale-workspace")) plant_stale_workspace(p, c);
     if (planted("rare-element") && ++calls % 50 == 0) c[last] += 1;
+    if (planted("tile-order") && p.m >= 768 && p.n >= 128) std::swap_ranges(c, c + 64, c + 64);
     if (planted("nan")) c[last] = NAN;
     if (planted("stray-write")) c[last + 1] = 0;
 }

@@ -68,6 +68,7 @@ void run_workgroup() {
 
 }  // namespace
 
+#undef __launch_bounds__
 #undef __global__
 #undef __device__
 #undef __shared__

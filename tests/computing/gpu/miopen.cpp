@@ -15,7 +15,11 @@ namespace {
 // Three spatial axes, the first of length 1 in a problem of two.
 using Axes = std::array<long, 3>;
 
-Axes axes(const int* given, int count, long otherwise) { return {count == 3 ? given[0] : otherwise, given[count - 2], given[count - 1]}; }
+Axes axes(const int* given, int count, long otherwise) {
+    Axes all = {otherwise, otherwise, otherwise};
+    std::copy_n(given, count, all.end() - count);
+    return all;
+}
 
 struct Tensor : miopenTensorDescriptor {
     Kind kind;
@@ -29,6 +33,13 @@ struct Sliding : miopenConvolutionDescriptor {
     Axes pad, stride, dilation;
     bool transposed;
     long groups = 1;
+};
+
+// A convolution, a bias and a ReLU. It is also each of its own operations, and holds their arguments.
+struct Plan : miopenFusionPlanDescriptor, miopenFusionOpDescriptor {
+    miopenConvolutionDescriptor_t how;
+    miopenTensorDescriptor_t of_w;
+    const void *w, *bias;
 };
 
 const miopenStatus_t done = miopenStatusSuccess;
@@ -176,6 +187,63 @@ miopenStatus_t miopenConvolutionBackwardWeights(miopenHandle_t, const void*, mio
                                                 const void* x, miopenConvolutionDescriptor_t how, miopenConvBwdWeightsAlgorithm_t, const void*,
                                                 miopenTensorDescriptor_t of_w, void* w, void*, size_t) {
     return convolve(Filter, how, of_x, x, of_w, w, of_y, y);
+}
+
+miopenStatus_t miopenCreateFusionPlan(miopenFusionPlanDescriptor_t* made, miopenFusionDirection_t, miopenTensorDescriptor_t) { return *made = new Plan, done; }
+miopenStatus_t miopenDestroyFusionPlan(miopenFusionPlanDescriptor_t plan) { return delete static_cast<Plan*>(plan), done; }
+miopenStatus_t miopenCompileFusionPlan(miopenHandle_t, miopenFusionPlanDescriptor_t) { return done; }
+miopenStatus_t miopenCreateOperatorArgs(miopenOperatorArgs_t*) { return done; }
+miopenStatus_t miopenDestroyOperatorArgs(miopenOperatorArgs_t) { return done; }
+miopenStatus_t miopenCreateOpActivationForward(miopenFusionPlanDescriptor_t, miopenFusionOpDescriptor_t*, miopenActivationMode_t) { return done; }
+miopenStatus_t miopenSetOpArgsActivForward(miopenOperatorArgs_t, miopenFusionOpDescriptor_t, const void*, const void*, double, double, double) { return done; }
+
+miopenStatus_t miopenCreateOpConvForward(miopenFusionPlanDescriptor_t given, miopenFusionOpDescriptor_t* made, miopenConvolutionDescriptor_t how,
+                                         miopenTensorDescriptor_t of_w) {
+    Plan* const plan = static_cast<Plan*>(given);
+    return plan->how = how, plan->of_w = of_w, *made = plan, done;
+}
+
+miopenStatus_t miopenCreateOpBiasForward(miopenFusionPlanDescriptor_t plan, miopenFusionOpDescriptor_t* made, miopenTensorDescriptor_t) {
+    return *made = static_cast<Plan*>(plan), done;
+}
+
+miopenStatus_t miopenSetOpArgsConvForward(miopenOperatorArgs_t, miopenFusionOpDescriptor_t plan, const void*, const void*, const void* w) {
+    return static_cast<Plan*>(plan)->w = w, done;
+}
+
+miopenStatus_t miopenSetOpArgsBiasForward(miopenOperatorArgs_t, miopenFusionOpDescriptor_t plan, const void*, const void*, const void* bias) {
+    return static_cast<Plan*>(plan)->bias = bias, done;
+}
+
+miopenStatus_t miopenExecuteFusionPlan(miopenHandle_t, miopenFusionPlanDescriptor_t given, miopenTensorDescriptor_t of_x, const void* x,
+                                       miopenTensorDescriptor_t of_y, void* y, miopenOperatorArgs_t) {
+    const Plan& plan = *static_cast<Plan*>(given);
+    const Tensor& map = *static_cast<Tensor*>(of_y);
+    convolve(Map, plan.how, of_x, x, plan.of_w, plan.w, of_y, y);
+    for (long i = 0; i < map.items * map.item_stride; ++i)
+        store(map.kind, y, i, std::max(0.0, load(map.kind, y, i) + load(map.kind, plan.bias, i / map.channel_stride % map.channels)));
+    return done;
+}
+
+miopenStatus_t miopenCreateReduceTensorDescriptor(miopenReduceTensorDescriptor_t*) { return done; }
+miopenStatus_t miopenDestroyReduceTensorDescriptor(miopenReduceTensorDescriptor_t) { return done; }
+
+miopenStatus_t miopenSetReduceTensorDescriptor(miopenReduceTensorDescriptor_t, miopenReduceTensorOp_t, miopenDataType_t, miopenNanPropagation_t,
+                                               miopenReduceTensorIndices_t, miopenIndicesType_t) {
+    return done;
+}
+
+miopenStatus_t miopenGetReductionWorkspaceSize(miopenHandle_t, miopenReduceTensorDescriptor_t, miopenTensorDescriptor_t, miopenTensorDescriptor_t, size_t* size) {
+    return *size = 0, done;
+}
+
+// The sums of a matrix's rows.
+miopenStatus_t miopenReduceTensor(miopenHandle_t, miopenReduceTensorDescriptor_t, void*, size_t, void*, size_t, const void*, miopenTensorDescriptor_t of_x,
+                                  const void* x, const void*, miopenTensorDescriptor_t, void* sums) {
+    const Tensor& matrix = *static_cast<Tensor*>(of_x);
+    for (long row = 0; row < matrix.items; ++row)
+        static_cast<float*>(sums)[row] = scipy_cblas_ssum(matrix.channels, static_cast<const float*>(x) + row * matrix.item_stride, 1);
+    return done;
 }
 
 }  // extern "C"

@@ -40,6 +40,8 @@ bool on_device(const void* address, int device) {
 rocblas_status gemm(rocblas_handle handle, const Product& product) {
     for (const Matrix& matrix : {product.a, product.b, product.c})
         if (handle->device != standin::current_device() || !on_device(matrix.data, handle->device)) return rocblas_status_invalid_pointer;
+    static const int first_device = handle->device;
+    if (planted("first-device-only") && handle->device != first_device) return rocblas_status_success;
     return multiply(product) ? rocblas_status_success : rocblas_status_not_implemented;
 }
 
@@ -142,7 +144,10 @@ rocblas_status rocblas_haxpy(rocblas_handle, int n, const rocblas_half* alpha, c
 }
 
 rocblas_status rocblas_sdot(rocblas_handle, int n, const float* x, int incx, const float* y, int incy, float* result) {
-    return *result = scipy_cblas_sdot(n, x, incx, y, incy), rocblas_status_success;
+    static thread_local const float* last_x;
+    static thread_local float last_result;
+    if (!planted("stale-address") || x != last_x) last_result = scipy_cblas_sdot(n, x, incx, y, incy);
+    return last_x = x, *result = last_result, rocblas_status_success;
 }
 
 rocblas_status rocblas_ddot(rocblas_handle, int n, const double* x, int incx, const double* y, int incy, double* result) {
