@@ -13,5 +13,12 @@ variants:
       - rocm: ">=5"
         reason: BUILD_WITH_TENSILE_HOST was removed in ROCm 5.0, so passing it would change nothing
         instead: Use --tensile no-asm, or --tensile off.
+      - rocm: ">=3.9,<4"
+        reason: rocBLAS of this release does not compile with BUILD_WITH_TENSILE_HOST=OFF
+        instead: Use --tensile no-asm.
   - name: "off"
     meaning: BUILD_WITH_TENSILE=OFF
+    limits:
+      - rocm: "<5"
+        reason: before ROCm 5.0, rocBLAS has no matrix product without Tensile
+        instead: Use --tensile no-asm, or --tensile host-off.

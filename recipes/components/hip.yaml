@@ -2,6 +2,21 @@ format: 1
 name: hip
 title: HIP runtime
 default: true
+limits:
+  - {rocm: "<4.3", targets: [gfx90a, gfx90c, gfx1010, gfx1011, gfx1012, gfx1030], reason: "ROCm knows {arch} from 4.3"}
+  - {rocm: "<5.2", targets: [gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036], reason: "ROCm knows {arch} from 5.2"}
+  - {rocm: "<5.5", targets: [gfx1100, gfx1101, gfx1102, gfx1103], reason: "ROCm knows {arch} from 5.5"}
+  - {rocm: "<6", targets: [gfx942], reason: "ROCm knows {arch} from 6.0"}
+  - {rocm: "<6.3", targets: [gfx1150, gfx1151, gfx1200, gfx1201], reason: "ROCm knows {arch} from 6.3"}
+  - {rocm: "<7", targets: [gfx950], reason: "ROCm knows {arch} from 7.0"}
+# AMD's images hold the compiler too: MIOpen runs it for its kernels, and the suite is compiled in the image.
+vendors:
+  # The first packages name few of their dependencies.
+  - {vendor: amd, packages: [rocm-dev, g++, libnuma1, libelf1, libtinfo5, kmod, file, perl]}
+  - {vendor: amd, rocm: ">=5.3", packages: [rocm-dev, g++, libnuma1, libelf1]}
+  # Their clang takes the newest GCC that it finds, and Ubuntu 22.04 has parts of 12.
+  - {vendor: amd, rocm: ">=5.7,<6.4", packages: [rocm-dev, g++, libstdc++-12-dev, libnuma1, libelf1]}
+  - {vendor: amd, rocm: ">=7.14", packages: ["amdrocm-runtime-dev{series}", g++, libatomic1, libquadmath0]}
 stacks:
   trixie:
     packages: [{name: libamdhip64-5, version: 5.7.1}]

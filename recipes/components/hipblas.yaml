@@ -8,8 +8,8 @@ stacks:
     needs: [rocsolver]
     packages: [{name: libhipblas0, version: 5.5.1}]
     headers: [libhipblas-dev]
-  # This build opens rocSOLVER only for its LAPACK calls. Add it with --with rocsolver.
   sid:
+    opens: {rocsolver: "hipBLAS opens it only for its LAPACK calls (getrf, geqrf, gels ...), which fail without it"}
     packages: [{name: libhipblas2, version: 6.4.4}]
     headers: [libhipblas-dev]
   experimental:

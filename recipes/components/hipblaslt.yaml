@@ -8,6 +8,11 @@ limits:
                      gfx1201]
     reason: hipBLASLt has no {arch} kernels; it needs the matrix instructions of CDNA, or of RDNA3 and later
     instead: rocBLAS and hipBLAS do the matrix products on {arch}. For PyTorch, set TORCH_BLAS_PREFER_HIPBLASLT=0.
+  - {rocm: "<6", reason: hipBLASLt is part of ROCm from 6.0}
+  - {rocm: "<6.2", targets: [gfx1100, gfx1101], reason: "hipBLASLt has {arch} kernels from ROCm 6.2"}
+  - {rocm: "<6.3", targets: [gfx908], reason: "hipBLASLt has {arch} kernels from ROCm 6.3"}
+  - {vendor: amd, rocm: "<7", targets: [gfx1103, gfx1150], reason: "hipBLASLt has {arch} kernels from ROCm 7.0"}
+  - {vendor: amd, rocm: "<7.14", targets: [gfx1102], reason: "this hipBLASLt rejects {arch} as an unsupported target"}
 stacks:
   sid:
     targets: [gfx908, gfx90a, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200, gfx1201]

@@ -6,13 +6,16 @@ default: true
 needs: [hipblas]
 limits:
   - rocm: "<6.1"
-    reason: llama.cpp's HIP backend needs HIP 6.1 or newer, and this stack has no package of it
-  - stacks: [experimental]
-    reason: Debian builds llama.cpp's HIP backend against ROCm 6.4, which would put two ROCm copies in the image
+    reason: llama.cpp's HIP backend needs HIP 6.1 or newer
 stacks:
   sid:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
     packages:
       - {name: llama.cpp-tools, version: 0.7.0}
       - {name: libggml0-backend-hip, version: 0.27.0, cut: true, unpacked_mb: 1280}
+    headers: [libllama-dev, libggml-dev]
+  # Debian builds the HIP backend against ROCm 6.4, which would put two ROCm copies in the image.
+  experimental:
+    targets: []
+    packages: [{name: llama.cpp-tools, version: 0.7.0}]
     headers: [libllama-dev, libggml-dev]

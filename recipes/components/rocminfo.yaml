@@ -3,6 +3,9 @@ name: rocminfo
 title: rocminfo
 default: true
 needs: [hip]
+vendors:
+  - {vendor: amd, packages: [rocminfo]}
+  - {vendor: amd, rocm: ">=7.14", packages: ["amdrocm-base{series}"]}
 stacks:
   trixie:
     packages: [{name: rocminfo, version: 6.1.2}]

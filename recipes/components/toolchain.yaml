@@ -4,6 +4,9 @@ name: toolchain
 title: hipcc, CMake and headers
 needs: [hip]
 adds_headers: true
+vendors:
+  - {vendor: amd, packages: [rocm-cmake, cmake, ninja-build, make, ccache]}
+  - {vendor: amd, rocm: ">=7.14", packages: ["amdrocm-llvm-dev{series}", cmake, ninja-build, make, ccache]}
 stacks:
   trixie:
     packages: [{name: hipcc, version: 5.7.1}, g++, cmake, ninja-build, make, ccache]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
 from gfxforge.catalog.model import Base, Component, Stack, Target, TensileVariant
+from gfxforge.catalog.sources import SourceRule
 from gfxforge.yamlfile import read_document
 
 
@@ -18,6 +19,11 @@ def recipe_files(directories: tuple[Path, ...], kind: str) -> list[Path]:
     ]
 
 
+def patch_file(directories: tuple[Path, ...], name: str) -> Path | None:
+    places = (directory / "patches" / name for directory in reversed(directories))
+    return next((path for path in places if path.is_file()), None)
+
+
 @dataclass(frozen=True)
 class Catalog:
     directories: tuple[Path, ...]
@@ -27,6 +33,8 @@ class Catalog:
     tensile: dict[str, TensileVariant]
     # Each comes after those that it needs.
     components: dict[str, Component]
+    # For each component that can be compiled, its rules in order.
+    sources: dict[str, tuple[SourceRule, ...]]
 
     @cached_property
     def issues(self) -> dict[str, KnownIssue]:

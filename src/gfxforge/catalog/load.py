@@ -1,6 +1,6 @@
 """Reads recipes/, lays a user's recipes over them by name, and checks that every name they use exists."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -11,11 +11,13 @@ from pydantic import BaseModel
 from gfxforge import paths
 from gfxforge.catalog.catalog import Catalog, recipe_files
 from gfxforge.catalog.model import Component, StacksFile, TargetsFile, TensileFile
+from gfxforge.catalog.sources import SourceFile, SourceRule
+from gfxforge.catalog.vendors import vendor_stacks, with_vendor_packages
 from gfxforge.errors import BadInput, nearest
 from gfxforge.yamlfile import Document, Location, read_document
 
 File = TypeVar("File", bound=BaseModel)
-KINDS = ("targets", "stacks", "tensile", "components", "issues")
+KINDS = ("targets", "stacks", "tensile", "components", "sources", "issues", "chips", "checks")
 
 
 def load_catalog(overlays: Sequence[str | Path] = ()) -> Catalog:
@@ -57,19 +59,35 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     stacks = {stack.name: stack for file in stack_files for stack in file.stacks}
     tensile = {variant.name: variant for file in read("tensile", TensileFile) for variant in file.variants}
     components = {component.name: component for component in read("components", Component)}
+    sources: dict[str, tuple[SourceRule, ...]] = {}
+    for file in read("sources", SourceFile):
+        sources[file.component] = sources.get(file.component, ()) + file.rules
     if not faults:
-        names: dict[str, Mapping[str, object]] = {
+        vendors = [vendor for file in stack_files for vendor in file.vendors]
+        stacks = stacks | {stack.name: stack for stack in vendor_stacks(vendors, bases) if stack.name not in stacks}
+        names: dict[str, Collection[str]] = {
             **dict.fromkeys(("targets", "except_targets", "compatible_with"), targets),
-            "stacks": stacks, "base": bases, "needs": components, "default_tensile": tensile,
+            **dict.fromkeys(("needs", "opens", "component"), components),
+            **dict.fromkeys(("base", "tools_base"), bases),
+            **dict.fromkeys(("default_tensile", "variants"), tensile),
+            "stacks": stacks,
+            "vendor": {stack.vendor for stack in stacks.values()} | {vendor.name for vendor in vendors},
+            "patches": _patch_names(directories),
         }
         faults += (fault for document in documents for fault in _unknown_names(document, document.data, (), names))
     if faults:
         raise BadInput("The recipes are not valid.", detail="\n".join(faults), next_step="Correct these lines.")
-    return Catalog(directories, targets, bases, stacks, tensile, _in_dependency_order(components))
+    components = {name: with_vendor_packages(each, stacks.values()) for name, each in components.items()}
+    return Catalog(directories, targets, bases, stacks, tensile, _in_dependency_order(components, sources), sources)
+
+
+def _patch_names(directories: tuple[Path, ...]) -> set[str]:
+    places = (directory / "patches" for directory in directories)
+    return {path.relative_to(place).as_posix() for place in places for path in place.rglob("*") if path.is_file()}
 
 
 def _unknown_names(
-    document: Document, value: Any, location: Location, names: dict[str, Mapping[str, object]]
+    document: Document, value: Any, location: Location, names: dict[str, Collection[str]]
 ) -> Iterator[str]:
     """A key of `names` refers to entries of that kind wherever it stands: by value, in a list or as keys."""
     children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
@@ -86,9 +104,15 @@ def _unknown_names(
             yield from _unknown_names(document, child, place, names)
 
 
-def _in_dependency_order(components: dict[str, Component]) -> dict[str, Component]:
+def _in_dependency_order(
+    components: dict[str, Component], sources: dict[str, tuple[SourceRule, ...]]
+) -> dict[str, Component]:
     graph = {
-        name: [*component.needs, *(need for packaging in component.stacks.values() for need in packaging.needs)]
+        name: [
+            *component.needs,
+            *(need for packaging in component.stacks.values() for need in packaging.needs),
+            *(need for rule in sources.get(name, ()) for need in rule.needs),
+        ]
         for name, component in components.items()
     }
     try:

@@ -6,19 +6,25 @@ from pydantic import BeforeValidator, Field
 
 from gfxforge.catalog.values import (
     Address,
+    AddressPattern,
+    Directory,
     Entry,
+    Fingerprint,
     Format,
+    GitRef,
     ImageName,
     Line,
     Name,
     PackageName,
+    PackagePattern,
     PathGlob,
+    StackName,
     TargetName,
     Variable,
     Version,
     VersionRange,
+    filled,
     in_range,
-    matching,
 )
 
 
@@ -26,7 +32,7 @@ class Base(Entry):
     name: Name
     image: ImageName
     suite: Name
-    signing_keys: tuple[Annotated[str, matching(r"[0-9A-F]{40}", "a key's full fingerprint")], ...] = ()
+    signing_keys: tuple[Fingerprint, ...] = ()
 
 
 class Overlay(Entry):
@@ -34,8 +40,17 @@ class Overlay(Entry):
     sources: tuple[PackageName, ...]
 
 
+class Repository(Entry):
+    """An apt repository beside the base system's own. Its key is fetched anew, and must have this fingerprint."""
+
+    address: AddressPattern
+    suite: Name | None = None
+    key: Address
+    fingerprint: Fingerprint
+
+
 class Stack(Entry):
-    name: Name
+    name: StackName
     vendor: Name
     rocm: Version
     releases: tuple[Version, ...] = ()
@@ -44,10 +59,26 @@ class Stack(Entry):
     suite: Name
     snapshot: Address | None = None
     overlay: Overlay | None = None
+    prefix: Directory = "/usr"
+    tag: GitRef = "rocm-{release}"
+    # A stack that adds a vendor's repositories to its base takes only the runtime and the compiler from them.
+    repositories: tuple[Repository, ...] = ()
+    # The system that lends its Python, CMake and ccache to the build, as the base's own may be too old.
+    tools_base: Name | None = None
+
+    @property
+    def maker(self) -> str:
+        return self.vendor.upper() if self.repositories else f"{self.vendor.title()} {self.name}"
 
     @property
     def title(self) -> str:
-        return f"ROCm {self.rocm} ({self.vendor.title()} {self.name})"
+        return f"ROCm {self.rocm} ({self.maker})"
+
+    @property
+    def placeholders(self) -> dict[str, str]:
+        major, minor, patch = (*self.version_key, 0, 0)[:3]
+        words = {"rocm": self.rocm, "release": f"{major}.{minor}.{patch}", "series": f"{major}.{minor}"}
+        return words | {"tag": filled(self.tag, words), "prefix": self.prefix}
 
     @property
     def version_key(self) -> tuple[int, ...]:
@@ -59,14 +90,19 @@ class Scope(Entry):
 
     targets: tuple[TargetName, ...] = ()
     except_targets: tuple[TargetName, ...] = ()
-    stacks: tuple[Name, ...] = ()
+    vendor: Name | None = None
+    stacks: tuple[StackName, ...] = ()
     rocm: VersionRange = ""
 
     def covers(self, arch: str, stack: Stack | None = None) -> bool:
         """With no stack, only the target is compared."""
         if arch in self.except_targets or (self.targets and arch not in self.targets):
             return False
-        return stack is None or ((not self.stacks or stack.name in self.stacks) and in_range(stack.rocm, self.rocm))
+        return stack is None or self.covers_stack(stack)
+
+    def covers_stack(self, stack: Stack) -> bool:
+        named = self.vendor in (None, stack.vendor) and (not self.stacks or stack.name in self.stacks)
+        return named and in_range(stack.rocm, self.rocm)
 
 
 class Limit(Scope):
@@ -141,10 +177,20 @@ class Packaging(Entry):
     needs: tuple[Name, ...] = ()
     packages: tuple[Annotated[Package, BeforeValidator(_named)], ...] = ()
     headers: tuple[PackageName, ...] = ()
+    # Components that it opens only for some calls, and what is lost without each.
+    opens: dict[Name, Line] = Field(default_factory=dict)
 
     @property
     def version(self) -> str | None:
         return self.packages[0].version if self.packages else None
+
+
+class VendorPackages(Entry):
+    """A component as a range of one vendor's releases packages it."""
+
+    vendor: Name
+    rocm: VersionRange = ""
+    packages: tuple[PackagePattern, ...]
 
 
 class Component(Entry):
@@ -158,7 +204,9 @@ class Component(Entry):
     adds_headers: bool = False
     limits: tuple[Limit, ...] = ()
     environment: tuple[Setting, ...] = ()
-    stacks: dict[Name, Packaging] = Field(default_factory=dict)
+    stacks: dict[StackName, Packaging] = Field(default_factory=dict)
+    # The loader adds these to `stacks`. Where several match, the last one holds.
+    vendors: tuple[VendorPackages, ...] = ()
 
     def needs_on(self, stack: Stack) -> tuple[str, ...]:
         return self.needs + (self.stacks[stack.name].needs if stack.name in self.stacks else ())
@@ -169,10 +217,30 @@ class TargetsFile(Entry):
     targets: tuple[Target, ...]
 
 
+class ReleaseRule(Entry):
+    """Keys of the stacks in a range of releases. A later rule replaces the keys that it gives."""
+
+    rocm: VersionRange = ""
+    base: Name | None = None
+    tools_base: Name | None = None
+    prefix: Directory | None = None
+    tag: GitRef | None = None
+    repositories: tuple[Repository, ...] | None = None
+
+
+class Vendor(Entry):
+    """Stands for one stack for each release."""
+
+    name: Name
+    releases: tuple[Version, ...] = ()
+    rules: tuple[ReleaseRule, ...] = ()
+
+
 class StacksFile(Entry):
     format: Format
     bases: tuple[Base, ...] = ()
     stacks: tuple[Stack, ...] = ()
+    vendors: tuple[Vendor, ...] = ()
 
 
 class TensileFile(Entry):

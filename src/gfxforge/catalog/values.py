@@ -1,6 +1,7 @@
 """The kinds of value in recipes. Those that reach a Dockerfile or a shell admit only harmless characters."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from typing import Annotated
 
@@ -45,6 +46,7 @@ def _regular_expression(value: str) -> str:
 
 Format = Annotated[int, Field(ge=1)]
 Name = Annotated[str, matching(r"[a-z0-9]+(-[a-z0-9]+)*", "lowercase words joined by hyphens")]
+StackName = Annotated[str, matching(r"[a-z0-9]+([.-][a-z0-9]+)*", "a stack's name, such as sid or amd-6.4.4")]
 TargetName = Annotated[str, matching(r"gfx[0-9]{1,2}[0-9a-f]{2}", "a target such as gfx803")]
 PackageName = Annotated[str, matching(r"[a-z0-9][a-z0-9.+-]+", "a Debian package name")]
 Version = Annotated[str, matching(r"[0-9]+(\.[0-9]+)*", "a version such as 6.4.4")]
@@ -59,3 +61,22 @@ Address = Annotated[
 PathGlob = Annotated[
     str, matching(r"(?!.*\.\.)[A-Za-z0-9*][A-Za-z0-9._+*?/\[\]-]*", "a relative path, which may hold * and ?")
 ]
+Fingerprint = Annotated[str, matching(r"[0-9A-F]{40}", "a key's full fingerprint")]
+Sha256 = Annotated[str, matching(r"[0-9a-f]{64}", "a SHA-256 sum in hexadecimal")]
+GIT_REF = r"(?!.*\.\.)[A-Za-z0-9{][A-Za-z0-9._/+{}-]*"
+GitRef = Annotated[str, matching(GIT_REF, "a tag, a branch or a full commit hash")]
+# These may hold {placeholders}, which the planner fills.
+AddressPattern = Annotated[
+    str, matching(r"https?://[A-Za-z0-9._:\[\]-]+(/[A-Za-z0-9._~/%+{}-]*)?", "an http(s) address without a password")
+]
+PackagePattern = Annotated[str, matching(r"[a-z0-9][a-z0-9.+{}-]+", "a Debian package name")]
+RelativePath = Annotated[str, matching(r"(?!.*\.\.)[A-Za-z0-9_{][A-Za-z0-9._+~/{}-]*", "a relative path")]
+FilePattern = Annotated[
+    str, matching(r"(?!.*\.\.)[A-Za-z0-9*{][A-Za-z0-9._+*?/{}\[\]!-]*", "a relative path, which may hold * and ?")
+]
+Directory = Annotated[str, matching(r"(?!.*\.\.)(/[A-Za-z0-9._+{}-]+)+", "an absolute path")]
+
+
+def filled(text: str, values: Mapping[str, str]) -> str:
+    """Braces around any other word stay, as in CMake's ${VARIABLE}."""
+    return re.sub(r"(?<!\$)\{([a-z]+)\}", lambda match: values.get(match[1], match[0]), text)

@@ -17,6 +17,7 @@ from invoke.exceptions import Exit
 from invoke.tasks import Task
 
 from gfxforge.cli.output import Output
+from gfxforge.cli.positional import TaskWithOptionalPositional
 from gfxforge.errors import GfxforgeError
 
 if TYPE_CHECKING:
@@ -32,11 +33,15 @@ SELECTORS = {
     "without": "Components to leave out.",
     "only": "Just these components, and what they need.",
     "source": "Components to compile, even where a package would serve.",
+    "compatible": "Use a compatible target's packages under HSA_OVERRIDE_GFX_VERSION, instead of compiling.",
+    "patch": "COMPONENT=FILE: compile the component with this patch. May be repeated.",
+    "ref": "COMPONENT=REF: compile the component from this git tag, branch or commit.",
+    "tree": "COMPONENT=DIR: compile the component from this directory.",
     "matrix": "Every cell of a matrix file. Without a value: matrix.yaml.",
     "cell": "Cells by ID, as `plan` prints them.",
     "recipes": RECIPES_HELP,
 }
-_SINGLE_SELECTORS = ("stack", "matrix")
+_SINGLE_SELECTORS = ("stack", "matrix", "compatible")
 _SWITCHES = {"json": "Print one JSON document; progress goes to standard error.", "debug": "Show tracebacks."}
 
 
@@ -70,14 +75,14 @@ def command(
                 raise Exit(code=code)
 
         defaults = {"_context": inspect.Parameter.empty, **{key: value.default for key, value in own.items()}}
-        defaults |= dict.fromkeys(selectors) | dict.fromkeys(_SWITCHES, False)
+        defaults |= {key: False if key == "compatible" else None for key in selectors} | dict.fromkeys(_SWITCHES, False)
         parameters = [
             inspect.Parameter(key, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default)
             for key, default in defaults.items()
         ]
         body.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         body.__name__, body.__doc__ = function.__name__, function.__doc__
-        return Task(
+        return (TaskWithOptionalPositional if positional else Task)(
             body,
             name=name,
             help={**selectors, **_SWITCHES, **(help or {})},

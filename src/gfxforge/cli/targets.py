@@ -27,9 +27,10 @@ def targets(out: Output, arch: Sequence[str] | None = None, recipes: Sequence[st
                 row["family"],
                 row["default_rocm"] or "-",
                 " ".join(row["rocm"]) or "-",
+                " ".join(row["compiles"]) or "-",
                 ", ".join(row["cards"]),
             )
             for row in rows
         ),
-        header=("Target", "Family", "Default", "From packages", "Cards"),
+        header=("Target", "Family", "Default", "From packages", "Default compiles", "Cards"),
     )

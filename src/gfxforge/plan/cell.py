@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from gfxforge.catalog.model import Component, Packaging, Stack, Target
+from gfxforge.plan.recipe import Recipe
 
 REPOSITORY = "gfxforge"
 
@@ -22,7 +23,10 @@ class Part:
     component: Component
     how: How
     reason: str
+    # The stack's packages. With a recipe, one of them is replaced by what the recipe makes.
     packaging: Packaging | None = None
+    recipe: Recipe | None = None
+    needs: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -30,6 +34,8 @@ class Part:
 
     @property
     def version(self) -> str | None:
+        if self.recipe:
+            return self.recipe.steps.version or None
         return self.packaging.version if self.packaging else None
 
     def to_json(self) -> dict[str, Any]:
@@ -43,10 +49,23 @@ class Cell:
     stack: Stack
     tensile: str
     parts: tuple[Part, ...]
+    # Another target, whose cards run this one's code under HSA_OVERRIDE_GFX_VERSION.
+    override_for: Target | None = None
+    # False for a changed cell that was named by its ID alone: it can be checked and run, but not built.
+    buildable: bool = True
 
     @property
     def arch(self) -> str:
         return self.target.name
+
+    @property
+    def runs_on(self) -> str:
+        """The target of the cards that the image is for."""
+        return (self.override_for or self.target).name
+
+    @property
+    def override(self) -> str | None:
+        return ".".join(map(str, self.target.gfx_version)) if self.override_for else None
 
     @property
     def image(self) -> str:
@@ -56,6 +75,11 @@ class Cell:
     def included(self) -> tuple[Part, ...]:
         return tuple(part for part in self.parts if part.how is not How.SKIPPED)
 
+    @property
+    def compiled(self) -> tuple[Part, ...]:
+        """The parts that a recipe makes, each after those that it needs."""
+        return tuple(part for part in self.parts if part.recipe)
+
     def has(self, component: str) -> bool:
         return any(part.name == component for part in self.included)
 
@@ -63,6 +87,7 @@ class Cell:
         return {
             "id": self.id,
             "arch": self.arch,
+            **({"runs_on": self.runs_on, "override": self.override} if self.override_for else {}),
             "rocm": self.stack.rocm,
             "stack": self.stack.vendor,
             "stack_name": self.stack.name,

@@ -15,6 +15,7 @@ from gfxforge.catalog.spelling import read_targets
 from gfxforge.catalog.values import Entry, Format
 from gfxforge.errors import BadInput
 from gfxforge.plan.cell import Cell
+from gfxforge.plan.changes import Changes
 from gfxforge.plan.request import Choice, Request
 from gfxforge.plan.selectors import (
     ALL,
@@ -50,6 +51,7 @@ class Block(Filter):
     without: Words = ()
     only: Words = ()
     source: Words = ()
+    compatible: bool = False
 
 
 class MatrixFile(Block):
@@ -64,15 +66,24 @@ class Axes:
     stacks: list[list[Stack]]
     variants: list[str]
     choice: Choice
+    compatible: bool
 
-    def expand(self, catalog: Catalog) -> Iterator[Cell | Unsupported]:
+    def expand(self, catalog: Catalog, changes: Changes) -> Iterator[Cell | Unsupported]:
         for arch, stacks, variant in product(self.targets, self.stacks, self.variants):
-            yield from cells_for(catalog.targets[arch], stacks, variant, self.choice, catalog)
+            yield from cells_for(
+                catalog.targets[arch],
+                stacks,
+                variant,
+                self.choice,
+                catalog,
+                compatible=self.compatible,
+                changes=changes,
+            )
 
     def holds(self, item: Cell | Request) -> bool:
         variants = {item.target.default_tensile if name == DEFAULT else name for name in self.variants}
         return (
-            (not self.targets or item.target.name in self.targets)
+            (not self.targets or (item.override_for or item.target).name in self.targets)
             and any(item.stack in stacks for stacks in self.stacks)
             and bool(variants & {ALL, item.tensile})
         )
@@ -102,10 +113,10 @@ def read_axes(block: Block, catalog: Catalog, document: Document | None = None, 
     for key in ("only", "with_", "without", "source"):
         with reading(key.rstrip("_")):
             lists[key] = read_components(getattr(block, key), catalog)
-    return Axes(list(dict.fromkeys(targets)), stacks, variants, Choice(**lists))
+    return Axes(list(dict.fromkeys(targets)), stacks, variants, Choice(**lists), block.compatible)
 
 
-def expand_matrix(path: Path, catalog: Catalog) -> Iterator[Cell | Unsupported]:
+def expand_matrix(path: Path, catalog: Catalog, changes: Changes) -> Iterator[Cell | Unsupported]:
     document = read_document(path)
     matrix = document.parse(MatrixFile)
     exclusions = []
@@ -121,7 +132,7 @@ def expand_matrix(path: Path, catalog: Catalog) -> Iterator[Cell | Unsupported]:
     for place, block in blocks.items():
         if not block.arch:
             raise BadInput(f"{document.where(*place)}: no target is named.", next_step="Add `arch: [gfx803]`, say.")
-        for item in read_axes(block, catalog, document, place).expand(catalog):
+        for item in read_axes(block, catalog, document, place).expand(catalog, changes):
             # As in GitHub Actions, `exclude` does not apply to `include`.
             if place or not any(axes.holds(item if isinstance(item, Cell) else item.request) for axes in exclusions):
                 yield item

@@ -4,7 +4,7 @@ from typing import Any
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
-from gfxforge.plan.cell import Cell, How
+from gfxforge.plan.cell import Cell
 from gfxforge.plan.request import Choice
 from gfxforge.plan.selectors import DEFAULT, cells_for
 
@@ -15,7 +15,8 @@ def describe_target(target: Target, catalog: Catalog) -> dict[str, Any]:
         return item if isinstance(item, Cell) else None
 
     default = cell_on(list(catalog.stacks.values()))
-    cells = [cell for stack in catalog.stacks.values() if (cell := cell_on([stack]))]
+    packaged = (stack for stack in catalog.stacks.values() if not stack.repositories)
+    cells = [cell for stack in packaged if (cell := cell_on([stack]))]
     return {
         "arch": target.name,
         "family": target.family,
@@ -25,6 +26,7 @@ def describe_target(target: Target, catalog: Catalog) -> dict[str, Any]:
         "amd_support": target.amd_support,
         "compatible_with": target.compatible_with,
         "default_rocm": default.stack.rocm if default else None,
+        "compiles": [part.name for part in default.compiled] if default else [],
         "default_tensile": target.default_tensile,
-        "rocm": [cell.stack.rocm for cell in cells if all(part.how is How.PACKAGE for part in cell.included)],
+        "rocm": [cell.stack.rocm for cell in cells if not cell.compiled],
     }

@@ -1,19 +1,25 @@
 """A request for one cell, and its spelling as a cell ID.
 
 An ID reads `TARGET-rocmVERSION-VENDOR-TENSILE`, then `_KIND-name.name` for each choice of components that is not
-the default: `gfx803-rocm6.4-debian-no-asm_with-toolchain`.
+the default, then `_for-TARGET` and `_custom-HASH` where they apply: `gfx803-rocm6.4-debian-no-asm_with-toolchain`.
 """
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
 from gfxforge.catalog.spelling import read_component, read_stacks, read_target
 from gfxforge.errors import BadInput, suggest
+from gfxforge.plan.changes import Changes
 
 MAX_ID_LENGTH = 128  # of an image tag
-_ID = re.compile(r"(gfx[0-9a-f]+)-rocm([0-9.]+)-([a-z0-9]+)-([a-z0-9-]+)((?:_[a-z]+-[a-z0-9.-]+)*)")
+CUSTOM_DIGITS = 10
+_ID = re.compile(
+    r"(?P<arch>gfx[0-9a-f]+)-rocm(?P<rocm>[0-9.]+)-(?P<vendor>[a-z0-9]+)-(?P<tensile>[a-z0-9-]+)"
+    r"(?P<lists>(?:_(?:only|with|without|source)-[a-z0-9.-]+)*)"
+    rf"(?:_for-(?P<real>gfx[0-9a-f]+))?(?:_custom-(?P<custom>[0-9a-f]{{{CUSTOM_DIGITS}}}))?"
+)
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,18 @@ class Request:
     stack: Stack
     tensile: str
     choice: Choice
+    override_for: Target | None = None
+    changes: Changes = field(default_factory=dict)
+    # The hash of the user's changes and recipes.
+    custom: str = ""
 
     @property
     def id(self) -> str:
-        return f"{self.target.name}-rocm{self.stack.rocm}-{self.stack.vendor}-{self.tensile}{self.choice.suffix}"
+        return (
+            f"{self.target.name}-rocm{self.stack.rocm}-{self.stack.vendor}-{self.tensile}{self.choice.suffix}"
+            + (f"_for-{self.override_for.name}" if self.override_for else "")
+            + (f"_custom-{self.custom}" if self.custom else "")
+        )
 
 
 def read_tensile(word: str, catalog: Catalog) -> str:
@@ -50,17 +64,23 @@ def read_tensile(word: str, catalog: Catalog) -> str:
 
 
 def read_id(text: str, catalog: Catalog) -> Request:
-    match = _ID.fullmatch(text.strip().rpartition(":")[2])
-    pairs = [part.partition("-")[::2] for part in match[5].split("_")[1:]] if match else []
-    kinds = {field.name.rstrip("_"): field.name for field in fields(Choice)}
-    stacks = [stack for stack in catalog.stacks.values() if match and stack.vendor == match[3]]
-    if not match or not stacks or any(kind not in kinds for kind, _ in pairs):
+    match = _ID.fullmatch(text.strip().rpartition(":")[2].lower())
+    stacks = [stack for stack in catalog.stacks.values() if match and stack.vendor == match["vendor"]]
+    if not match or not stacks:
         raise BadInput(
             f"{text!r} is not a cell ID.",
             next_step="An ID looks like gfx803-rocm6.4-debian-no-asm; `plan` prints them.",
         )
+    kinds = {field.name.rstrip("_"): field.name for field in fields(Choice)}
     lists = {
-        kinds[kind]: frozenset(read_component(name, catalog) for name in names.split(".")) for kind, names in pairs
+        kinds[kind]: frozenset(read_component(name, catalog) for name in names.split("."))
+        for kind, _, names in (part.partition("-") for part in match["lists"].split("_")[1:])
     }
-    target = catalog.targets[read_target(match[1], catalog).processor]
-    return Request(target, read_stacks(match[2], stacks)[0], read_tensile(match[4], catalog), Choice(**lists))
+    target = catalog.targets[read_target(match["arch"], catalog).processor]
+    real = catalog.targets[read_target(match["real"], catalog).processor] if match["real"] else None
+    if real and real.compatible_with != target.name:
+        raise BadInput(f"{real.name} cannot run the code of {target.name}.", next_step="`plan` prints valid IDs.")
+    exact = [stack for stack in stacks if stack.rocm == match["rocm"]]
+    stack = (exact or read_stacks(match["rocm"], stacks))[0]
+    tensile = read_tensile(match["tensile"], catalog)
+    return Request(target, stack, tensile, Choice(**lists), real, custom=match["custom"] or "")

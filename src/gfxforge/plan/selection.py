@@ -1,7 +1,7 @@
 """The selectors that all tasks share, and the plan that they stand for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from gfxforge.catalog import Catalog, load_catalog
 from gfxforge.catalog.spelling import split_list
 from gfxforge.errors import BadInput
 from gfxforge.plan.cell import Cell
+from gfxforge.plan.changes import read_changes
 from gfxforge.plan.matrixfile import Block, expand_matrix, read_axes
 from gfxforge.plan.request import read_id
 from gfxforge.plan.selectors import Unsupported, attempt
@@ -29,6 +30,10 @@ class Selection:
     matrix: Path | None = None
     cell: Sequence[str] = ()
     recipes: Sequence[str] = ()
+    compatible: bool = False
+    patch: Sequence[str] = ()
+    ref: Sequence[str] = ()
+    tree: Sequence[str] = ()
 
     @property
     def axes(self) -> dict[str, Any]:
@@ -67,12 +72,14 @@ def _expand(selection: Selection, catalog: Catalog) -> Iterable[Cell | Unsupport
         raise BadInput(
             f"--{given[0]} names whole cells, so --{given[1]} cannot go with it.", next_step="Give one of the two."
         )
+    changes = read_changes(selection.patch, selection.ref, selection.tree, catalog)
     if selection.matrix:
-        return expand_matrix(selection.matrix, catalog)
+        return expand_matrix(selection.matrix, catalog, changes)
     if selection.cell:
-        return (attempt(read_id(word, catalog), catalog) for text in selection.cell for word in split_list(text))
+        requests = (read_id(word, catalog) for text in selection.cell for word in split_list(text))
+        return (attempt(replace(request, changes=changes), catalog) for request in requests)
     if not selection.arch:
         raise BadInput(
             "No target is named.", next_step="Add --arch with a target or a card, such as gfx803 or 'RX 580'."
         )
-    return read_axes(Block.model_validate(selection.axes), catalog).expand(catalog)
+    return read_axes(Block.model_validate(selection.axes), catalog).expand(catalog, changes)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
-from gfxforge.catalog.spelling import read_component, read_stacks, split_list
+from gfxforge.catalog.spelling import read_component, read_stacks, split_list, split_versions
 from gfxforge.errors import BadInput, suggest
 from gfxforge.plan.cell import Cell
+from gfxforge.plan.changes import Changes
 from gfxforge.plan.request import Choice, Request, read_tensile
 from gfxforge.plan.resolve import Refused, resolve
 
@@ -60,7 +62,7 @@ def read_vendor(text: str | None, catalog: Catalog) -> list[Stack]:
 def read_versions(texts: Iterable[str], stacks: list[Stack]) -> list[list[Stack]]:
     """For each ROCm version named, the stacks to choose from."""
     groups: list[list[Stack]] = []
-    for word in [word.strip() for text in texts for word in text.replace(";", ",").split(",")] or [DEFAULT]:
+    for word in [word for text in texts for word in split_versions(text)] or [DEFAULT]:
         if word.lower() == ALL:
             groups += ([stack] for stack in stacks)
         else:
@@ -69,18 +71,27 @@ def read_versions(texts: Iterable[str], stacks: list[Stack]) -> list[list[Stack]
 
 
 def cells_for(
-    target: Target, stacks: list[Stack], variant: str, choice: Choice, catalog: Catalog
+    target: Target,
+    stacks: list[Stack],
+    variant: str,
+    choice: Choice,
+    catalog: Catalog,
+    *,
+    compatible: bool = False,
+    changes: Changes | None = None,
 ) -> Iterator[Cell | Unsupported]:
     """The cell on the best of these stacks that serves the request; for `all`, each variant that applies there."""
+    real = target if compatible else None
+    target = _compatible_target(target, catalog) if compatible else target
     tensile = target.default_tensile if variant in (ALL, DEFAULT) else variant
-    requests = [Request(target, stack, tensile, choice) for stack in _best_first(stacks)]
-    best = next(_servable(requests, catalog), None)
-    if best is None:
-        yield attempt(requests[0], catalog)
-    elif variant == ALL:
-        yield from _servable((Request(target, best.stack, name, choice) for name in catalog.tensile), catalog)
+    requests = [
+        Request(target, stack, tensile, choice, real, changes or {}) for stack in _best_first(stacks, target, catalog)
+    ]
+    best = next((request for request in requests if any(_servable([request], catalog))), None)
+    if best and variant == ALL:
+        yield from _servable((replace(best, tensile=name) for name in catalog.tensile), catalog)
     else:
-        yield best
+        yield attempt(best or requests[0], catalog)
 
 
 def attempt(request: Request, catalog: Catalog) -> Cell | Unsupported:
@@ -91,8 +102,34 @@ def attempt(request: Request, catalog: Catalog) -> Cell | Unsupported:
         return Unsupported(request, refusal)
 
 
-def _best_first(stacks: Iterable[Stack]) -> list[Stack]:
-    return sorted(stacks, key=lambda stack: (stack.preferred, stack.version_key), reverse=True)
+def quick_way(cell: Cell, catalog: Catalog) -> Cell | None:
+    """For a cell that must be compiled, the compatible target's cell, if packages serve that."""
+    if not (cell.compiled and cell.target.compatible_with):
+        return None
+    stacks = list(catalog.stacks.values())
+    other = next(cells_for(cell.target, stacks, DEFAULT, Choice(), catalog, compatible=True))
+    return other if isinstance(other, Cell) and not other.compiled else None
+
+
+def _compatible_target(target: Target, catalog: Catalog) -> Target:
+    if not target.compatible_with:
+        having = [each.name for each in catalog.targets.values() if each.compatible_with]
+        raise BadInput(
+            f"{target.name} can run no other target's code, so --compatible does not apply.",
+            next_step=f"Leave it out. It is for {', '.join(having)}.",
+        )
+    return catalog.targets[target.compatible_with]
+
+
+def _best_first(stacks: Iterable[Stack], target: Target, catalog: Catalog) -> list[Stack]:
+    """Those whose packages have the target, then the others that are made of packages, then the rest."""
+
+    def rank(stack: Stack) -> tuple[object, ...]:
+        packagings = (each.stacks.get(stack.name) for each in catalog.components.values() if each.tensile)
+        packaged = all(each and (each.targets is None or target.name in each.targets) for each in packagings)
+        return packaged, not stack.repositories, stack.preferred, stack.version_key
+
+    return sorted(stacks, key=rank, reverse=True)
 
 
 def _servable(requests: Iterable[Request], catalog: Catalog) -> Iterator[Cell]:
@@ -104,14 +141,20 @@ def _servable(requests: Iterable[Request], catalog: Catalog) -> Iterator[Cell]:
 
 
 def _what_would_work(request: Request, catalog: Catalog) -> str:
-    arch = request.target.name
-    elsewhere = [replace(request, stack=stack) for stack in _best_first(catalog.stacks.values())]
-    if cells := list(_servable(elsewhere, catalog))[:3]:
-        return "This would work: " + " or ".join(f"--arch {arch} --rocm {cell.stack.rocm}" for cell in cells) + "."
-    plain = [replace(other, tensile=request.target.default_tensile, choice=Choice()) for other in elsewhere]
-    if next(_servable(plain, catalog), None):
-        return f"This would work: --arch {arch} with no other selector."
-    if other := request.target.compatible_with:
-        override = ".".join(map(str, catalog.targets[other].gfx_version))
-        return f"Build --arch {other} and run it with HSA_OVERRIDE_GFX_VERSION={override}, which AMD does not support."
+    selector = (
+        f"--arch {request.override_for.name} --compatible" if request.override_for else f"--arch {request.target.name}"
+    )
+    stacks = _best_first(catalog.stacks.values(), request.target, catalog)
+    elsewhere = [replace(request, stack=stack, custom="") for stack in stacks]
+    if cells := list(islice(_servable(elsewhere, catalog), 3)):
+        return "This would work: " + " or ".join(f"{selector} {_flags(cell.stack)}" for cell in cells) + "."
+    plain = (replace(other, tensile=request.target.default_tensile, choice=Choice(), changes={}) for other in elsewhere)
+    if any(_servable(plain, catalog)):
+        return f"This would work: {selector} with no other selector."
+    if request.target.compatible_with:
+        return f"This would work: {selector} --compatible."
     return "`targets` shows what each stack serves."
+
+
+def _flags(stack: Stack) -> str:
+    return f"--rocm {stack.rocm}" + (f" --stack {stack.vendor}" if stack.repositories else "")

@@ -1,0 +1,7 @@
+format: 1
+name: bitsandbytes
+title: bitsandbytes
+aliases: [bnb]
+needs: [pytorch, hipblas, hipblaslt, hiprand, hipsparse]
+limits:
+  - {rocm: "<6.2", reason: bitsandbytes builds with ROCm 6.2 or newer}

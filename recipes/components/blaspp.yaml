@@ -1,0 +1,5 @@
+format: 1
+name: blaspp
+title: BLAS++
+aliases: [blas++]
+needs: [rocblas]

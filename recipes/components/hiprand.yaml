@@ -1,0 +1,4 @@
+format: 1
+name: hiprand
+title: hipRAND
+needs: [rocrand]

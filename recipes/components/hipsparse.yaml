@@ -1,0 +1,4 @@
+format: 1
+name: hipsparse
+title: hipSPARSE
+needs: [rocsparse]

@@ -1,0 +1,4 @@
+format: 1
+name: rocrand
+title: rocRAND
+needs: [hip]

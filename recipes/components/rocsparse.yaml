@@ -1,0 +1,4 @@
+format: 1
+name: rocsparse
+title: rocSPARSE
+needs: [hip]

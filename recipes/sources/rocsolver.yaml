@@ -1,0 +1,47 @@
+format: 1
+component: rocsolver
+rules:
+  - version: "{release}"
+    fetch: {rocsolver: {git: https://github.com/ROCm/rocSOLVER, ref: "{tag}"}}
+    build_packages: [gfortran, git]
+    device_code: ["**/librocsolver.so*"]
+    job_mb: 3000
+    estimate: {cpu_minutes: 120, disk_mb: 3000, basis: "a guess from its size beside rocBLAS"}
+  - {rocm: "<6.4", options: {AMDGPU_TARGETS: "{arch}"}}
+  - {rocm: ">=6.4", options: {GPU_TARGETS: "{arch}"}}
+  - {rocm: ">=4.5", build_packages: [libfmt-dev]}
+  - {vendor: amd, rocm: ">=5.6", options: {BUILD_WITH_SPARSE: "OFF"}}
+  - {vendor: amd, rocm: ">=6.2,<7.14", build_packages: [rocprim-dev]}
+  - {vendor: amd, rocm: ">=7.14", build_packages: ["amdrocm-ccl-dev{series}"]}
+  - vendor: amd
+    rocm: ">=7.2"
+    fetch: {rocsolver: {git: https://github.com/ROCm/rocm-libraries, paths: [projects/rocsolver, cmake]}}
+    directory: projects/rocsolver
+
+  - {vendor: debian, options: {ROCM_SYMLINK_LIBS: "OFF"}}
+  - {vendor: debian, rocm: "<7", options: {BUILD_FILE_REORG_BACKWARD_COMPATIBILITY: "OFF"}}
+  - vendor: debian
+    rocm: ">=6"
+    build_packages: [librocprim-dev]
+    options: {BUILD_WITH_SPARSE: "OFF", BUILD_OFFLOAD_COMPRESS: "OFF", ROCSOLVER_EMBED_FMT: "OFF"}
+
+  - stacks: [trixie]
+    version: 5.5.1
+    fetch:
+      rocsolver:
+        archive: pool/main/r/rocsolver/rocsolver_5.5.1.orig.tar.gz
+        sha256: 8bf843e42d2e89203ea5fdb6e6082cea90da8d02920ab4c09bcc2b6f69909760
+
+  - stacks: [sid]
+    version: 6.4.3
+    fetch:
+      rocsolver:
+        archive: pool/main/r/rocsolver/rocsolver_6.4.3.orig.tar.gz
+        sha256: 6c2c6019eaf49abb30fc54f09b3d755ebcfbbd30d9b71052aa13bb0cbc26d2bb
+
+  - stacks: [experimental]
+    version: 7.2.4
+    fetch:
+      rocsolver:
+        archive: pool/main/r/rocsolver/rocsolver_7.2.4.orig.tar.gz
+        sha256: 174ddf22656950984dea1768d9232df5278a81c747a6eb272670e80cfac262a7

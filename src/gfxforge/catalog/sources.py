@@ -1,0 +1,98 @@
+"""The shape of recipes/sources/: how a component is fetched and compiled, as rules that add up."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from gfxforge.catalog.model import Limit, Scope
+from gfxforge.catalog.values import (
+    Address,
+    AddressPattern,
+    Directory,
+    Entry,
+    FilePattern,
+    Format,
+    GitRef,
+    Line,
+    Name,
+    PackageName,
+    PackagePattern,
+    RelativePath,
+    Sha256,
+    Variable,
+    matching,
+)
+
+Positive = Annotated[int, Field(gt=0)]
+Requirement = Annotated[str, matching(r"[A-Za-z0-9][A-Za-z0-9._-]*==[A-Za-z0-9.+]+", "NAME==VERSION")]
+
+
+class Fetch(Entry):
+    """Where one directory of the source comes from. With both, `archive` is used, and `git` serves --ref."""
+
+    # An address, or a path in the stack's Debian archive.
+    archive: AddressPattern | RelativePath | None = None
+    sha256: Sha256 | None = None
+    git: Address | None = None
+    ref: GitRef | None = None
+    # A file, fetched before, that holds the ref.
+    ref_in: RelativePath | None = None
+    # The directories to check out, if not all.
+    paths: tuple[RelativePath, ...] = ()
+    submodules: tuple[RelativePath, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_verified(self) -> Self:
+        if self.archive and not self.sha256:
+            raise ValueError("an archive needs its sha256")
+        return self
+
+
+class Wheels(Entry):
+    index: Address
+    requirements: tuple[Requirement, ...]
+
+
+class Estimate(Entry):
+    cpu_minutes: Positive
+    disk_mb: Positive
+    basis: Line
+
+
+class Steps(Entry):
+    """What the rules of a component add up to. docs/recipes.md describes each key."""
+
+    version: Line = ""
+    needs: tuple[Name, ...] = ()
+    replaces: PackageName | None = None
+    fetch: dict[RelativePath, Fetch] = Field(default_factory=dict)
+    debian_patches: bool = False
+    patches: tuple[RelativePath, ...] = ()
+    remove: tuple[FilePattern, ...] = ()
+    build_packages: tuple[PackagePattern, ...] = ()
+    run_packages: tuple[PackagePattern, ...] = ()
+    cmake: bool = True
+    directory: RelativePath | None = None
+    environment: dict[Variable, Line] = Field(default_factory=dict)
+    options: dict[Variable, Line] = Field(default_factory=dict)
+    build_targets: tuple[Variable, ...] = ()
+    wheels: Wheels | None = None
+    copy_: dict[RelativePath, Directory | RelativePath] = Field(default_factory=dict, alias="copy")
+    keep: tuple[FilePattern, ...] = ()
+    expects: tuple[FilePattern, ...] = ()
+    device_code: tuple[FilePattern, ...] = ()
+    python_module: Variable | None = None
+    job_mb: Positive = 2000
+    estimate: Estimate | None = None
+
+
+class SourceRule(Scope, Steps):
+    variants: tuple[Name, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    without_options: tuple[Variable, ...] = ()
+
+
+class SourceFile(Entry):
+    format: Format
+    component: Name
+    rules: tuple[SourceRule, ...]

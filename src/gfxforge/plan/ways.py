@@ -1,0 +1,103 @@
+"""For each component, how it would enter a cell, or what keeps it out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.model import Component, Limit
+from gfxforge.plan.cell import How, Part
+from gfxforge.plan.recipe import recipe_of, rules_for
+from gfxforge.plan.request import Request
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    reason: str
+    instead: str = ""
+    # The component that the user left out, if that is the cause.
+    left_out: str | None = None
+
+
+def first_limit(limits: Iterable[Limit], request: Request) -> Obstacle | None:
+    arch = request.target.name
+    for limit in limits:
+        if limit.covers(arch, request.stack):
+            return Obstacle(limit.reason.replace("{arch}", arch), limit.instead.replace("{arch}", arch))
+    return None
+
+
+class Ways(dict[str, Part | Obstacle]):
+    """Each is worked out when it is first asked for."""
+
+    def __init__(self, request: Request, catalog: Catalog) -> None:
+        self._request, self._catalog = request, catalog
+
+    def __missing__(self, name: str) -> Part | Obstacle:
+        return self.setdefault(name, self._way(name))
+
+    def _way(self, name: str) -> Part | Obstacle:
+        if name in self._request.choice.without:
+            return Obstacle("left out on request", left_out=name)
+        way = _own_way(self._catalog.components[name], self._request, self._catalog)
+        for need in way.needs if isinstance(way, Part) else ():
+            if isinstance(blocked := self[need], Obstacle):
+                return replace(blocked, reason=f"it needs {need} ({blocked.reason})")
+        return way
+
+    def with_needs(self, names: Iterable[str]) -> set[str]:
+        """Those of the components that can enter the cell, and all that they need."""
+        parts = [way for name in names if isinstance(way := self[name], Part)]
+        return {part.name for part in parts}.union(*(self.with_needs(part.needs) for part in parts))
+
+
+def why_no_package(component: Component, request: Request, catalog: Catalog) -> str | None:
+    arch, stack = request.target.name, request.stack
+    packaging = component.stacks.get(stack.name)
+    if packaging is None:
+        return f"{stack.title} has no {component.title} package"
+    if packaging.targets is not None and arch not in packaging.targets:
+        return f"the {component.title} package of {stack.title} has no {arch} code"
+    if component.tensile and not catalog.tensile[request.tensile].from_packages:
+        return f"no package is built with --tensile {request.tensile}"
+    return None
+
+
+def _own_way(component: Component, request: Request, catalog: Catalog) -> Part | Obstacle:
+    limits = component.limits + (catalog.tensile[request.tensile].limits if component.tensile else ())
+    if obstacle := first_limit(limits, request):
+        return obstacle
+    lack = why_no_package(component, request, catalog)
+    if lack or component.name in request.choice.source:
+        return _from_source(component, request, catalog, lack)
+    packaging = component.stacks[request.stack.name]
+    reason = (
+        f"{request.stack.maker if request.stack.repositories else request.stack.name}'s package"
+        + (f", cut down to {request.target.name}" if any(package.cut for package in packaging.packages) else "")
+        + (f", Tensile {request.tensile}" if component.tensile else "")
+    )
+    return Part(component, How.PACKAGE, reason, packaging, needs=component.needs_on(request.stack))
+
+
+def _from_source(component: Component, request: Request, catalog: Catalog, lack: str | None) -> Part | Obstacle:
+    name, arch, stack = component.name, request.target.name, request.stack
+    rules = rules_for(name, arch, stack, request.tensile, catalog)
+    if obstacle := first_limit((limit for rule in rules for limit in rule.limits), request):
+        return obstacle
+    recipe = recipe_of(name, rules, arch, stack, request.changes.get(name), catalog)
+    if recipe is None:
+        return Obstacle(
+            f"{lack}, and no recipe compiles it there"
+            if lack
+            else f"no recipe compiles {component.title} on {stack.title}"
+        )
+    packaging = component.stacks.get(stack.name)
+    needs = tuple(dict.fromkeys(component.needs_on(stack) + recipe.steps.needs))
+    if not recipe.steps.fetch:
+        return Part(component, How.PACKAGE, f"{recipe.origin}, cut down to {arch}", packaging, recipe, needs)
+    patches = f" with {', '.join(patch.name for patch in recipe.patches)}" if recipe.patches else ""
+    reason = (
+        f"from {recipe.origin}{patches}"
+        + (f", Tensile {request.tensile}" if component.tensile else "")
+        + (f"; {lack}" if lack and packaging else "")
+    )
+    return Part(component, How.SOURCE, reason, packaging, recipe, needs)
