@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 def gate(
     out: Output,
     selection: "Selection",
-    results: Sequence[str] = (),
-    baseline: Sequence[str] = (),
+    results: Sequence[str] | None = None,
+    baseline: Sequence[str] | None = None,
     require: str | None = None,
     summary: str | None = None,
 ) -> int:
@@ -42,7 +42,7 @@ def gate(
     if require is not None and require not in LADDER:
         raise BadInput(f"{require!r} is not a rung.", next_step=suggest(require, LADDER))
     required = set() if selection.is_empty else {cell.id for cell in make_plan(selection).cells}
-    new = load_records(out, results).records
+    new = load_records(out, results or ()).records
     old = load_records(out, baseline).records if baseline else []
     verdict = judge(new, old, required, Status(require) if require else None)
 

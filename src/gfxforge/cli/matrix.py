@@ -25,10 +25,10 @@ SITE = "site"
 )
 def matrix(
     output: Output,
-    results: Sequence[str] = (),
+    results: Sequence[str] | None = None,
     out: str = SITE,
     matrix: str | None = None,
-    recipes: Sequence[str] = (),
+    recipes: Sequence[str] | None = None,
 ) -> None:
     """Write the compatibility matrix from the records: index.html, matrix.md, matrix.json and badges.
 
@@ -38,7 +38,8 @@ def matrix(
     from gfxforge.plan import Selection, make_plan
 
     file = Path(matrix or ("matrix.yaml" if Path("matrix.yaml").exists() else paths.MATRIX))
-    output.document(write_matrix(output, make_plan(Selection(matrix=file, recipes=recipes)), results, out))
+    plan = make_plan(Selection(matrix=file, recipes=recipes or ()))
+    output.document(write_matrix(output, plan, results or (), out))
 
 
 def write_matrix(

@@ -96,9 +96,9 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
 def read_results(directories: Iterable[str | Path]) -> Loaded:
     """Every record under the directories, once, oldest first."""
     records, damaged = {}, {}
-    for directory in (Results(name).directory for name in directories):
-        if not directory.exists():
-            raise BadInput(f"There is no directory {directory}.", next_step="Name a directory that holds records.")
+    for name in directories:
+        if not name or not (directory := Results(name).directory).exists():
+            raise BadInput(f"There is no directory {str(name)!r}.", next_step="Name a directory that holds records.")
         for path in _record_files(directory):
             try:
                 record = read_record(path)
