@@ -7,6 +7,7 @@ default: true
 needs: [rocblas]
 environment:
   - name: MIOPEN_DEBUG_GCN_ASM_KERNELS
+    vendor: debian
     value: "0"
     reason: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search
   - name: MIOPEN_USER_DB_PATH

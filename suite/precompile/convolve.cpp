@@ -1,12 +1,14 @@
 // Takes each convolution on standard input through MIOpen's search, then runs every solver that the search found.
 // Some solvers compile only when they run. What MIOpen compiles on the way lands in its user kernel cache.
-// Prints a line for each direction: the row's number, the direction, the count of solvers, the seconds taken.
+// A row ends in "# " and its name. Prints a line for each direction: the solvers' numbers, the seconds taken, the name.
 #include <hip/hip_runtime_api.h>
 #include <miopen/miopen.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <iostream>
+#include <set>
 
 #include "problem.hpp"
 
@@ -61,13 +63,23 @@ std::vector<int> lengths(int outer, int channels, std::vector<int> axes) {
 
 // MIOpen's calls for the three directions differ only in name and in which tensor is the result.
 template <class Workspace, class Find, class List, class Run>
-std::size_t run_solvers(miopenHandle_t handle, miopenConvolutionDescriptor_t convolution, Tensor& first, Tensor& second,
+std::string run_solvers(miopenHandle_t handle, miopenConvolutionDescriptor_t convolution, Tensor& first, Tensor& second,
                         Tensor& result, bool weights_lead, Workspace workspace_size, Find find, List list, Run run) {
     // The forward calls name the weights before the input, except the search.
     Tensor& a = weights_lead ? second : first;
     Tensor& b = weights_lead ? first : second;
+    const auto solutions = [&] {
+        std::vector<miopenConvSolution_t> listed(256);
+        std::size_t count = 0;
+        require(list(handle, a.shape, b.shape, convolution, result.shape, listed.size(), &count, listed.data()),
+                "list the solvers");
+        listed.resize(count);
+        return listed;
+    };
     std::size_t bytes = 0;
     require(workspace_size(handle, a.shape, b.shape, convolution, result.shape, &bytes), "size the workspace");
+    // For a dilated convolution MIOpen asks for too little, and its search would then pass over some solvers.
+    for (const auto& guess : solutions()) bytes = std::max(bytes, guess.workspace_size);
     {
         Buffer workspace(bytes);
         miopenConvAlgoPerf_t best;
@@ -76,22 +88,23 @@ std::size_t run_solvers(miopenHandle_t handle, miopenConvolutionDescriptor_t con
                      result.buffer.data, 1, &found, &best, workspace.data, workspace.bytes, false),
                 "search");
     }
-    std::vector<miopenConvSolution_t> solutions(256);
-    std::size_t count = 0;
-    require(list(handle, a.shape, b.shape, convolution, result.shape, solutions.size(), &count, solutions.data()),
-            "list the solvers");
-    if (count == 0) throw std::runtime_error("no solver applies");
-    solutions.resize(count);
-    for (const auto& solution : solutions) {
+    std::set<std::uint64_t> solvers;
+    for (const auto& solution : solutions()) {
         Buffer workspace(solution.workspace_size);
         require(run(handle, a.shape, a.buffer.data, b.shape, b.buffer.data, convolution, result.shape, result.buffer.data,
                     workspace.data, workspace.bytes, solution.solution_id),
                 "run a solver");
+        solvers.insert(solution.solution_id);
     }
-    return count;
+    if (solvers.empty()) throw std::runtime_error("no solver applies");
+    std::string numbers;
+    for (const auto solver : solvers) numbers += (numbers.empty() ? "" : ",") + std::to_string(solver);
+    return numbers;
 }
 
-void convolve(miopenHandle_t handle, int number, Problem problem) {
+void convolve(miopenHandle_t handle, Problem problem) {
+    // Among MIOpen's own messages, so that they can be traced to a convolution.
+    std::cerr << "convolving: " << problem.name << '\n';
     const int axes = problem.size.size();
     miopenConvolutionDescriptor_t convolution;
     require(miopenCreateConvolutionDescriptor(&convolution), "create the convolution");
@@ -115,9 +128,9 @@ void convolve(miopenHandle_t handle, int number, Problem problem) {
     const auto timed = [&](int bit, const char* direction, auto work) {
         if (!(problem.directions & bit)) return;
         const auto start = std::chrono::steady_clock::now();
-        const std::size_t solvers = work();
+        const std::string solvers = work();
         const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-        std::printf("%d %s %zu %.4f\n", number, direction, solvers, taken.count());
+        std::printf("%s with solvers %s in %.4f s: %s\n", direction, solvers.c_str(), taken.count(), problem.name.c_str());
         std::fflush(stdout);
     };
     timed(1, "forward", [&] {
@@ -141,14 +154,13 @@ void convolve(miopenHandle_t handle, int number, Problem problem) {
 }  // namespace
 
 int main() {
-    std::string row;
     try {
         miopenHandle_t handle;
         require(miopenCreate(&handle), "start MIOpen");
-        for (int number = 1; std::getline(std::cin, row); ++number) convolve(handle, number, Problem(row));
+        for (std::string row; std::getline(std::cin, row);) convolve(handle, Problem(row));
         miopenDestroy(handle);
     } catch (const std::exception& error) {
-        std::cerr << "error: MIOpen failed on [" << row << "]: " << error.what() << '\n';
+        std::cerr << "error: " << error.what() << '\n';
         return 1;
     }
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 struct Problem {
-    std::string data_type;
+    std::string data_type, name;
     int directions = 0, transposed = 0, channels_last = 0, groups = 0;
     int batch = 0, in_channels = 0, out_channels = 0;
     std::vector<int> size, filter, pad, stride, dilation, output_pad;
@@ -22,5 +22,7 @@ struct Problem {
             for (int& number : *numbers) words >> number;
         }
         if (!words) throw std::runtime_error("the row is cut short");
+        words.ignore(row.size(), '#');
+        std::getline(words >> std::ws, name);
     }
 };

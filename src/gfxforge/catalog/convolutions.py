@@ -1,6 +1,7 @@
 """Reads a file of MIOpenDriver lines, as typed or as MIOPEN_ENABLE_LOGGING_CMD=1 logs them, into convolutions."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -13,8 +14,8 @@ from gfxforge.errors import BadInput, nearest
 from gfxforge.textfile import read_text
 
 # The component that precompiles a list.
-COMPONENT = "miopen-kernels"
-DEFAULT_LIST = paths.DOCKERFILES / "components" / COMPONENT / "convolutions.txt"
+KERNELS_COMPONENT = "miopen-kernels"
+DEFAULT_LIST = paths.DOCKERFILES / "components" / KERNELS_COMPONENT / "convolutions.txt"
 
 DATA_TYPES = {"conv": "fp32", "convfp16": "fp16", "convbfp16": "bf16"}
 DIRECTIONS = {"forward": 1, "backward-data": 2, "backward-weights": 4}
@@ -22,7 +23,6 @@ LARGEST_NUMBER = 2**31 - 1
 # A log repeats its lines at every step of a training run.
 LARGEST_FILE_BYTES = 256 << 20
 FAULTS_SHOWN = 10
-DIGEST_LENGTH = 8
 
 # MIOpenDriver's options that shape a convolution, as long name: (letter, default).
 OPTIONS = {
@@ -150,21 +150,21 @@ class Convolution:
 
 @dataclass(frozen=True)
 class ConvolutionList:
-    """A list as part of a cell's identity. One that comes from a cell ID has its digest and no problems."""
+    """A list as part of a cell's identity."""
 
-    problems: tuple[Convolution, ...] | None = field(compare=False)
+    problems: tuple[Convolution, ...] = field(repr=False)
     digest: str
 
     @classmethod
     def read(cls, path: str | Path) -> "ConvolutionList":
         """The digest is of the problems, so their order, spelling and comments do not count."""
-        problems = read_convolutions(Path(path).expanduser())
+        problems = read_convolutions(Path(os.path.expanduser(path)))  # noqa: PTH111 - Path's raises for ~nobody
         rows = "\n".join(problem.as_row() for problem in problems)
-        return cls(problems, hashlib.sha256(rows.encode()).hexdigest()[:DIGEST_LENGTH])
+        return cls(problems, hashlib.sha256(rows.encode()).hexdigest())
 
     @property
     def text(self) -> str:
-        return "".join(f"{problem.as_line()}\n" for problem in self.problems or ())
+        return "".join(f"{problem.as_line()}\n" for problem in self.problems)
 
 
 def read_convolutions(path: Path) -> tuple[Convolution, ...]:

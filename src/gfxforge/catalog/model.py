@@ -140,6 +140,10 @@ class Target(Entry):
     def compute_units(self) -> tuple[int, ...]:
         return tuple(sorted({card.compute_units for card in self.cards}))
 
+    def multiprocessors(self, compute_units: int) -> int:
+        """What HIP reports: from RDNA on, it counts pairs of compute units."""
+        return compute_units // 2 if self.gfx_version[0] >= 10 else compute_units
+
     @property
     def gfx_version(self) -> tuple[int, int, int]:
         """Major, minor and stepping: gfx90a is 9, 0, 10."""

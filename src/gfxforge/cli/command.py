@@ -37,11 +37,12 @@ SELECTORS = {
     "patch": "COMPONENT=FILE: compile the component with this patch. May be repeated.",
     "ref": "COMPONENT=REF: compile the component from this git tag, branch or commit.",
     "tree": "COMPONENT=DIR: compile the component from this directory.",
+    "convolutions": "A file of MIOpenDriver lines: add miopen-kernels, precompiled for these.",
     "matrix": "Every cell of a matrix file. Without a value: matrix.yaml.",
     "cell": "Cells by ID, as `plan` prints them.",
     "recipes": RECIPES_HELP,
 }
-_SINGLE_SELECTORS = ("stack", "matrix", "compatible")
+_SINGLE_SELECTORS = ("stack", "matrix", "compatible", "convolutions")
 _SWITCHES = {"json": "Print one JSON document; progress goes to standard error.", "debug": "Show tracebacks."}
 
 
@@ -68,7 +69,8 @@ def command(
 
             def call() -> int | None:
                 if selectors:
-                    flags["selection"] = _selection({key: flags.pop(key, None) for key in selectors})
+                    given = {key: flags.get(key) if key in own else flags.pop(key, None) for key in selectors}
+                    flags["selection"] = _selection(given, checks_convolutions="convolutions" in own)
                 return function(out, **flags)
 
             if code := _guarded(call, out, debug):
@@ -100,10 +102,15 @@ def trailing_command() -> list[str]:
     return sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
 
 
-def _selection(flags: dict[str, Any]) -> "Selection":
+def _selection(flags: dict[str, Any], *, checks_convolutions: bool) -> "Selection":
     from gfxforge import paths
+    from gfxforge.catalog.convolutions import KERNELS_COMPONENT
     from gfxforge.plan import Selection
 
+    # A task that checks convolutions takes them to any image. They choose the cell only beside the component's name.
+    named = " ".join([*(flags["with_"] or ()), *(flags["only"] or ())]).lower().replace("_", "-")
+    if checks_convolutions and KERNELS_COMPONENT not in named:
+        flags["convolutions"] = None
     if flags["matrix"] is True:
         flags["matrix"] = "matrix.yaml" if Path("matrix.yaml").exists() else paths.MATRIX
     if flags["matrix"] is not None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from gfxforge.catalog.model import Component, Packaging, Stack, Target
+from gfxforge.catalog.convolutions import ConvolutionList
+from gfxforge.catalog.model import Component, Package, Packaging, Stack, Target
 from gfxforge.plan.recipe import Recipe
 
 REPOSITORY = "gfxforge"
@@ -27,6 +28,8 @@ class Part:
     packaging: Packaging | None = None
     recipe: Recipe | None = None
     needs: tuple[str, ...] = ()
+    # The user's own, for the component that precompiles them.
+    convolutions: ConvolutionList | None = None
 
     @property
     def name(self) -> str:
@@ -37,6 +40,14 @@ class Part:
         if self.recipe:
             return self.recipe.steps.version or None
         return self.packaging.version if self.packaging else None
+
+    @property
+    def replaced(self) -> Package | None:
+        """The package whose place the recipe's output takes: the one that it names, else the first."""
+        if not (self.recipe and self.packaging) or self.packaging.targets == ():
+            return None
+        named = self.recipe.steps.replaces
+        return next((package for package in self.packaging.packages if named in (None, package.name)), None)
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "how": self.how.value, "reason": self.reason, "version": self.version}

@@ -1,13 +1,14 @@
-"""What a user changes in a component's source: --patch, --ref and --tree."""
+"""What a user changes in a component: --patch, --ref, --tree and --convolutions."""
 
 import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gfxforge.catalog import Catalog
+from gfxforge.catalog.convolutions import KERNELS_COMPONENT, ConvolutionList
 from gfxforge.catalog.spelling import read_component
 from gfxforge.catalog.values import GIT_REF
 from gfxforge.errors import BadInput
@@ -39,6 +40,11 @@ class Change:
     patches: tuple[Patch, ...] = ()
     ref: str | None = None
     tree: Tree | None = None
+    convolutions: ConvolutionList | None = None
+
+    @property
+    def of_source(self) -> bool:
+        return bool(self.patches or self.ref or self.tree)
 
 
 Changes = Mapping[str, Change]
@@ -58,6 +64,13 @@ def read_changes(patch: Iterable[str], ref: Iterable[str], tree: Iterable[str], 
         own = tuple(_read_patch(value) for each, value in patches if each == name)
         changes[name] = Change(own, origin.ref, origin.tree)
     return changes
+
+
+def with_convolutions(changes: Changes, path: str | None) -> Changes:
+    if path is None:
+        return changes
+    change = replace(changes.get(KERNELS_COMPONENT, Change()), convolutions=ConvolutionList.read(path))
+    return {**changes, KERNELS_COMPONENT: change}
 
 
 def _pairs(flag: str, kind: str, texts: Iterable[str], catalog: Catalog) -> list[tuple[str, str]]:

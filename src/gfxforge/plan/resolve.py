@@ -15,7 +15,9 @@ class Refused(BadInput):
 
 
 def resolve(request: Request, catalog: Catalog) -> Cell:
-    choice = replace(request.choice, source=request.choice.source | set(request.changes))
+    patched = {name for name, change in request.changes.items() if change.of_source}
+    choice = request.choice
+    choice = replace(choice, with_=choice.with_ | set(request.changes) - patched, source=choice.source | patched)
     request = replace(request, choice=choice)
     for target in filter(None, (request.target, request.override_for)):
         if obstacle := first_limit(target.limits, replace(request, target=target)):
@@ -38,7 +40,7 @@ def resolve(request: Request, catalog: Catalog) -> Cell:
     if request.custom and custom and custom != request.custom:
         raise BadInput(
             f"{request.id} was made with other changes than these.",
-            next_step="Give the same --patch, --ref, --tree and --recipes, or leave _custom-... off the ID.",
+            next_step="Give the same --patch, --ref, --tree, --convolutions and --recipes, or drop _custom-...",
         )
     canonical = replace(_canonical(request, included, catalog), custom=custom or request.custom)
     if len(canonical.id) > MAX_ID_LENGTH:

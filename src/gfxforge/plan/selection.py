@@ -9,7 +9,7 @@ from gfxforge.catalog import Catalog, load_catalog
 from gfxforge.catalog.spelling import split_list
 from gfxforge.errors import BadInput
 from gfxforge.plan.cell import Cell
-from gfxforge.plan.changes import read_changes
+from gfxforge.plan.changes import read_changes, with_convolutions
 from gfxforge.plan.matrixfile import Block, expand_matrix, read_axes
 from gfxforge.plan.request import read_id
 from gfxforge.plan.selectors import Unsupported, attempt
@@ -34,6 +34,7 @@ class Selection:
     patch: Sequence[str] = ()
     ref: Sequence[str] = ()
     tree: Sequence[str] = ()
+    convolutions: str | None = None
 
     @property
     def axes(self) -> dict[str, Any]:
@@ -73,6 +74,7 @@ def _expand(selection: Selection, catalog: Catalog) -> Iterable[Cell | Unsupport
             f"--{given[0]} names whole cells, so --{given[1]} cannot go with it.", next_step="Give one of the two."
         )
     changes = read_changes(selection.patch, selection.ref, selection.tree, catalog)
+    changes = with_convolutions(changes, selection.convolutions)
     if selection.matrix:
         return expand_matrix(selection.matrix, catalog, changes)
     if selection.cell:

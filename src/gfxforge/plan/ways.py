@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from gfxforge.catalog import Catalog
+from gfxforge.catalog.convolutions import KERNELS_COMPONENT
 from gfxforge.catalog.model import Component, Limit
 from gfxforge.plan.cell import How, Part
+from gfxforge.plan.changes import Change
 from gfxforge.plan.recipe import recipe_of, rules_for
 from gfxforge.plan.request import Request
 
@@ -70,6 +72,10 @@ def _own_way(component: Component, request: Request, catalog: Catalog) -> Part |
     if lack or component.name in request.choice.source:
         return _from_source(component, request, catalog, lack)
     packaging = component.stacks[request.stack.name]
+    if component.name == KERNELS_COMPONENT:
+        listed = request.changes.get(component.name, Change()).convolutions
+        reason = "compiled during the build by the image's own MIOpen"
+        return Part(component, How.PACKAGE, reason, packaging, needs=component.needs, convolutions=listed)
     reason = (
         f"{request.stack.maker if request.stack.repositories else request.stack.name}'s package"
         + (f", cut down to {request.target.name}" if any(package.cut for package in packaging.packages) else "")

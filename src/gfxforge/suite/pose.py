@@ -29,8 +29,7 @@ class Pose:
         return {
             "GFXFORGE_GPU_TARGET": str(self),
             "GFXFORGE_GPU_COUNT": str(devices),
-            # From RDNA on, HIP counts pairs of compute units.
-            "GFXFORGE_GPU_CUS": str(units // 2 if self.target.gfx_version[0] >= 10 else units),
+            "GFXFORGE_GPU_CUS": str(self.target.multiprocessors(units)),
             "GFXFORGE_GPU_MEMORY": str(MEMORY_BYTES),
             "GFXFORGE_GPU_GENERIC": next((family for family, all_ in GENERIC_MEMBERS.items() if name in all_), ""),
             "GFXFORGE_MACHINES": ",".join(f"{number}={processor}" for number, processor in PROCESSORS.items()),

@@ -1,0 +1,34 @@
+"""What the stages of the `miopen-kernels` component need: the convolutions, and the programs that run them."""
+
+from dataclasses import dataclass, field
+
+from gfxforge import paths
+from gfxforge.catalog.convolutions import DEFAULT_LIST, KERNELS_COMPONENT, ConvolutionList
+from gfxforge.catalog.model import Package
+from gfxforge.plan import Cell
+from gfxforge.render.context import shipped_files
+
+
+@dataclass(frozen=True)
+class KernelStages:
+    files: dict[str, bytes] = field(default_factory=dict)
+    # The multiprocessor counts of the cards that the image is for. MIOpen sets up some kernels by that count.
+    units: tuple[int, ...] = ()
+    packages: tuple[Package, ...] = (Package(name="sqlite3"),)
+
+
+def kernel_stages(cell: Cell) -> KernelStages:
+    part = next((part for part in cell.included if part.name == KERNELS_COMPONENT), None)
+    if part is None:
+        return KernelStages()
+    listed = part.convolutions or ConvolutionList.read(DEFAULT_LIST)
+    rows = "".join(f"{problem.as_row()} # {problem.as_line()}\n" for problem in listed.problems)
+    files = {
+        f"components/{part.name}/convolutions.txt": listed.text.encode(),
+        f"components/{part.name}/rows.txt": rows.encode(),
+        **shipped_files(paths.SUITE / "precompile", "precompile"),
+        **shipped_files(paths.SUITE / "standin", "suite/standin"),
+        **{f"suite/{name}": (paths.SUITE / name).read_bytes() for name in ("build.sh", "harness/journal.hpp")},
+    }
+    target = cell.override_for or cell.target
+    return KernelStages(files, tuple(sorted(set(map(target.multiprocessors, target.compute_units)))))
