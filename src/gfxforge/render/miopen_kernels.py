@@ -1,26 +1,30 @@
 """What the stages of the `miopen-kernels` component need: the convolutions, and the programs that run them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gfxforge import paths
+from gfxforge.catalog import Catalog
 from gfxforge.catalog.convolutions import DEFAULT_LIST, KERNELS_COMPONENT, ConvolutionList
 from gfxforge.catalog.model import Package
 from gfxforge.plan import Cell
 from gfxforge.render.context import shipped_files
+from gfxforge.render.packages import Layer
+from gfxforge.render.sdk import sdk_layer
 
 
 @dataclass(frozen=True)
 class KernelStages:
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes]
     # The multiprocessor counts of the cards that the image is for. MIOpen sets up some kernels by that count.
-    units: tuple[int, ...] = ()
+    units: tuple[int, ...]
+    sdk: Layer
     packages: tuple[Package, ...] = (Package(name="sqlite3"),)
 
 
-def kernel_stages(cell: Cell) -> KernelStages:
+def kernel_stages(cell: Cell, catalog: Catalog) -> KernelStages | None:
     part = next((part for part in cell.included if part.name == KERNELS_COMPONENT), None)
     if part is None:
-        return KernelStages()
+        return None
     listed = part.convolutions or ConvolutionList.read(DEFAULT_LIST)
     rows = "".join(f"{problem.as_row()} # {problem.as_line()}\n" for problem in listed.problems)
     files = {
@@ -31,4 +35,5 @@ def kernel_stages(cell: Cell) -> KernelStages:
         **{f"suite/{name}": (paths.SUITE / name).read_bytes() for name in ("build.sh", "harness/journal.hpp")},
     }
     target = cell.override_for or cell.target
-    return KernelStages(files, tuple(sorted(set(map(target.multiprocessors, target.compute_units)))))
+    units = tuple(sorted(set(map(target.multiprocessors, target.compute_units))))
+    return KernelStages(files, units, sdk_layer(cell.stack, catalog))
