@@ -67,7 +67,8 @@ def _section(entry: Entry) -> list[str]:
     if runs := runs + [shown.record for shown in hardware_runs(entry.evidence)]:
         blocks.append(table(["Run", "Result", "Date", "Detail"], map(_run, runs)))
     if entry.history.records:
-        blocks.append("\n".join(["```sh", *entry.commands.values(), "```"]))
+        commands = (f"# {purpose}\n{command}" for purpose, command in entry.commands.items())
+        blocks.append("\n".join(["```sh", *commands, "```"]))
     return blocks
 
 

@@ -119,10 +119,16 @@ class Entry:
 
     @property
     def commands(self) -> dict[str, str]:
+        """By what each is for."""
         if self.status is Status.UNSUPPORTED:
             return {}
-        pull = {"pull": f"docker pull {self.pull_reference}"} if self.pull_reference else {}
-        return pull | {"build": f"./inv build --cell {self.id}"}
+        build = f"./inv build --cell {self.id}"
+        if source := self.pull_reference:
+            ways = {"Pull this very image": f"docker pull {source}\ndocker tag {source} {self.image}"}
+            ways["Or build your own, to which this evidence may not apply"] = build
+        else:
+            ways = {"Build it": build}
+        return ways | {"Test it on your card": f"./inv validate --cell {self.id}"}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from gfxforge.catalog.model import Target
+from gfxforge.catalog.chips import override_for
 from gfxforge.matrix import runs
 from gfxforge.matrix.model import MEANINGS, SIGNS, STEPS, Matrix
 from gfxforge.plan.overview import describe_target
@@ -32,16 +32,12 @@ def to_html(matrix: Matrix) -> str:
     return environment.get_template("page.html").render(
         matrix=matrix,
         buildable=lambda target: describe_target(target, matrix.catalog)["default_rocm"],
-        override=_override,
+        override=override_for,
         style=Markup(style),
         script=Markup(script),
         # Should escaping ever fail, the browser still runs and fetches nothing else.
         policy=f"default-src 'none'; img-src data:; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
     )
-
-
-def _override(target: Target) -> str:
-    return ".".join(map(str, target.gfx_version))
 
 
 def _hash(text: str) -> str:

@@ -1,0 +1,196 @@
+import json
+import random
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from gfxforge.matrix import make_matrix
+from gfxforge.matrix.badges import badges
+from gfxforge.matrix.document import to_json
+from gfxforge.matrix.gate import judge
+from gfxforge.matrix.markdown import to_markdown
+from gfxforge.matrix.page import to_html
+from gfxforge.matrix.runs import comparisons, hardware_runs
+from gfxforge.results import read_results
+from sample_records import FULL, NO_ASM, checks, every_status, on_card, pushed, record, rehearsed, saved
+from support import CHECKOUT, gfxforge, gfxforge_json
+
+
+def cells(plan, records):
+    return {cell["id"]: cell for cell in to_json(make_matrix(plan, records))["cells"]}
+
+
+def test_the_task_writes_the_site_and_names_a_damaged_record(tmp_path, matrix_file):
+    records = every_status()
+    first, second = saved(tmp_path / "a", records[:9]), saved(tmp_path / "b", records[5:])
+    (first / "cut.json").write_text('{"format": 1, "ki')
+    site = tmp_path / "site"
+    (site / "badges").mkdir(parents=True)
+    (site / "badges/gfx700.svg").write_text("of a target that has gone")
+
+    done = gfxforge("matrix", "--results", first, "--results", second, "--out", site, "--matrix", matrix_file, "--json")
+
+    assert done.returncode == 0
+    assert "cut.json" in done.stderr
+    assert json.loads(done.stdout)["records"] == len(records)
+    assert {"index.html", "matrix.md", "matrix.json", "records.zip"} <= {path.name for path in site.iterdir()}
+    assert (site / "badges/gfx803.svg").exists()
+    assert not (site / "badges/gfx700.svg").exists()
+
+
+def test_a_newer_record_leaves_the_old_site_alone(tmp_path):
+    (tmp_path / "new.json").write_text('{"format": 9}')
+    error = gfxforge_json("matrix", "--results", tmp_path, "--out", tmp_path / "site", exit_code=2)["error"]
+    assert "format 9" in error["message"]
+    assert not (tmp_path / "site").exists()
+
+
+def test_each_cell_has_the_status_that_its_records_prove(plan):
+    found = cells(plan, every_status())
+
+    assert {name: (cell["status"], cell["hardware"]) for name, cell in found.items() if cell["runs"]} == {
+        NO_ASM: ("passed", "passed"),
+        FULL: ("failed", "failed"),
+        "gfx906-rocm6.4-debian-full": ("rehearsed", "untested"),
+        "gfx90a-rocm6.4-debian-full": ("inspected", "untested"),
+        "gfx1030-rocm6.4-debian-full": ("built", "untested"),
+        "gfx1100-rocm7.2-debian-full": ("failed", "untested"),
+    }
+    assert [(run["kernel"], run["status"]) for run in found[FULL]["runs"][3:]] == [
+        ("6.8.0", "passed"),
+        ("6.12.3", "failed"),
+    ]
+    assert [each["status"] for each in found["gfx906-rocm6.4-debian-full"]["stale"]] == ["passed"]
+    assert found["gfx1100-rocm6.4-debian-full"]["status"] == "untested"
+    assert not found["gfx1100-rocm7.2-debian-full"]["ever_built"]
+    assert found["gfx803-rocm7.2-debian-no-asm"]["status"] == "unsupported"
+    assert "ROCm 7" in found["gfx803-rocm7.2-debian-no-asm"]["reason"]
+
+
+def test_records_outside_the_plan_are_shown_too(plan):
+    unknown, overridden = "gfx9999-rocm10.0-other-full", "gfx1030-rocm6.4-debian-full_for-gfx1031"
+    matrix = make_matrix(plan, [*rehearsed(unknown), *rehearsed(overridden)])
+
+    assert matrix.versions == ["6.4", "7.2", "10.0"]
+    assert (matrix.row("gfx9999").best.id, matrix.row("gfx1031").best.id) == (unknown, overridden)
+    assert unknown in to_html(matrix)
+
+
+def test_only_the_current_image_is_offered_for_pulling(plan):
+    old = [*rehearsed(image="old"), pushed(image="old")]
+    assert cells(plan, old)[NO_ASM]["pull"].startswith("registry.example/gfxforge@sha256:")
+    assert cells(plan, [*old, *rehearsed(image="new")])[NO_ASM]["pull"] is None
+
+
+@pytest.mark.parametrize(
+    ("records", "best"),
+    [
+        ([], NO_ASM),
+        ([*rehearsed(FULL), *rehearsed(NO_ASM)], NO_ASM),
+        ([*rehearsed(NO_ASM), on_card("passed", FULL)], FULL),
+        ([*rehearsed(NO_ASM), on_card("failed", NO_ASM), *rehearsed(FULL)], FULL),
+        ([*rehearsed(NO_ASM), on_card("passed", NO_ASM + "_only-hip")], NO_ASM),
+        ([on_card("failed", NO_ASM), on_card("failed", FULL)], None),
+    ],
+)
+def test_the_best_image(plan, records, best):
+    matrix = make_matrix(plan, records)
+    entry = matrix.row("gfx803").best
+    assert (entry and entry.id) == best
+    assert ("No image here works on gfx803" in to_html(matrix)) == (best is None)
+
+
+def test_many_passes_do_not_crowd_out_a_failure(plan):
+    records = [on_card("failed", kernel="6.12"), *(on_card("passed", kernel=f"7.{minor}") for minor in range(300))]
+    matrix = make_matrix(plan, records)
+    assert hardware_runs(matrix.row("gfx803").best.evidence)[0].record.kernel == "6.12"
+    assert len(to_html(matrix)) < 1.3 * len(to_html(make_matrix(plan, records[:9])))
+
+
+def test_variants_are_compared_check_by_check(plan):
+    records = [
+        on_card("passed", NO_ASM),
+        on_card("failed", FULL, checks=checks(gemm="wrong", copy="passed", x="wrong")),
+    ]
+    (compared,) = comparisons(make_matrix(plan, [*records, *rehearsed(NO_ASM)]).row("gfx803"))
+    assert {line.name: line.differs for line in compared.lines} == {"gemm": True, "copy": False, "x": True}
+
+
+def test_the_order_of_the_records_changes_nothing(plan):
+    records = every_status()
+    one, other = make_matrix(plan, records), make_matrix(plan, random.Random(1).sample(records, len(records)))
+    assert (to_html(one), to_markdown(one), to_json(one)) == (to_html(other), to_markdown(other), to_json(other))
+
+
+def test_only_a_pass_gets_a_green_badge(plan):
+    drawn = {name: ElementTree.fromstring(svg) for name, svg in badges(make_matrix(plan, every_status())).items()}
+    green = drawn[f"{NO_ASM}.svg"][2].get("fill")
+
+    assert {name for name, svg in drawn.items() if svg[2].get("fill") == green} == {f"{NO_ASM}.svg", "gfx803.svg"}
+    assert drawn[f"{FULL}.svg"].get("aria-label") == f"{FULL}: failed 1, passed 1"
+
+
+class Shape(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, attributes))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def saying(text):
+    check = {"name": text, "status": "wrong", "detail": text, "metrics": [{"name": text, "value": 1, "unit": text}]}
+    words = dict.fromkeys(("reason", "kernel", "driver", "override", "log"), text)
+    facts = words | {"checks": [check], "warnings": [text], "cards": [{"name": text, "real_target": text}]}
+    return [
+        on_card("failed", image="old", **facts),
+        record("build", "built", components=[{"name": text, "how": "package", "version": text, "reason": text}]),
+        record(
+            "inspect", "failed", reason=text, findings=[dict.fromkeys(("rule", "severity", "path", "message"), text)]
+        ),
+        on_card("failed", **facts),
+        on_card("failed", FULL, **facts),
+        on_card("failed", whole=False, **facts),
+    ]
+
+
+def as_html(markdown):
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
+
+
+@pytest.mark.parametrize(
+    "render",
+    [
+        lambda plan, records: to_html(make_matrix(plan, records)),
+        lambda plan, records: as_html(to_markdown(make_matrix(plan, records))),
+        lambda _, records: as_html(judge(records, []).to_markdown()),
+    ],
+    ids=["page", "markdown", "summary"],
+)
+def test_text_from_records_stays_text(plan, render):
+    line = "\"'><script>a()</script> | *b* _c_ `d` ~~e~~ ![f](http://g) &lt; \\| {{ 7 * 7 }} <!--"
+    shown, plain = Shape(render(plan, saying(line + "\n\n# h\n```\n- i"))), Shape(render(plan, saying("plain")))
+
+    assert shown.tags == plain.tags
+    assert line in shown.text
+
+
+def test_the_shipped_matrix_is_that_of_the_shipped_records(plan):
+    loaded = read_results([CHECKOUT / "results"])
+    shipped = json.loads((CHECKOUT / "docs/matrix/matrix.json").read_text())
+    made = cells(plan, loaded.records)
+
+    assert loaded.records
+    assert not loaded.damaged
+    assert {cell["id"]: cell["runs"] for cell in shipped["cells"] if cell["runs"]} == {
+        name: cell["runs"] for name, cell in made.items() if cell["runs"]
+    }, "run ci/refresh-matrix.sh --no-build"
+    # To be changed by the commit that brings the first record of a real card.
+    assert not any(each.cards or each.kind == "validate" for each in loaded.records)

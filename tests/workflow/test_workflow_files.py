@@ -1,0 +1,106 @@
+import json
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from gfxforge.plan import Selection, make_plan
+from gfxforge.workflow.jobs import plan_jobs
+from gfxforge.workflow.wait import JOB_PREFIX
+from local_actions import WORKFLOWS, holds, read_workflow
+from sample_hosts import sample_host
+from support import CHECKOUT, gfxforge_json, require_tool
+
+
+@pytest.mark.parametrize(
+    "command", [["actionlint"], ["zizmor", "--offline", "--strict-collection", WORKFLOWS]], ids=["actionlint", "zizmor"]
+)
+def test_the_linters_find_nothing(command):
+    done = subprocess.run([require_tool(command[0]), *command[1:]], cwd=CHECKOUT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_event_brings_a_fork_to_a_machine_of_ones_own():
+    assert {path.name for path in WORKFLOWS.iterdir()} == {"checks.yml", "matrix.yml", "project.yml"}
+    assert set(read_workflow("matrix.yml")["on"]) == {"schedule", "push", "workflow_dispatch"}
+    for name, exception in (("checks.yml", None), ("project.yml", "card")):
+        assert {job["runs-on"] for key, job in read_workflow(name)["jobs"].items() if key != exception} == {
+            "ubuntu-24.04"
+        }
+
+
+@pytest.mark.parametrize(
+    ("event", "source", "allowed"),
+    [
+        ("push", None, True),
+        ("pull_request", "us/project", True),
+        ("pull_request", "fork/project", False),
+        ("pull_request", None, False),
+        ("pull_request_target", "fork/project", False),
+        ("workflow_run", None, False),
+        ("issue_comment", None, False),
+        ("merge_group", None, False),
+    ],
+)
+def test_a_project_reaches_a_card_only_with_its_own_code(event, source, allowed):
+    payload = {"pull_request": {"head": {"repo": {"full_name": source}}}} if source else {}
+    context = {
+        "github": {"event_name": event, "repository": "us/project", "event": payload},
+        "needs": {"plan": {"outputs": {"on-cards": "gfx90a"}}},
+        "inputs": {"test": "ctest"},
+    }
+    assert holds(read_workflow("project.yml")["jobs"]["card"], context, so_far_good=True) == allowed
+
+
+def test_publishing_does_not_depend_on_the_jobs_on_cards():
+    jobs = read_workflow("matrix.yml")["jobs"]
+    assert not any("validate" in job.get("needs", ()) for job in jobs.values())
+    assert jobs["validate"]["name"] == JOB_PREFIX + "${{ matrix.arch }}"
+    assert set(jobs["validate"]["permissions"].values()) == {"read"}
+
+
+def test_only_targets_with_a_runner_get_a_job_on_a_card(tmp_path):
+    outputs = tmp_path / "outputs"
+    selectors = ("--arch", "gfx803,gfx906", "--tensile", "full,no-asm", "--runners", "RX 580, gfx1100")
+    jobs = gfxforge_json("ci-jobs", *selectors, env={"GITHUB_OUTPUT": str(outputs)})
+    written = dict(line.split("=", 1) for line in outputs.read_text().splitlines())
+
+    assert jobs["validate"] == [{"arch": "gfx803", "cells": "gfx803-rocm6.4-debian-full gfx803-rocm6.4-debian-no-asm"}]
+    assert (len(jobs["build"]), jobs["untested"]) == (4, ["gfx906"])
+    assert (json.loads(written["build"]), written["on-cards"]) == (jobs["build"], "gfx803")
+
+
+@pytest.mark.parametrize("size", [1, 249, 250, 256, 1000])
+def test_any_matrix_fits_githubs_limit(size):
+    plan = make_plan(Selection(arch=["gfx803"]))
+    cells = tuple(replace(plan.cells[0], id=f"cell-{number}") for number in range(size))
+    jobs = plan_jobs(replace(plan, cells=cells), ["gfx803"])
+    single = [job for job in read_workflow("matrix.yml")["jobs"].values() if "strategy" not in job]
+
+    assert len(jobs.build) + len(jobs.validate) + len(single) <= 256
+    assert [name for job in jobs.build for name in job["cells"].split()] == [cell.id for cell in cells]
+
+
+@pytest.fixture
+def set_up_runner(tmp_path, monkeypatch):
+    """GitHub's config.sh is a script that notes its arguments."""
+    script, noted = tmp_path / "config.sh", tmp_path / "arguments"
+    script.write_text('#!/bin/sh\necho "$@" >arguments\n')
+    script.chmod(0o755)
+
+    def run(host, *scope):
+        monkeypatch.setenv("GFXFORGE_HOST_ROOT", str(sample_host(host, tmp_path / "host", devices=True)))
+        command = [CHECKOUT / "ci/setup-runner.sh", tmp_path, "https://hub.example/us", *scope]
+        return subprocess.run(command).returncode, noted.read_text().strip() if noted.exists() else None
+
+    return run
+
+
+def test_a_runner_is_labelled_with_its_cards(set_up_runner):
+    arguments = "--url https://hub.example/us --labels gfx803 --runnergroup gpu"
+    assert set_up_runner("rx580", "--group", "gpu") == (0, arguments)
+
+
+@pytest.mark.parametrize("scope", [(), ("--group", "Default"), ("--group",)])
+def test_a_runner_that_forks_could_reach_is_not_set_up(set_up_runner, scope):
+    assert set_up_runner("rx580", *scope) == (2, None)
