@@ -7,11 +7,13 @@
 # A part is "gfxcheck", "standin", or a file of checks such as checks/runtime.cpp. The default is all of them.
 # checks/NAME.cpp becomes OUT/checks/NAME.so, and checks/NAME.hip becomes OUT/$GPU_TARGET/NAME.so. Where a header or
 # hipcc is missing, NAME.so.unbuilt says so instead. Reads CXX, CXXFLAGS, HIPCC, GPU_TARGET, JOBS and ROCM_PATH.
+# shellcheck disable=SC2013,SC2046,SC2086  # flags and files are lists of words
 set -eu
 
 self=$(readlink -f "$0")
 mkdir -p "${1:?usage: build.sh OUT [PART]...}"
 out=$(readlink -f "$1")
+case $out in *[[:space:]]*) echo "build.sh: OUT must have no space in its path: $out" >&2; exit 2 ;; esac
 shift
 cd "$(dirname "$self")"
 
@@ -66,7 +68,7 @@ compile() {
             # hipcc had another name for this option before ROCm 4.1.
             option=--offload-arch
             has_header hip/amd_detail/amd_hip_runtime.h || option=--amdgpu-target
-            $hipcc -std=c++17 $flags $(declared flags "$1") "$option=$GPU_TARGET" -c "$1" -o "$object" ;;
+            $ccache $hipcc -std=c++17 $flags $(declared flags "$1") "$option=$GPU_TARGET" -c "$1" -o "$object" ;;
         *) $ccache $cxx -std=c++14 $host_flags $(declared flags "$1") -c "$1" -o "$object" ;;
     esac
 }

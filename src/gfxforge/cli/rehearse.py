@@ -1,6 +1,5 @@
 """The `rehearse` task."""
 
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -72,8 +71,7 @@ def rehearse(
         raise BadInput(f"--workdir is {workdir!r}.", next_step="Give an absolute path in the container.")
     store = Results(results)
     engine, casts = _casts(selection, image)
-    writes = any(each.writable for each in options.mounts)
-    options = replace(options, workdir=workdir, user=_caller(engine) if writes else None)
+    options = replace(options, workdir=workdir)
 
     runs = []
     for subject, pose in casts:
@@ -120,13 +118,6 @@ def _casts(selection: "Selection", image: str | None) -> tuple["Engine", list[tu
             named = [TargetId(arch) for arch in ([cell.arch] if cell else present_targets(read_host(catalog), catalog))]
         pairs = [(image_subject(engine, catalog, image, catalog.targets[each.processor]), each) for each in named]
     return engine, [(subject, Pose(subject.target, target.sramecc, target.xnack)) for subject, target in pairs]
-
-
-def _caller(engine: "Engine") -> str:
-    """The user inside whose files are the caller's outside."""
-    from gfxforge.host import EngineKind
-
-    return "0:0" if EngineKind.of(engine.info).rootless else f"{os.getuid()}:{os.getgid()}"
 
 
 def _relay(chunk: bytes) -> None:

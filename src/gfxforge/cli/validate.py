@@ -177,5 +177,8 @@ def _read_seed(text: str) -> int:
 
 def _show_checks(out: Output, checks: Sequence["Check"]) -> None:
     out.document({"checks": [check.to_json() for check in checks]})
-    rows = ((check.name, " ".join(check.needs) or "-", check.when, check.summary) for check in checks)
-    out.table(rows, header=("Check", "Needs", "Runs", "Shows that"))
+    rows = (
+        (check.name, " ".join(check.needs) or "-", check.when, "no" if check.is_extra else "yes", check.summary)
+        for check in checks
+    )
+    out.table(rows, header=("Check", "Needs", "Runs", "Required", "Shows that"))

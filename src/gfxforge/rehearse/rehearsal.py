@@ -7,6 +7,7 @@ from dataclasses import replace
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Engine, Image
 from gfxforge.explain import finding_of
+from gfxforge.host import EngineKind, gpu_access, read_host
 from gfxforge.plan import Cell
 from gfxforge.status import Status
 from gfxforge.suite.checks import Check, read_checks
@@ -72,7 +73,12 @@ def _session(
     engine: Engine, subject: Subject, pose: Pose, options: Options, checks: Sequence[Check], progress: Progress
 ) -> Session:
     compiled = compile_suite(engine, subject, checks, stand_in=True, progress=progress)
-    return Session(engine, subject, compiled, options, rehearse=True, environment=pose.environment()).on_stand_in()
+    # No devices, but what it takes for mounts to work here.
+    access = gpu_access(read_host(subject.catalog), (), EngineKind.of(engine.info))
+    if options.user is None and any(mount.writable for mount in options.mounts):
+        options = replace(options, user=access.user)
+    session = Session(engine, subject, compiled, options, rehearse=True, environment=pose.environment(), access=access)
+    return session.on_stand_in()
 
 
 def _new_run(subject: Subject, pose: Pose) -> Run:

@@ -46,13 +46,24 @@ class Check:
         return bool(self.flags & {"all-devices", "multi-gpu"})
 
     @property
+    def is_extra(self) -> bool:
+        """Whether a cell can pass without it."""
+        return bool(self.flags & {"long", "optional"} or self.input)
+
+    @property
     def when(self) -> str:
         if self.input:
             return f"with {INPUT_FLAGS.get(self.input, self.input)}"
         return "with --long" if "long" in self.flags else "on 2+ GPUs" if "multi-gpu" in self.flags else "always"
 
     def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "summary": self.summary, "needs": list(self.needs), "runs": self.when}
+        return {
+            "name": self.name,
+            "summary": self.summary,
+            "needs": list(self.needs),
+            "runs": self.when,
+            "required": not self.is_extra,
+        }
 
     def module(self, processor: str) -> str:
         """Where build.sh puts it."""

@@ -92,7 +92,7 @@ def _duty_of(check: Check, subject: Subject, options: Options, rules: list[Check
         *(f"needs --risky: {rule.reason}" for rule in dangers if not rule.steps and not risky),
         *([f"needs {INPUT_FLAGS.get(check.input, check.input)}"] if check.input and not options.inputs(check) else []),
     ]
-    extra = check.flags & {"long", "optional"} or any(not rule.steps for rule in dangers)
+    extra = check.is_extra or any(not rule.steps for rule in dangers)
     optional = extra or applying(rule for file in rules for rule in file.optional)
     steps = (step for rule in by_design + ([] if risky else dangers) for step in rule.steps)
     required = not (excuses or optional) and all(map(subject.promises, check.needs))
