@@ -1,14 +1,20 @@
 """A cell's image."""
 
+from gfxforge import labels
 from gfxforge.build.builder import WORKING_BYTES, Builder
+from gfxforge.build.sources import compile_parts, context_of
 from gfxforge.engine import Image
 from gfxforge.plan import Cell
-from gfxforge.render import render_cell
 
 
 def build_cell(builder: Builder, cell: Cell) -> tuple[Image, bool]:
     """As `Builder.build`."""
-    return builder.build(cell.image, render_cell(cell, builder.catalog), cell.stack, needed_bytes(cell))
+    context = context_of(builder, cell)
+    if cell.compiled:
+        current = builder.engine.image(cell.image)
+        if not current or current.labels.get(labels.INPUTS) != builder.arguments(context, cell.stack)["INPUTS"]:
+            compile_parts(builder, cell, cell.compiled)
+    return builder.build(cell.image, context, cell.stack, needed_bytes(cell))
 
 
 def needed_bytes(cell: Cell) -> int:

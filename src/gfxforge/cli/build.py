@@ -1,9 +1,11 @@
 """The `build` task."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gfxforge.cli.command import command
+from gfxforge.cli.export import export_cells
 from gfxforge.cli.output import Output, error_json, format_duration, format_size, program
 from gfxforge.cli.plan import show_parts, show_unsupported
 from gfxforge.cli.results import RESULTS_HELP
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from gfxforge.results import Results
 
 MIRROR_HELP = "A Debian mirror or snapshot. Default: the stack's snapshot, else the base image's mirror."
+REFRESH_HELP = "Read the package index anew, for updates or when the mirror has moved on."
+DEFAULT_LOCK = "gfxforge.lock"
 _MEANINGS = {
     Status.BUILT: "the image exists and its libraries load; it was not inspected or rehearsed",
     Status.INSPECTED: "its device code, indexes and links agree; nothing has run on a GPU",
@@ -31,13 +35,16 @@ _MEANINGS = {
         "check": "Inspect and rehearse each image. With --no-check, the cell stays `built`.",
         "validate": "Then validate on the cards that are present. With --matrix, also write the matrix to site/.",
         "mirror": MIRROR_HELP,
-        "refresh": "Read the package index anew, for updates or when the mirror has moved on.",
+        "refresh": REFRESH_HELP,
+        "locked": f"Refuse to build from anything but what this file of `lock` holds. Without a value: {DEFAULT_LOCK}.",
+        "export": "Write the libraries to DIR/ID instead of making an image. With --only, just those named.",
         "cache_from": "A cache for BuildKit to read, as `docker build --cache-from` takes it.",
         "cache_to": "Where BuildKit writes its cache. Without buildx, only type=inline.",
         "builder": "A buildx builder, such as a remote one.",
         "results": RESULTS_HELP,
     },
     iterable=["cache_from"],
+    optional=["locked"],
 )
 def build(
     out: Output,
@@ -46,6 +53,8 @@ def build(
     validate: bool = False,
     mirror: str | None = None,
     refresh: bool = False,
+    locked: str | bool | None = None,
+    export: str | None = None,
     cache_from: Sequence[str] | None = None,
     cache_to: str | None = None,
     builder: str | None = None,
@@ -58,21 +67,33 @@ def build(
               build --matrix matrix.yaml --validate
     """
     from gfxforge.build.builder import Builder, refresh_index
+    from gfxforge.build.lock import lock_for, locked_builder
     from gfxforge.build.mirror import read_mirror
     from gfxforge.cli.progress import progress_for
     from gfxforge.engine import Engine
     from gfxforge.engine.buildkit import Caching
+    from gfxforge.errors import BadInput
     from gfxforge.pipeline import make_cell
     from gfxforge.plan import make_plan
     from gfxforge.results import Results
 
     plan = make_plan(_with_present_cards(selection))
+    if export is not None and (validate or not export):
+        raise BadInput(
+            "--export needs a directory, and makes no image to validate.", next_step="Give --export DIR alone."
+        )
+    lock = None if locked is None else lock_for(Path(locked if isinstance(locked, str) else DEFAULT_LOCK), plan.cells)
     address = None if mirror is None else read_mirror(mirror)
     store = Results(results)
     caching = Caching(tuple(cache_from or ()), cache_to, builder)
     maker = Builder(Engine.connect(), plan.catalog, progress_for(out), address, caching)
     for stack in {cell.stack.name: cell.stack for cell in plan.cells if refresh}.values():
         refresh_index(stack)
+    if lock:
+        maker = locked_builder(maker, plan.cells, lock)
+    if export:
+        export_cells(out, maker, plan, Path(export), alone=bool(selection.only))
+        return 0
 
     outcomes = []
     for number, cell in enumerate(plan.cells, 1):

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import ValidationError
+
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.catalog import patch_file
 from gfxforge.catalog.model import Stack
@@ -31,6 +33,8 @@ class Recipe:
     # Names the recipe apart from the target and the user's changes. Records of builds are kept under it.
     digest: str
     changed: bool
+    # The user's ref is not a commit, so it may name another one tomorrow.
+    may_move: bool = False
 
     @property
     def origin(self) -> str:
@@ -40,6 +44,11 @@ class Recipe:
             return f"a local tree, {self.tree.digest[:12]}"
         main = next(iter(self.steps.fetch.values()))
         return main.archive.rpartition("/")[2] if main.archive else f"{main.git} at {main.ref}"
+
+
+def library_directory(stack: Stack) -> str:
+    """Under the stack's prefix."""
+    return "lib" if stack.repositories else "lib/x86_64-linux-gnu"
 
 
 def rules_for(name: str, arch: str, stack: Stack, tensile: str, catalog: Catalog) -> list[SourceRule]:
@@ -58,11 +67,15 @@ def recipe_of(
         "source": SOURCE_ROOT,
         "python": PYTHON_ROOT,
         "jobs": _JOBS,
-        "lib": "lib" if stack.repositories else "lib/x86_64-linux-gnu",
+        "lib": library_directory(stack),
     }
     general = _filled(keys, stack.placeholders | places)
     patches = tuple(_own_patches(general.get("patches", ()), catalog))
-    steps = Steps.model_validate(_filled(general, {"arch": arch}))
+    try:
+        steps = Steps.model_validate(_filled(general, {"arch": arch}))
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise BadInput(f"The source rules of {name} do not add up to a recipe.", detail="\n".join(faults)) from None
     _check(name, steps)
     doing = sorted((key, value) for key, value in general.items() if key not in _ADVICE)
     digest = hashlib.sha256(repr((stack.name, doing, patches)).encode()).hexdigest()[:16]
@@ -74,7 +87,8 @@ def recipe_of(
         steps = _at_ref(name, steps, change.ref)
     if change.tree:
         steps = steps.model_copy(update={"version": ""})
-    return Recipe(steps, patches + change.patches, change.tree, digest, changed=True)
+    may_move = bool(change.ref and not re.fullmatch(r"[0-9a-f]{40}", change.ref))
+    return Recipe(steps, patches + change.patches, change.tree, digest, changed=True, may_move=may_move)
 
 
 def _sum(rules: list[SourceRule]) -> dict[str, Any]:

@@ -6,39 +6,80 @@ them, `files-NAME`, leaves in /out the files to add.
 """
 
 import json
+from dataclasses import replace
 
 from gfxforge import paths
 from gfxforge.catalog import Catalog
+from gfxforge.catalog.model import Setting
+from gfxforge.errors import BadInput
 from gfxforge.plan import Cell
 from gfxforge.render.context import Context, shipped_files
 from gfxforge.render.description import labels_of, planned_manifest
-from gfxforge.render.packages import core_packages, packagings_of, repacks_of, runtime_layer
+from gfxforge.render.endings import Ending
+from gfxforge.render.miopen_kernels import kernel_stages
+from gfxforge.render.packages import core_packages, repacks_of, runtime_layer
+from gfxforge.render.source import sources_of
 from gfxforge.render.templates import render_context
 
 COMPONENTS = paths.DOCKERFILES / "components"
 
 
-def render_cell(cell: Cell, catalog: Catalog, base_image: str | None = None) -> Context:
+def render_cell(
+    cell: Cell,
+    catalog: Catalog,
+    base_image: str | None = None,
+    *,
+    tools_image: str | None = None,
+    ending: Ending | None = None,
+    fetched_at: str = "",
+) -> Context:
+    """A new `fetched_at` makes BuildKit fetch a user's branch again."""
+    if not cell.buildable:
+        raise BadInput(
+            f"{cell.id} has changes that its ID does not spell out.",
+            next_step="Give the --patch, --ref, --tree, --convolutions or --recipes that it was made with.",
+        )
+    stack, sources = cell.stack, sources_of(cell, catalog)
     files = {
         "cell.json": (json.dumps(planned_manifest(cell), indent=1) + "\n").encode(),
         **shipped_files(paths.PACKAGE / "binaries", "binaries"),
     }
     for part in cell.included:
         files |= shipped_files(COMPONENTS / part.name, f"components/{part.name}")
+    for build in sources.builds:
+        files |= build.files | ({"fetched-at": fetched_at.encode()} if build.recipe.may_move else {})
+    if kernels := kernel_stages(cell, catalog):
+        files |= kernels.files
     repacks = repacks_of(cell)
-    settings = (setting for part in cell.included for setting in part.component.environment)
-    return render_context(
+    setups = [part for part in cell.included if part.packaging and f"components/{part.name}/setup.sh" in files]
+    context = render_context(
         "cell.Dockerfile.j2",
         files,
         cell=cell,
-        stack=cell.stack,
-        base_image=base_image or catalog.bases[cell.stack.base].image,
+        stack=stack,
+        base_image=base_image or catalog.bases[stack.base].image,
+        tools_image=tools_image or catalog.bases[stack.tools_base or stack.base].image,
         core=core_packages(cell.stack, catalog),
-        repacks=repacks,
+        repacks=[*repacks, *sources.repacks],
+        sources=sources,
         runtime=runtime_layer(cell, repacks),
         target_stages=[repack.stage for repack in repacks if repack.package.cut],
-        setups=[name for name in packagings_of(cell) if f"components/{name}/setup.sh" in files],
+        setups=[part.name for part in setups if not part.recipe],
+        late_setups=[part.name for part in setups if part.recipe],
         made_in_image=[part.name for part in cell.included if (COMPONENTS / part.name / "stages.j2").exists()],
-        environment=[setting for setting in settings if setting.covers(cell.arch, cell.stack)],
+        miopen_kernels=kernels,
+        environment=_environment(cell),
         labels=labels_of(cell),
+        ending=ending,
     )
+    trees = {f"trees/{build.name}": build.recipe.tree for build in sources.builds if build.recipe.tree}
+    return replace(context, trees=trees)
+
+
+def _environment(cell: Cell) -> list[Setting]:
+    settings = (setting for part in cell.included for setting in part.component.environment)
+    chosen = [setting for setting in settings if setting.covers(cell.arch, cell.stack)]
+    if cell.override:
+        reason = f"{cell.runs_on} runs the code of {cell.arch}, which AMD does not support"
+        chosen.append(Setting(name="HSA_OVERRIDE_GFX_VERSION", value=cell.override, reason=reason))
+    return chosen

@@ -2,15 +2,20 @@
 
 import hashlib
 import re
+import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+
+from gfxforge.plan.changes import Tree
 
 
 @dataclass(frozen=True)
 class Context:
     files: Mapping[str, bytes]
+    # Users' source trees, which may be too large to hold. A file of the context carries the digest of each.
+    trees: Mapping[str, Tree] = field(default_factory=dict)
 
     @property
     def dockerfile(self) -> str:
@@ -36,6 +41,11 @@ class Context:
             path.chmod(0o644)
             for parent in Path(name).parents[:-1]:
                 (directory / parent).chmod(0o755)
+        for name, tree in self.trees.items():
+            shutil.rmtree(directory / name, ignore_errors=True)
+            for file in tree.files:
+                (directory / name / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(tree.path / file, directory / name / file, follow_symlinks=False)
 
 
 @cache

@@ -9,7 +9,7 @@ from gfxforge.plan import Cell, How, Part
 def origin_of(part: Part, cell: Cell) -> str:
     if part.how is How.PACKAGE and part.packaging and part.packaging.packages:
         names = ", ".join(package.name for package in part.packaging.packages if package.version)
-        return f"{cell.stack.vendor.title()} {cell.stack.name}: {names or part.packaging.packages[0].name}"
+        return f"{cell.stack.maker}: {names or part.packaging.packages[0].name}"
     return part.reason
 
 
@@ -23,11 +23,18 @@ def labels_of(cell: Cell) -> dict[str, str]:
         labels.ROCM: cell.stack.rocm,
         labels.TENSILE: cell.tensile,
     }
+    if cell.override_for:
+        described["org.opencontainers.image.title"] += f", run on {cell.runs_on} under HSA_OVERRIDE_GFX_VERSION"
     for part in cell.included:
         if part.version:
             described[f"{labels.COMPONENT}.{part.name}.version"] = part.version
         described[f"{labels.COMPONENT}.{part.name}.origin"] = origin_of(part, cell)
     return described
+
+
+def _packages_of(part: Part) -> list[str]:
+    names = [package.name for package in part.packaging.packages] if part.packaging else []
+    return [part.name, *names] if part.recipe and not part.replaced else names
 
 
 def planned_manifest(cell: Cell) -> dict[str, Any]:
@@ -36,7 +43,7 @@ def planned_manifest(cell: Cell) -> dict[str, Any]:
         {
             **part.to_json(),
             "origin": None if part.how is How.SKIPPED else origin_of(part, cell),
-            "packages": [package.name for package in part.packaging.packages] if part.packaging else [],
+            "packages": _packages_of(part),
         }
         for part in cell.parts
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Package, Packaging, Stack
-from gfxforge.plan import Cell, How
+from gfxforge.plan import Cell, Part
 
 # Every image and the compiler need it, and with LLVM it is the largest part, so it has a layer to itself.
 CORE = "hip"
@@ -46,27 +46,42 @@ def unique(packages: Iterable[Package]) -> tuple[Package, ...]:
     return tuple(by_name.values())
 
 
+def wanted(package: Package) -> str:
+    return f"{package.name}={package.version}" if package.version else package.name
+
+
 def packagings_of(cell: Cell) -> dict[str, Packaging]:
-    return {part.name: part.packaging for part in cell.included if part.how is How.PACKAGE and part.packaging}
+    return {part.name: part.packaging for part in cell.included if part.packaging}
+
+
+def installed_from_archive(part: Part) -> list[Package]:
+    return [package for package in (part.packaging.packages if part.packaging else ()) if package != part.replaced]
+
+
+def repacks_for(part: Part, cell: Cell) -> list[Repack]:
+    no_asm = ("--no-asm",) if part.component.tensile and cell.tensile == NO_ASM else ()
+    packages = (package for package in installed_from_archive(part) if package.repacked)
+    return [Repack(package, ("--arch", cell.arch, *no_asm) if package.cut else ()) for package in packages]
 
 
 def repacks_of(cell: Cell) -> list[Repack]:
-    repacks = []
-    for part in cell.included:
-        no_asm = ("--no-asm",) if part.component.tensile and cell.tensile == NO_ASM else ()
-        for package in part.packaging.packages if part.how is How.PACKAGE and part.packaging else ():
-            if package.repacked:
-                repacks.append(Repack(package, ("--arch", cell.arch, *no_asm) if package.cut else ()))
-    return repacks
+    return [repack for part in cell.included for repack in repacks_for(part, cell)]
 
 
 def runtime_layer(cell: Cell, repacks: list[Repack]) -> Layer:
-    packagings = packagings_of(cell)
-    packages = [package for name, each in packagings.items() if name != CORE for package in each.packages]
+    packages = [package for part in cell.included if part.name != CORE for package in installed_from_archive(part)]
     if any(part.component.adds_headers for part in cell.included):
-        packages += headers_of(packagings.values())
+        packages += headers_of(packagings_of(cell).values())
+    cut = {repack.package for repack in repacks if repack.package.cut}
+    # In the order of the parts, so that this layer is the same whether a library is cut or compiled.
+    placeholders = (
+        package
+        for part in cell.included
+        for package in (part.packaging.packages if part.packaging else ())
+        if package in cut or package == part.replaced
+    )
     return Layer(
         plain=unique(package for package in packages if not package.repacked),
-        empty=tuple(repack.package for repack in repacks if repack.package.cut),
+        empty=tuple(placeholders),
         stages=tuple(repack.stage for repack in repacks if not repack.package.cut),
     )

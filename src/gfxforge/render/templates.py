@@ -8,8 +8,8 @@ from typing import Any
 import jinja2
 
 from gfxforge import labels, paths
-from gfxforge.catalog.model import Package
 from gfxforge.render.context import Context, shipped_files
+from gfxforge.render.packages import wanted
 
 
 def quoted(text: str) -> str:
@@ -17,10 +17,6 @@ def quoted(text: str) -> str:
     if re.search(r"[\r\n]", text):
         raise ValueError(f"a Dockerfile cannot hold the line break in {text!r}")
     return '"' + re.sub(r'([\\"$])', r"\\\1", text) + '"'
-
-
-def _wanted(package: Package) -> str:
-    return f"{package.name}={package.version}" if package.version else package.name
 
 
 @cache
@@ -32,7 +28,7 @@ def _jinja() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters |= {"shell": shlex.quote, "quoted": quoted, "wanted": _wanted}
+    environment.filters |= {"shell": shlex.quote, "quoted": quoted, "wanted": wanted}
     environment.globals |= {"inputs_label": labels.INPUTS, "manifest_path": labels.MANIFEST_PATH}
     return environment
 

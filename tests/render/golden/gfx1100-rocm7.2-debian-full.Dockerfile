@@ -42,17 +42,6 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     sh /gfxforge/scripts/tools.sh
 
-# Fetch libhipblaslt1 and cut it down to gfx1100
-FROM system AS repack-libhipblaslt1
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
-    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
-    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
-    --mount=source=binaries,target=/gfxforge/binaries \
-    --mount=type=cache,id=gfxforge-experimental-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100
-
 # Fetch librocblas5 and cut it down to gfx1100
 FROM system AS repack-librocblas5
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -63,15 +52,6 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=type=cache,id=gfxforge-experimental-repack-librocblas5,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas5=7.2.4 '' '' --arch gfx1100
-
-# Fetch libmiopen1 and repack it
-FROM system AS repack-libmiopen1
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
-    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
-    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=type=cache,id=gfxforge-experimental-repack-libmiopen1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libmiopen1=7.2.4 libmiopen-tests-data ''
 
 # Fetch librocsolver0 and cut it down to gfx1100
 FROM system AS repack-librocsolver0
@@ -84,6 +64,26 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=type=cache,id=gfxforge-experimental-repack-librocsolver0,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocsolver0=7.2.4 '' '' --arch gfx1100
 
+# Fetch libmiopen1 and repack it
+FROM system AS repack-libmiopen1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=type=cache,id=gfxforge-experimental-repack-libmiopen1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libmiopen1=7.2.4 libmiopen-tests-data ''
+
+# Fetch libhipblaslt1 and cut it down to gfx1100
+FROM system AS repack-libhipblaslt1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-experimental-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100
+
 # Install what all targets share
 FROM core AS runtime
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -92,9 +92,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=repack-libmiopen1,source=/out,target=/gfxforge/debs/repack-libmiopen1 \
     sh /gfxforge/scripts/install.sh \
-      --empty libhipblaslt1=7.2.4 '' \
       --empty librocblas5=7.2.4 '' \
       --empty librocsolver0=7.2.4 '' \
+      --empty libhipblaslt1=7.2.4 '' \
       rocminfo=7.2.4 \
       libhipblas3=7.2.4
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -107,9 +107,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
 FROM runtime AS assembled
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
-    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-librocblas5,source=/out,target=/gfxforge/debs/repack-librocblas5 \
     --mount=from=repack-librocsolver0,source=/out,target=/gfxforge/debs/repack-librocsolver0 \
+    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     sh /gfxforge/scripts/assemble.sh
 # MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
 ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
@@ -130,9 +130,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=source=cell.json,target=/gfxforge/cell.json \
-    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-librocblas5,source=/out,target=/gfxforge/debs/repack-librocblas5 \
     --mount=from=repack-librocsolver0,source=/out,target=/gfxforge/debs/repack-librocsolver0 \
+    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     sh /gfxforge/scripts/verify.sh gfx1100
 
 # Add the manifest
@@ -141,7 +141,7 @@ COPY --from=verified /out/manifest.json /usr/share/gfxforge/manifest.json
 CMD ["bash"]
 LABEL \
     org.opencontainers.image.title="ROCm 7.2 (Debian experimental) for gfx1100" \
-    org.opencontainers.image.description="HIP runtime, hipBLASLt, rocBLAS, rocminfo, MIOpen, rocSOLVER, hipBLAS" \
+    org.opencontainers.image.description="HIP runtime, rocBLAS, rocminfo, rocSOLVER, MIOpen, hipBLAS, hipBLASLt" \
     org.opencontainers.image.version="gfx1100-rocm7.2-debian-full" \
     io.gfxforge.cell="gfx1100-rocm7.2-debian-full" \
     io.gfxforge.arch="gfx1100" \
@@ -149,18 +149,18 @@ LABEL \
     io.gfxforge.tensile="full" \
     io.gfxforge.component.hip.version="7.2.4" \
     io.gfxforge.component.hip.origin="Debian experimental: libamdhip64-7" \
-    io.gfxforge.component.hipblaslt.version="7.2.4" \
-    io.gfxforge.component.hipblaslt.origin="Debian experimental: libhipblaslt1" \
     io.gfxforge.component.rocblas.version="7.2.4" \
     io.gfxforge.component.rocblas.origin="Debian experimental: librocblas5" \
     io.gfxforge.component.rocminfo.version="7.2.4" \
     io.gfxforge.component.rocminfo.origin="Debian experimental: rocminfo" \
-    io.gfxforge.component.miopen.version="7.2.4" \
-    io.gfxforge.component.miopen.origin="Debian experimental: libmiopen1" \
     io.gfxforge.component.rocsolver.version="7.2.4" \
     io.gfxforge.component.rocsolver.origin="Debian experimental: librocsolver0" \
+    io.gfxforge.component.miopen.version="7.2.4" \
+    io.gfxforge.component.miopen.origin="Debian experimental: libmiopen1" \
     io.gfxforge.component.hipblas.version="7.2.4" \
-    io.gfxforge.component.hipblas.origin="Debian experimental: libhipblas3"
+    io.gfxforge.component.hipblas.origin="Debian experimental: libhipblas3" \
+    io.gfxforge.component.hipblaslt.version="7.2.4" \
+    io.gfxforge.component.hipblaslt.origin="Debian experimental: libhipblaslt1"
 # Last, so that `clean` can tell this image from one that is built on it.
 ARG INPUTS
 LABEL io.gfxforge.inputs="${INPUTS}"

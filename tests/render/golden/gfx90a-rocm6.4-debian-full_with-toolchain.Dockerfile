@@ -38,17 +38,6 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     sh /gfxforge/scripts/tools.sh
 
-# Fetch libhipblaslt1 and cut it down to gfx90a
-FROM system AS repack-libhipblaslt1
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
-    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
-    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
-    --mount=source=binaries,target=/gfxforge/binaries \
-    --mount=type=cache,id=gfxforge-sid-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.1.1 '' '' --arch gfx90a
-
 # Fetch librocblas4 and cut it down to gfx90a
 FROM system AS repack-librocblas4
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -59,6 +48,17 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=type=cache,id=gfxforge-sid-repack-librocblas4,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx90a
+
+# Fetch libhipblaslt1 and cut it down to gfx90a
+FROM system AS repack-libhipblaslt1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=type=cache,id=gfxforge-sid-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.1.1 '' '' --arch gfx90a
 
 # Fetch libggml0-backend-hip and cut it down to gfx90a
 FROM system AS repack-libggml0-backend-hip
@@ -78,8 +78,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     sh /gfxforge/scripts/install.sh \
-      --empty libhipblaslt1=7.1.1 '' \
       --empty librocblas4=6.4.4 '' \
+      --empty libhipblaslt1=7.1.1 '' \
       --empty libggml0-backend-hip=0.27.0 '' \
       rocminfo=7.2.4 \
       hipcc=7.0.2 \
@@ -96,11 +96,11 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       libhipblas2=6.4.4 \
       llama.cpp-tools=0.7.0 \
       libamdhip64-dev \
-      libhipblaslt-dev \
-      libhipblas-common-dev \
       librocblas-dev \
       libmiopen-dev \
       libhipblas-dev \
+      libhipblaslt-dev \
+      libhipblas-common-dev \
       libllama-dev \
       libggml-dev
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -113,8 +113,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
 FROM runtime AS assembled
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
-    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
+    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-libggml0-backend-hip,source=/out,target=/gfxforge/debs/repack-libggml0-backend-hip \
     sh /gfxforge/scripts/assemble.sh
 # MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
@@ -136,8 +136,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=source=cell.json,target=/gfxforge/cell.json \
-    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
+    --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-libggml0-backend-hip,source=/out,target=/gfxforge/debs/repack-libggml0-backend-hip \
     sh /gfxforge/scripts/verify.sh gfx90a
 
@@ -147,7 +147,7 @@ COPY --from=verified /out/manifest.json /usr/share/gfxforge/manifest.json
 CMD ["bash"]
 LABEL \
     org.opencontainers.image.title="ROCm 6.4 (Debian sid) for gfx90a" \
-    org.opencontainers.image.description="HIP runtime, hipBLASLt, rocBLAS, rocminfo, hipcc, CMake and headers, MIOpen, hipBLAS, llama.cpp" \
+    org.opencontainers.image.description="HIP runtime, rocBLAS, rocminfo, hipcc, CMake and headers, MIOpen, hipBLAS, hipBLASLt, llama.cpp" \
     org.opencontainers.image.version="gfx90a-rocm6.4-debian-full_with-toolchain" \
     io.gfxforge.cell="gfx90a-rocm6.4-debian-full_with-toolchain" \
     io.gfxforge.arch="gfx90a" \
@@ -155,8 +155,6 @@ LABEL \
     io.gfxforge.tensile="full" \
     io.gfxforge.component.hip.version="6.4.3" \
     io.gfxforge.component.hip.origin="Debian sid: libamdhip64-6" \
-    io.gfxforge.component.hipblaslt.version="7.1.1" \
-    io.gfxforge.component.hipblaslt.origin="Debian sid: libhipblaslt1" \
     io.gfxforge.component.rocblas.version="6.4.4" \
     io.gfxforge.component.rocblas.origin="Debian sid: librocblas4" \
     io.gfxforge.component.rocminfo.version="7.2.4" \
@@ -167,6 +165,8 @@ LABEL \
     io.gfxforge.component.miopen.origin="Debian sid: libmiopen1" \
     io.gfxforge.component.hipblas.version="6.4.4" \
     io.gfxforge.component.hipblas.origin="Debian sid: libhipblas2" \
+    io.gfxforge.component.hipblaslt.version="7.1.1" \
+    io.gfxforge.component.hipblaslt.origin="Debian sid: libhipblaslt1" \
     io.gfxforge.component.llama-cpp.version="0.7.0" \
     io.gfxforge.component.llama-cpp.origin="Debian sid: llama.cpp-tools, libggml0-backend-hip"
 # Last, so that `clean` can tell this image from one that is built on it.

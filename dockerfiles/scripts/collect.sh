@@ -1,0 +1,42 @@
+#!/bin/sh
+# Completes /gfxforge/tree, and lists the packages whose libraries it needs.
+#
+#   collect.sh NAME PYTHON_ROOT PYTHON_MODULE VERSION [FROM TO]...
+# shellcheck source=common.sh
+. "${0%/*}/common.sh"
+
+name=$1 python_root=$2 module=$3 version=$4
+shift 4
+top=/gfxforge/source/$name tree=/gfxforge/tree
+mkdir -p "$tree/usr/share/doc/gfxforge-$name" /gfxforge/facts
+
+while [ $# -gt 0 ]; do
+    mkdir -p "$tree/$2"
+    cp -a "$top/$1/." "$tree/$2" || fail "the source has no directory $1"
+    shift 2
+done
+[ ! -d "$top" ] || find "$top" -maxdepth 3 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' \) -printf '%P\0' |
+    (cd "$top" && xargs -0r cp --parents --target-directory="$tree/usr/share/doc/gfxforge-$name")
+
+if [ -d /gfxforge/source/wheels ]; then
+    python3 -m pip install --no-cache-dir --no-index --no-deps --no-compile --target "$tree$python_root" \
+        /gfxforge/source/wheels/*.whl
+elif [ -n "$module" ]; then
+    # Other packages ask importlib.metadata whether this one is there.
+    metadata=$tree$python_root/$module-0.dist-info
+    case $version in [0-9]*) ;; *) version=0 ;; esac
+    mkdir -p "$metadata"
+    printf 'Metadata-Version: 2.1\nName: %s\nVersion: %s\n' "$module" "$version" >"$metadata/METADATA"
+fi
+if [ -n "$module" ]; then
+    mkdir -p "$tree/usr/lib/python3/dist-packages"
+    echo "$python_root" >"$tree/usr/lib/python3/dist-packages/gfxforge-$module.pth"
+fi
+
+find "$tree" -printf '%f\n' | sort -u >/tmp/own
+find "$tree" -type f \( -name '*.so*' -o -perm -u+x \) -exec objdump --private-headers {} + 2>/dev/null |
+    awk '$1 == "NEEDED" { print $2 }' | sort -u | comm -23 - /tmp/own | while read -r library; do
+    # Compilers keep private copies of libraries such as libgomp. The shortest path is the system's.
+    dpkg-query --search "*/$library" 2>/dev/null | awk '!/^diversion/ { print length($NF), $1 }' | sort -n |
+        sed -n '1s/^[0-9]* \([^:,]*\).*/\1/p'
+done | sort -u >/gfxforge/facts/depends

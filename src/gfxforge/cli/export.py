@@ -1,0 +1,26 @@
+"""`build --export`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gfxforge.cli.output import Output
+
+if TYPE_CHECKING:
+    from gfxforge.build.builder import Builder
+    from gfxforge.plan import Plan
+
+
+def export_cells(out: Output, builder: "Builder", plan: "Plan", directory: Path, *, alone: bool) -> None:
+    from gfxforge.build.export import export_cell, exported_parts
+    from gfxforge.plan.recipe import library_directory
+
+    cells = []
+    for cell, parts in [(cell, exported_parts(cell, alone=alone)) for cell in plan.cells]:
+        out.note(cell.id, "bold")
+        made = export_cell(builder, cell, parts, directory)
+        libraries = made.absolute() / cell.stack.prefix.lstrip("/") / library_directory(cell.stack)
+        cells.append({"id": cell.id, "directory": str(made), "components": [part.to_json() for part in parts]})
+        out.say(f"{made}: {', '.join(part.component.title for part in parts)}", "bold")
+        out.say(f"  They need the HIP runtime and the C library of {cell.stack.title}. Add to LD_LIBRARY_PATH:")
+        out.say(f"  {libraries}")
+    out.document({"cells": cells, "unsupported": [item.to_json() for item in plan.unsupported]})
