@@ -158,5 +158,7 @@ def show_findings(out: Output, inspection: "Inspection") -> None:
         if shown[key] <= _SHOWN_PER_RULE:
             out.say(f"\n{finding.severity}: {finding.path} [{finding.rule}]", _STYLES[finding.severity])
             out.table([("", finding.message), ("", f"Cure: {finding.cure}" if key[0] != "note" else finding.cure)])
+            if shown[key] == min(totals[key], _SHOWN_PER_RULE) and finding.reports and key[0] != "note":
+                out.say(f"  Reported at {finding.reports[0]}", "dim")
         elif shown[key] == totals[key]:
             out.say(f"\n{totals[key] - _SHOWN_PER_RULE:,} more [{finding.rule}]; --json lists them all.", "dim")

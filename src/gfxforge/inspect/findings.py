@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from gfxforge.catalog.issues import Severity
 
@@ -44,14 +45,17 @@ class Finding:
     path: str
     message: str
     cure: str
+    # Where others have reported this kind of fault.
+    reports: tuple[str, ...] = ()
 
-    def to_json(self) -> dict[str, str]:
+    def to_json(self) -> dict[str, Any]:
         return {
             "rule": self.rule.value,
             "severity": self.severity.value,
             "path": self.path,
             "message": self.message,
             "cure": self.cure,
+            "reports": list(self.reports),
         }
 
 

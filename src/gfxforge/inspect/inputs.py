@@ -64,7 +64,7 @@ def _inspect_image(engine: "Engine", catalog: Catalog, name: str, image: "Image"
         overridden = [Finding(Rule.TARGET_OVERRIDDEN, Severity.WARNING if fits else Severity.ERROR, "/", message, cure)]
     tree = Tree(name, Form.IMAGE, image.environment)
     with engine.export(image.id) as chunks:
-        found = _inspect(Case(tree, catalog, devices, labels.ARCH in image.labels), tar_members(name, chunks))
+        found = inspect_members(Case(tree, catalog, devices, labels.ARCH in image.labels), tar_members(name, chunks))
     findings = sorted([*overridden, *found.findings], key=lambda finding: finding.severity.rank)
     return replace(found, arch=_spelt(asked), findings=tuple(findings), content_id=image.content_id)
 
@@ -73,13 +73,13 @@ def inspect_path(catalog: Catalog, path: Path, arch: str | None = None) -> Inspe
     name, devices = str(path), _devices(arch, catalog)
     mode = path.stat().st_mode
     if stat.S_ISDIR(mode):
-        return _inspect(Case(Tree(name, Form.DIRECTORY), catalog, devices), directory_members(path))
+        return inspect_members(Case(Tree(name, Form.DIRECTORY), catalog, devices), directory_members(path))
     if not stat.S_ISREG(mode):
         raise BadInput(f"{name} is neither a file nor a directory.", next_step="Save it to a file, and inspect that.")
     with open_region(path) as region:
         if members := archive_members(name, region):
             tree = Tree(name, Form.ARCHIVE)
-            found = _inspect(Case(tree, catalog, devices), members)
+            found = inspect_members(Case(tree, catalog, devices), members)
             if "/manifest.json" in tree.regular and not found.files:
                 raise BadInput(f"{name} is a saved image.", next_step="`docker load` it, and inspect it by its name.")
             return found
@@ -87,7 +87,7 @@ def inspect_path(catalog: Catalog, path: Path, arch: str | None = None) -> Inspe
             raise BadInput(f"{name} is empty, cut off or no archive at all.", next_step="Download or build it again.")
         # The real name may give the release, as in libamdhip64.so.6.4.43484.
         member = file_member(f"/{path.resolve().name if '.so' in path.name else path.name}", path, region.size)
-        return _inspect(Case(Tree(name, Form.FILE), catalog, devices), [member])
+        return inspect_members(Case(Tree(name, Form.FILE), catalog, devices), [member])
 
 
 def _devices(arch: str | None, catalog: Catalog) -> tuple[TargetId, ...]:
@@ -98,7 +98,7 @@ def _spelt(devices: tuple[TargetId, ...]) -> str | None:
     return ",".join(map(str, devices)) or None
 
 
-def _inspect(case: Case, members: Iterable[Member]) -> Inspection:
+def inspect_members(case: Case, members: Iterable[Member]) -> Inspection:
     tree = case.tree
     with closing(Shelf()) as shelf:
         tree.read(members, Scanner(shelf, {device.processor for device in case.devices}))

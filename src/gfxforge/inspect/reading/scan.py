@@ -68,7 +68,7 @@ class Scanner:
             return self._index(file, region, budget)
         elif CODE_NAME.fullmatch(name) or (rocm_library(name) and not region.size):
             file.kind = Kind.LIBRARY if rocm_library(name) else Kind.CODE_OBJECT
-            starts = (elf.MAGIC + b"\2\1", bundle.PLAIN_MAGIC, kpack.MAGIC)
+            starts = (elf.MAGIC + b"\2\1", bundle.PLAIN_MAGIC, bundle.COMPRESSED_MAGIC, kpack.MAGIC)
             if any(start.startswith(head) for start in starts):
                 raise FormatError(f"cut off after {len(head)} bytes")
             if not any(head):

@@ -64,7 +64,7 @@ def spare_builds(case: Case) -> set[File]:
 
 
 def _finds_its_rocm(case: Case, file: File) -> bool:
-    return all(need.found for need in case.loader.process(file).needs if rocm_library(need.name) == "amdhip64")
+    return all(need.found for need in case.loader.process(file).needs if rocm_library(need.name))
 
 
 def check(case: Case) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from gfxforge.binaries.targets import FEATURES, TargetId
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import override_for
-from gfxforge.catalog.issues import Severity
+from gfxforge.catalog.issues import Severity, filled
 from gfxforge.inspect.findings import Finding, Rule, counted, some
 from gfxforge.inspect.reading.tree import Tree
 from gfxforge.inspect.rules.loader import Loader
@@ -29,7 +29,9 @@ class Case:
         return Loader(self.tree)
 
     def finding(self, rule: Rule, path: str, message: str, cure: str, severity: Severity = Severity.ERROR) -> Finding:
-        return Finding(rule, severity, self.tree.show(path), message, cure)
+        issues = (issue for issue in self.catalog.issues.values() if rule in issue.rules and not issue.targets)
+        reports = dict.fromkeys(report for issue in issues for report in issue.reports)
+        return Finding(rule, severity, self.tree.show(path), message, cure, tuple(reports))
 
     def modes(self, device: TargetId) -> list[TargetId]:
         """Every mode that the device may be in."""
@@ -89,5 +91,7 @@ class Case:
             if issue.kernels and issue.covers(processor):
                 pattern = re.compile(issue.kernels)
                 if bad := sorted(name for name in kernels if pattern.search(name)):
-                    message = f"{issue.title} ({issue.id}): {counted(len(bad), 'such kernel')} can run on {processor}."
-                    yield self.finding(Rule.KNOWN_BAD_KERNELS, path, message, issue.cure, Severity.WARNING)
+                    title, cure = (filled(text, {"arch": processor}) for text in (issue.title, issue.cure))
+                    message = f"{title} ({issue.id}): {counted(len(bad), 'such kernel')} can run on {processor}."
+                    shown = self.tree.show(path)
+                    yield Finding(Rule.KNOWN_BAD_KERNELS, Severity.WARNING, shown, message, cure, issue.reports)
