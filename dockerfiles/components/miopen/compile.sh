@@ -4,8 +4,8 @@ root=@ROOT@
 llvm=/usr/lib/llvm-@LLVM@
 
 case "$0 $*" in
-/usr/bin/*" --hip-link "*" -DHIP_PACKAGE_VERSION_FLAT="*) ;;
-/usr/bin/*)
+/build/*/clang-@LLVM@" "* | /usr/bin/*" --hip-link "*" -DHIP_PACKAGE_VERSION_FLAT="*) ;;
+*)
     # Not MIOpen calling, so behave as the command that this one displaces.
     [ -x "$llvm/bin/clang++" ] && exec "$llvm/bin/clang++" "$@"
     echo "$0 is here for MIOpen alone. For a compiler: apt-get install clang-@LLVM@" >&2
