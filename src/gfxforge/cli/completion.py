@@ -69,7 +69,7 @@ def _values_of(flag: str) -> Iterable[str]:
     stacks = catalog.stacks.values()
     values: dict[str, Iterable[str]] = {
         "--arch": catalog.targets,
-        **dict.fromkeys(("--rocm", "--good", "--bad"), tuple(stack.rocm for stack in stacks)),
+        **dict.fromkeys(("--rocm", "--from", "--to"), tuple(stack.rocm for stack in stacks)),
         "--stack": (stack.vendor for stack in stacks),
         "--tensile": (*catalog.tensile, "all"),
         **dict.fromkeys(("--with", "--without", "--only", "--source"), catalog.components),
