@@ -1,4 +1,4 @@
-"""Runs a workflow's own steps on this machine. Checkouts and artifacts are directories; nothing else is stood in for."""
+"""Runs a workflow's own steps on this machine. Directories stand in for checkouts, artifacts and Pages."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
 from pathlib import Path
 
 import yaml
@@ -135,9 +134,8 @@ class WorkflowRun:
             case "download-artifact" if "name" in inputs:
                 shutil.copytree(artifacts / inputs["name"], path)
             case "download-artifact":
-                for artifact in artifacts.iterdir():
-                    if fnmatch(artifact.name, inputs["pattern"]):
-                        shutil.copytree(artifact, path / artifact.name)
+                for artifact in artifacts.glob(inputs["pattern"]):
+                    shutil.copytree(artifact, path / artifact.name)
             case "deploy-pages":
                 self.pages = artifacts / inputs["artifact_name"]
             case other:

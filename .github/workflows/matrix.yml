@@ -160,7 +160,9 @@ jobs:
         run: ./inv fetch --before "$TAG" --results out/baseline
       - name: Write the matrix
         id: matrix
-        run: ./inv matrix --matrix "$MATRIX" --results out/records --results out/baseline --out site
+        run: |
+          mkdir -p out/records
+          ./inv matrix --matrix "$MATRIX" --results out/records --results out/baseline --out site
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: site

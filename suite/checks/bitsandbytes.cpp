@@ -49,7 +49,7 @@ GFX_CHECK("bitsandbytes", "The image's own bitsandbytes imports, loads its ROCm 
 
     step("import", [] {
         launches_nothing();
-        const Program python = run_program({"python3", "-c", "import bitsandbytes; print('imported', bitsandbytes.__version__)"});
+        const Program python = run_program({"python3", "-c", "import bitsandbytes; print('imported')"});
         if (python.exit_code == 127) skipped("the image has no python3");
         if (holds(python.output, "ExtOpMasterLibrary")) failed("a mis-linked hipBLASLt stops the import: " + line_with(python.output, "ExtOpMasterLibrary"));
         if (python.exit_code) failed(format("python3 ended with status %d: %s", python.exit_code, line_with(python.output, "Error").c_str()));

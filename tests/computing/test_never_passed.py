@@ -10,7 +10,8 @@ import pytest
 from gfxforge.catalog import load_catalog
 from gfxforge.engine import Mount
 from gfxforge.host import Access, Host
-from gfxforge.results import Results, run_record
+from gfxforge.results import Kind, Results, run_record
+from gfxforge.status import Status
 from gfxforge.suite.checks import named_checks, read_checks
 from gfxforge.suite.compiler import STAND_IN
 from gfxforge.suite.options import Options
@@ -36,7 +37,7 @@ def test_the_report_the_record_and_the_xml_all_say_so(validate, two_checks_suffi
     run = validate(",".join(REQUIRED), *flags)
     assert (run["ok"], run["status"], run["whole"], run["stand_in"]) == (True, "untested", False, "libcomputing.so")
     assert [(check["status"], check["stand_in"]) for check in run["checks"]] == [("simulated", "computing")] * 2
-    assert Results(tmp_path / "results").evidence(subject.image.content_id).status == "untested"
+    assert Results(tmp_path / "results").evidence(subject.image.content_id).latest(Kind.VALIDATE).status == "untested"
     totals = ElementTree.parse(tmp_path / "report.xml").getroot()
     assert totals.get("skipped") == totals.get("tests") == "2"
 
@@ -70,7 +71,7 @@ def test_not_even_when_the_image_smuggles_it_onto_a_real_host(
     assert all(check.kfd for check in run.checks)
     assert (run.ok, run.status, run.stand_in) == (True, "untested", "computing")
     assert "on a stand-in" in run.reason
-    assert run_record(run.model_copy(update={"status": "passed", "whole": True})).status == "untested"
+    assert run_record(run.model_copy(update={"status": Status.PASSED, "whole": True})).status == "untested"
 
     # The control: the harness's mark is all that stood in the way.
     edits.update(stand_in=None, status="passed")

@@ -123,8 +123,7 @@ def test_a_gpu_that_stays_silent_after_a_hang_gets_no_more_work(validate, tmp_pa
 def test_a_device_assertion_is_classified_and_the_run_goes_on(validate):
     run = validate("bert-gather,quantize", fault="bad-index")
     assert outcomes(run) == {"bert-gather": "device-assertion", "quantize": "simulated"}
-    assert run["reason"].startswith("bert-gather: batch 32, sequence 512: ")
-    assert "0x1016" in run["reason"]
+    assert "batch 32, sequence 512: a kernel hit an assertion or a trap (HSA exception 0x1016)" in run["reason"]
 
 
 def test_bad_alloc_is_out_of_memory_and_not_a_crash(validate):

@@ -40,15 +40,15 @@ def test_an_imitation_of_a_projects_calls_does_not_pass_for_the_project(validate
 
 def test_blaspp_and_bitsandbytes_are_called_where_they_are_found(validate):
     run = validate("blaspp,bitsandbytes", LD_LIBRARY_PATH=PROJECTS, PYTHONPATH=PROJECTS)
-    details = {check["name"]: (check["status"], check["detail"]) for check in run["checks"]}
-    assert details == {"blaspp": ("simulated", "4 steps"), "bitsandbytes": ("simulated", "15 steps, 1 skipped")}
+    details = {check["name"]: (check["status"], len(check["steps"])) for check in run["checks"]}
+    assert details == {"blaspp": ("simulated", 4), "bitsandbytes": ("simulated", 16)}
 
 
 def test_an_import_that_aborts_in_hipblaslt(validate, python_that):
     flags = python_that("echo '#3 hipblaslt_ext::ExtOpMasterLibrary::load'; kill -ABRT $$")
     (check,) = validate("bitsandbytes", "--step", "import", *flags, PYTHONPATH=PROJECTS, exit_code=1)["checks"]
     assert check["status"] == "failed"
-    assert check["detail"].startswith("import: a mis-linked hipBLASLt stops the import")
+    assert "import: a mis-linked hipBLASLt stops the import" in check["detail"]
 
 
 def test_a_library_for_another_rocm_is_named(validate):

@@ -6,6 +6,7 @@ import stat
 import struct
 import tarfile
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,8 @@ from device_code import ar, bundle, code_object, compressed, deb, lazy_tensile, 
 from gfxforge.errors import BadInput
 
 FILES = {f"lib/rocblas/library/{name}": data for name, data in lazy_tensile("gfx900").items()}
+
+NESTED_LISTS = b"\x82\xa9solutions\x90\xa7library\x81\xa1x\xdc\x01\x00" + (b"\xdc\xff\xff" + b"\x90" * 0xFFFF) * 256
 
 
 def wheel(files, method=zipfile.ZIP_DEFLATED):
@@ -137,10 +140,11 @@ def test_absurd_archives_are_refused(saved, inspect, data, reason):
         ("a.co", compressed(bundle(["gfx803"]) + bytes(1 << 24), claimed_size=len(bundle(["gfx803"])))),
         ("a.co", b"".join(bundle({f"gfx{number}": b""}, alignment=1) for number in range(1000, 1300))),
         ("TensileLibrary.dat", b"\x82\xa9solutions\xdd\xff\xff\xff\xff"),
+        ("TensileLibrary.dat.zlib", zlib.compress(NESTED_LISTS)),
         ("TensileLibrary.yaml", b"[" * 1000),
         ("TensileLibrary.yaml", b"- &0 [x]\n" + b"".join(b"- &%d [*%d, *%d]\n" % (n + 1, n, n) for n in range(64))),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_absurd_files_are_refused(saved, inspect, name, data):
     assert [finding.rule for finding in inspect(saved(data, name)).errors] == ["over-limit"]

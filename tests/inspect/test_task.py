@@ -41,6 +41,7 @@ def test_a_file_needs_no_engine_and_an_error_exits_1(tmp_path):
         (("./absent",), "./absent does not exist"),
         ((".", "--arch", "gxf803"), "gfx803"),
         ((".", "--rocm", "6.4"), "only --arch"),
+        ((__file__,), "in no format"),
         (("/dev/null",), "neither a file nor a directory"),
     ],
 )

@@ -153,7 +153,8 @@ def test_an_index_alone_is_judged_by_itself(tmp_path, inspect):
     path = write(tmp_path, lazy_tensile("gfx900")) / "TensileLibrary_lazy_gfx900.dat"
     assert inspect(path, "gfx900").findings == ()
     assert inspect(path).files[0].targets == ("gfx900",)
-    assert [each.rule for each in inspect(path, "gfx803").errors] == ["target-missing"]
+    for each in (path, tmp_path / f"{SHARD}_gfx900.dat"):
+        assert [error.rule for error in inspect(each, "gfx803").errors] == ["target-missing"]
 
 
 def test_a_yaml_alias_is_followed(tmp_path, faults):

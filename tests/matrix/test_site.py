@@ -13,6 +13,7 @@ from gfxforge.matrix.gate import judge
 from gfxforge.matrix.markdown import to_markdown
 from gfxforge.matrix.page import to_html
 from gfxforge.matrix.runs import comparisons, hardware_runs
+from gfxforge.plan import Selection, make_plan
 from gfxforge.results import read_results
 from sample_records import FULL, NO_ASM, checks, every_status, on_card, pushed, record, rehearsed, saved
 from support import CHECKOUT, gfxforge, gfxforge_json
@@ -76,6 +77,15 @@ def test_records_outside_the_plan_are_shown_too(plan):
     assert matrix.versions == ["6.4", "7.2", "10.0"]
     assert (matrix.row("gfx9999").best.id, matrix.row("gfx1031").best.id) == (unknown, overridden)
     assert unknown in to_html(matrix)
+
+
+def test_a_recipe_is_untried_until_a_record_shows_it_built():
+    cell = "gfx803-rocm4.0.1-amd-host-off"
+    plan = make_plan(Selection(cell=[cell]))
+
+    assert "rocblas" in cells(plan, [record("build", "failed", cell, None)])[cell]["untried_recipes"]
+    assert "never been built" in to_html(make_matrix(plan, []))
+    assert cells(plan, rehearsed(cell))[cell]["untried_recipes"] == []
 
 
 def test_only_the_current_image_is_offered_for_pulling(plan):

@@ -17,6 +17,8 @@ CELLS = [
     "gfx803-rocm5.7-debian-full",
     "gfx90a-rocm6.4-debian-full_with-toolchain",
     "gfx1100-rocm7.2-debian-full",
+    "gfx803-rocm6.4-debian-off_only-rocblas",
+    "gfx803-rocm4.0.1-amd-host-off_only-hipblas",
 ]
 
 

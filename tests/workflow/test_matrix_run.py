@@ -20,7 +20,7 @@ def hub():
 
 def workflow_run(hub, directory, matrix, **variables):
     (directory / "matrix.yaml").write_text(matrix)
-    (directory / "no-gpu").mkdir()
+    (directory / "no-gpu/sys").mkdir(parents=True)
     github = {"repository": REPOSITORY, "token": TOKEN, "ref_type": "tag", "ref_name": "v2", "run_attempt": "1"}
     context = {
         "github": github,

@@ -30,10 +30,11 @@ kernels_in() {
 convolve() {
     rows=$1 units=$2 search=$3
     own=$scratch/run/${rows##*/}
-    # A target named without xnack or sramecc yields code that loads in every mode. With less memory than any card,
-    # MIOpen would pass over the solvers that need a large workspace.
+    # A target named without xnack or sramecc yields code that loads in every mode. The memory is more than any card's,
+    # since MIOpen passes over a solver whose workspace does not fit.
     GFXFORGE_GPU_TARGET=$target GFXFORGE_GPU_CUS=$units GFXFORGE_GPU_MEMORY=$((512 << 30)) \
-        MIOPEN_FIND_MODE=$search MIOPEN_USER_DB_PATH=$own MIOPEN_CUSTOM_CACHE_DIR=$own AMD_COMGR_CACHE=0 \
+        MIOPEN_FIND_MODE=$search MIOPEN_USER_DB_PATH=$own MIOPEN_CUSTOM_CACHE_DIR=$own \
+        MIOPEN_COMPILE_PARALLEL_LEVEL=1 AMD_COMGR_CACHE=0 \
         LD_PRELOAD=$tools/libgfxforge-standin.so "$tools/convolve" <"$rows" 2>"$own.log" ||
         echo "error: convolve stopped with status $?" >>"$own.log"
 }

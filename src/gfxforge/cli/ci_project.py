@@ -67,7 +67,7 @@ def ci_project(
             if wants_python:
                 space.set_up_python(pytorch.strip(), pytorch_index)
             space.run("The build", build)
-            report["inspection"] = _inspect(out, space, source / inspect)
+            report["inspection"] = _inspect(out, space, source / inspect, runs=bool((test + rehearse).strip()))
             if access:
                 space.run("The test", test, access)
                 report["status"] = "tested"
@@ -105,7 +105,8 @@ def _workspace(out: Output, selection: "Selection", packages: list[str], source:
     return Workspace(engine, plan.catalog, made.cell, source, home, _relay)
 
 
-def _inspect(out: Output, space: "Workspace", path: Path) -> dict[str, Any]:
+def _inspect(out: Output, space: "Workspace", path: Path, *, runs: bool) -> dict[str, Any]:
+    """A project that only calls ROCm's libraries has no device code. Then only a run can prove anything."""
     from gfxforge.cli.inspect import show_findings
     from gfxforge.inspect import inspect_path
 
@@ -115,8 +116,8 @@ def _inspect(out: Output, space: "Workspace", path: Path) -> dict[str, Any]:
     show_findings(out, found)
     if not found.ok:
         raise Failed(f"The build fails `inspect`: {found.errors[0].message}")
-    if not found.files:
-        raise Failed(f"{path} holds no device code.", next_step="Check that the build found HIP, and --inspect.")
+    if not (found.files or runs):
+        raise Failed(f"{path} holds no device code.", next_step="Check that the build found HIP, or add a --test.")
     out.say(found.summary)
     return found.to_json()
 

@@ -87,7 +87,13 @@ def inspect_path(catalog: Catalog, path: Path, arch: str | None = None) -> Inspe
             raise BadInput(f"{name} is empty, cut off or no archive at all.", next_step="Download or build it again.")
         # The real name may give the release, as in libamdhip64.so.6.4.43484.
         member = file_member(f"/{path.resolve().name if '.so' in path.name else path.name}", path, region.size)
-        return inspect_members(Case(Tree(name, Form.FILE), catalog, devices), [member])
+        found = inspect_members(Case(Tree(name, Form.FILE), catalog, devices), [member])
+    if not found.files:
+        raise BadInput(
+            f"{name} is " + ("in no format that can hold AMD device code." if region.size else "empty."),
+            next_step="Name a 64-bit Linux library or program, a code object, a Tensile index or a package.",
+        )
+    return found
 
 
 def _devices(arch: str | None, catalog: Catalog) -> tuple[TargetId, ...]:
@@ -101,7 +107,7 @@ def _spelt(devices: tuple[TargetId, ...]) -> str | None:
 def inspect_members(case: Case, members: Iterable[Member]) -> Inspection:
     tree = case.tree
     with closing(Shelf()) as shelf:
-        tree.read(members, Scanner(shelf, {device.processor for device in case.devices}))
+        tree.read(members, Scanner(shelf, {device.processor for device in case.devices}, alone=tree.form is Form.FILE))
         findings = judge(case)
     listed = (file for _, file in sorted(tree.files.items()) if _is_listed(tree, file))
     return Inspection(tree.name, _spelt(case.devices), tuple(_describe(tree, file) for file in listed), tuple(findings))

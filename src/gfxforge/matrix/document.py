@@ -38,6 +38,7 @@ def _cell(entry: Entry) -> dict[str, Any]:
         "conflict": evidence.conflict,
         "hardware": _hardware(entry),
         "ever_built": entry.history.ever_built,
+        "untried_recipes": entry.untried_recipes,
         "content_id": entry.history.content_id,
         "size_bytes": entry.size_bytes,
         "pull": entry.pull_reference,

@@ -58,6 +58,8 @@ def _section(entry: Entry) -> list[str]:
         facts.append(escape(entry.reason).removesuffix("."))
     if entry.status is not Status.UNSUPPORTED and not entry.evidence.on_hardware:
         facts.append("Not tested on a card" if entry.history.ever_built else "Never built")
+    if entry.untried_recipes:
+        facts.append(f"Source recipes that have never been built for any target: {', '.join(entry.untried_recipes)}")
     if entry.size_bytes:
         facts.append(do_filesizeformat(entry.size_bytes))
     if stale := entry.history.stale:

@@ -12,6 +12,7 @@ from gfxforge.catalog.issues import KnownIssue
 from gfxforge.catalog.model import Target
 from gfxforge.plan import Cell, Plan, Unsupported
 from gfxforge.plan.cell import REPOSITORY
+from gfxforge.plan.history import compiles_of, load_history
 from gfxforge.results import BuiltComponent, Evidence, Kind, Record
 from gfxforge.results.history import History, histories
 from gfxforge.status import Status
@@ -50,6 +51,8 @@ class Entry:
     cell: Cell | None
     refusal: Unsupported | None
     faults: Sequence[KnownIssue]
+    # The components that it compiles by a recipe that has never been seen to finish, for any target.
+    untried_recipes: Sequence[str]
 
     @property
     def arch(self) -> str:
@@ -161,6 +164,7 @@ class Row:
             # Less in the image makes a pass easier, and the image less useful.
             "_only-" not in entry.variant and "_without-" not in entry.variant,
             order.index(entry.status),
+            not entry.untried_recipes,
             -len(entry.faults),
             bool(self.target and entry.variant == self.target.default_tensile),
             bool(entry.cell and entry.cell.stack.preferred),
@@ -212,13 +216,16 @@ def make_matrix(plan: Plan, records: Iterable[Record]) -> Matrix:
     catalog, kept = plan.catalog, list(records)
     cells = {cell.id: cell for cell in plan.cells}
     refusals = {item.id: item for item in plan.unsupported}
-    known = histories(kept)
+    known, compiles = histories(kept), load_history()
     by_target = defaultdict(list)
     for name in sorted({*cells, *refusals, *known}):
         cell = cells.get(name)
         arch, variant = _card_target(name), name.split("-", 3)[3]
         faults = catalog.known_faults(arch, cell.stack if cell else None, variant.partition("_")[0])
-        by_target[arch].append(Entry(name, known.get(name) or History(), cell, refusals.get(name), faults))
+        history = known.get(name) or History()
+        unproved = cell.included if cell and not history.ever_built else ()
+        untried = [part.name for part in unproved if part.recipe and not compiles_of(part.recipe, compiles)]
+        by_target[arch].append(Entry(name, history, cell, refusals.get(name), faults, untried))
     order = [*(name for name in catalog.targets if name in by_target), *sorted(set(by_target) - set(catalog.targets))]
     rows = [
         Row(arch, catalog.targets.get(arch), sorted(by_target[arch], key=lambda entry: _version(entry.rocm)))

@@ -1,6 +1,7 @@
 """The record of one run. Records come from other machines, so whatever reaches a command or a link has a pattern."""
 
 import hashlib
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import cached_property
@@ -66,14 +67,16 @@ class Metric(Stored):
     unit: str
 
 
-class Check(Stored):
+# Not a model: a matrix holds hundreds of thousands of these, and slots take a third of the memory.
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Check:
     name: str
     status: Outcome
     required: bool = False
     detail: str = ""
     seconds: Seconds = 0
-    steps: dict[Outcome, Count] = Field(default={}, description="How many steps came to each outcome.")
-    kernels: Count = Field(default=0, description="How many different kernels a rehearsal saw.")
+    steps: Annotated[dict[Outcome, Count] | None, Field(description="How many steps came to each outcome.")] = None
+    kernels: Annotated[Count, Field(description="How many different kernels a rehearsal saw.")] = 0
     metrics: tuple[Metric, ...] = ()
 
 

@@ -148,7 +148,7 @@ def _check(result: CheckResult) -> dict[str, Any]:
         "required": result.required,
         "detail": _line(result.detail),
         "seconds": _rounded(result.seconds),
-        "steps": Counter(step.status for step in result.steps),
+        "steps": Counter(step.status for step in result.steps) or None,
         "kernels": len({kernel for step in (result, *result.steps) for kernel in step.kernels}),
         "metrics": [metric.model_dump() for metric in result.metrics if math.isfinite(metric.value)],
     }

@@ -73,7 +73,7 @@ def file_name(record: Record) -> str:
 
 
 def record_text(record: Record) -> str:
-    return json.dumps(record.to_json(), indent=1) + "\n"
+    return record.model_dump_json(indent=1, exclude_defaults=True) + "\n"
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:

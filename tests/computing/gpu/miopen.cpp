@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <numeric>
 
 #include "computing.hpp"
 
@@ -241,8 +242,9 @@ miopenStatus_t miopenGetReductionWorkspaceSize(miopenHandle_t, miopenReduceTenso
 miopenStatus_t miopenReduceTensor(miopenHandle_t, miopenReduceTensorDescriptor_t, void*, size_t, void*, size_t, const void*, miopenTensorDescriptor_t of_x,
                                   const void* x, const void*, miopenTensorDescriptor_t, void* sums) {
     const Tensor& matrix = *static_cast<Tensor*>(of_x);
-    for (long row = 0; row < matrix.items; ++row)
-        static_cast<float*>(sums)[row] = scipy_cblas_ssum(matrix.channels, static_cast<const float*>(x) + row * matrix.item_stride, 1);
+    const float* values = static_cast<const float*>(x);
+    for (long row = 0; row < matrix.items; ++row, values += matrix.item_stride)
+        static_cast<float*>(sums)[row] = std::accumulate(values, values + matrix.channels, 0.0f);
     return done;
 }
 

@@ -9,7 +9,7 @@ from gfxforge.binaries.errors import FormatError, OverLimit
 from gfxforge.binaries.region import Region, Spool, scratch_file
 from gfxforge.binaries.targets import serves
 from gfxforge.inspect.reading import yaml_index
-from gfxforge.inspect.reading.limits import MAX_NAME_BYTES, Budget
+from gfxforge.inspect.reading.limits import MAX_NAME_BYTES, Budget, within_memory
 from gfxforge.inspect.reading.shelf import Shelf
 
 
@@ -50,7 +50,7 @@ def read_index(name: str, region: Region, wanted: Callable[[tensile.Row], bool],
 
 
 def _read_packed(document: Region, wanted: Callable[[tensile.Row], bool], shelf: Shelf, budget: Budget) -> Index:
-    index = tensile.Index(document)
+    index = tensile.Index(within_memory(document))
     solutions: dict[int, tensile.Solution] = {}
     room = MAX_NAME_BYTES
     for solution in index.solutions():
@@ -59,10 +59,11 @@ def _read_packed(document: Region, wanted: Callable[[tensile.Row], bool], shelf:
         if room < 0:
             raise OverLimit(f"its kernels' names take more than {MAX_NAME_BYTES:,} bytes")
     choices = []
+    one_audience = len({row.processors for row in index.rows}) == 1
     for row in filter(wanted, index.rows):
         leaves = index.leaves([row])
         # Where the tree has a node that we cannot follow, any solution may be chosen, but not for just any processor.
-        everything = not leaves.complete and len({each.processors for each in index.rows}) == 1
+        everything = one_audience and not leaves.complete
         chosen = [solutions[number] for number in (solutions if everything else leaves.solutions & solutions.keys())]
         budget.spend(sum(len(each.kernel) + 64 for each in chosen))
         choices.append(

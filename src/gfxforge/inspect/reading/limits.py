@@ -1,8 +1,11 @@
 """What one input may cost. docs/inspect.md states these figures."""
 
+import mmap
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from gfxforge.binaries.errors import OverLimit
+from gfxforge.binaries.region import Region
 
 MAX_FILES = 1_000_000
 MAX_PATH_BYTES = 96 << 20
@@ -12,6 +15,7 @@ MAX_XZ_MEMORY = 160 << 20
 MAX_NAME_BYTES = 64 << 20
 MAX_TARGETS = 256
 
+_MAX_INDEX_MEMORY = 160 << 20
 _FREE_BYTES = 256 << 20
 # Debian's most compressible bundle grows 87-fold. Zeros grow 1,000-fold in zlib and 30,000-fold in zstd.
 _GROWTH = 300
@@ -38,3 +42,22 @@ class Budget:
         for chunk in chunks:
             self.spend(len(chunk))
             yield chunk
+
+
+def within_memory(region: Region) -> Region:
+    """The same bytes, until their reader has taken too much memory. In MessagePack, one byte can become a list."""
+    limit = _resident_bytes() + _MAX_INDEX_MEMORY
+
+    def fetch(size: int, offset: int) -> bytes:
+        if size >= 1 << 15 and _resident_bytes() > limit:
+            raise OverLimit(f"reading it takes more than {_MAX_INDEX_MEMORY:,} bytes of memory")
+        return region.fetch(size, offset)
+
+    return Region(fetch, region.start, region.size)
+
+
+def _resident_bytes() -> int:
+    try:
+        return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE
+    except OSError:
+        return 0

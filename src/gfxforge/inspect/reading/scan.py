@@ -31,10 +31,11 @@ _OPENED = {
 
 
 class Scanner:
-    def __init__(self, shelf: Shelf, processors: Collection[str]) -> None:
-        """Given processors, it leaves other processors' compressed code and index shards unopened."""
+    def __init__(self, shelf: Shelf, processors: Collection[str], *, alone: bool = False) -> None:
+        """Given processors, it leaves other processors' compressed code unopened, and their shards unless `alone`."""
         self._shelf = shelf
         self._processors = processors
+        self._alone = alone
 
     def scan(self, path: str, region: Region, budget: Budget) -> File | None:
         """None for a file that no rule looks into."""
@@ -59,7 +60,6 @@ class Scanner:
         elif kind in (contents.Kind.BUNDLE, contents.Kind.ARCHIVE):
             file.kind = Kind.BUNDLE if kind is contents.Kind.BUNDLE else Kind.STATIC
             self._bundles(file, region, budget)
-            return bool(file.code)
         elif kind is contents.Kind.KPACK:
             file.kind = Kind.KPACK
             self._kpack(file, region, budget)
@@ -160,7 +160,7 @@ class Scanner:
             file.extops = indexes.read_extops(name, region, budget)
         elif tensile.MAPPING_NAME.fullmatch(name):
             file.mapping = indexes.read_mapping(name, region, budget)
-        elif tensile.MASTER_NAME.fullmatch(name) or not processors or not _for_others(name, processors):
+        elif self._alone or tensile.MASTER_NAME.fullmatch(name) or not _for_others(name, processors):
             file.index = indexes.read_index(
                 name, region, lambda row: not processors or any(map(row.applies_to, processors)), self._shelf, budget
             )
@@ -170,7 +170,7 @@ class Scanner:
 
 
 def _for_others(name: str, processors: Collection[str]) -> bool:
-    return all(is_named_for_another(name, processor) for processor in processors)
+    return bool(processors) and all(is_named_for_another(name, processor) for processor in processors)
 
 
 def _code_for(codes: dict[TargetId, Code], target: TargetId) -> Code:

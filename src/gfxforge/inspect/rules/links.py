@@ -29,7 +29,7 @@ def check(case: Case, spare: set[File]) -> Iterator[Finding]:
 
 
 def _is_packaged_program(file: File) -> bool:
-    return file.kind is Kind.PROGRAM and file.path.startswith(("/usr/bin/", "/usr/lib/")) and not file.fault
+    return file.kind is Kind.PROGRAM and file.path.startswith(("/usr/bin/", "/usr/lib/gfxforge/")) and not file.fault
 
 
 def _check_libraries(case: Case, processes: list[Process]) -> Iterator[Finding]:

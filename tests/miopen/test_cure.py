@@ -1,0 +1,60 @@
+"""Debian's MIOpen compiles its kernels in our images."""
+
+import pytest
+
+from build_support import build_dockerfile, shell
+from gfxforge.engine import Container
+from miopen_support import STRANGER, convolve, ran
+from support import build_image
+
+LINE = "conv -n 2 -c 8 -k 16 -H 14 -W 14 -p 1 -q 1 -F 1"
+HIP_KERNEL, OPENCL_KERNEL, DIRECT_FORWARD_KERNEL = "naive_conv", "Im2d2Col", "MIOpenConvUni"
+
+
+def compiles_both_languages(result):
+    return ran(result, HIP_KERNEL) and ran(result, OPENCL_KERNEL)
+
+
+def test_a_user_without_a_home_compiles_kernels(engine, catalog, default_image):
+    assert compiles_both_languages(convolve(engine, catalog, default_image, LINE, user=STRANGER))
+
+
+def test_the_solver_that_faults_gfx803_is_off(engine, catalog, default_image):
+    quick = {"MIOPEN_DEBUG_CONV_DIRECT_NAIVE_CONV_FWD": "0"}
+    assert not ran(convolve(engine, catalog, default_image, LINE, **quick), DIRECT_FORWARD_KERNEL)
+    turned_on = convolve(engine, catalog, default_image, LINE, MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="1", **quick)
+    assert ran(turned_on, DIRECT_FORWARD_KERNEL)
+
+
+def test_miopen_knows_every_setting_that_we_make(engine, catalog, default_image):
+    """It would ignore a misspelt one."""
+    library = "/usr/lib/x86_64-linux-gnu/libMIOpen.so.1"
+    known = shell(engine, default_image, f"grep -aoE 'MIOPEN_[A-Z0-9_]+' {library}").split()
+    settings = catalog.components["miopen"].environment + catalog.components["miopen-kernels"].environment
+    assert {setting.name for setting in settings} - set(known) == {"HIPRTC_COMPILE_OPTIONS_APPEND"}
+
+
+@pytest.mark.parametrize("path", ["/usr/bin/clang++-21", "/bin/clang++-21"])
+def test_the_compiler_tells_others_how_to_get_a_real_one(engine, default_image, path):
+    done = engine.run(Container(default_image, [path, "--version"]))
+    assert done.exit_code == 127
+    assert "apt-get install clang-21" in done.stderr
+
+
+@pytest.mark.slow
+def test_installing_clang_gives_a_compiler_and_keeps_the_cure(engine, catalog, default_image, tmp_path):
+    install = "RUN apt-get update && apt-get install --yes --no-install-recommends clang-21"
+    derived = build_dockerfile(engine, tmp_path, f"FROM {default_image}\n{install}\n")
+    try:
+        program = "#include <iostream>\nint main() { std::cout << 6 * 7; }"
+        assert shell(engine, derived, f"echo '{program}' >a.cpp; clang++-21 a.cpp; ./a.out") == "42"
+        assert compiles_both_languages(convolve(engine, catalog, derived, LINE))
+    finally:
+        engine.remove_image(derived)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("user", [None, STRANGER])
+def test_rocm_7_compiles_kernels(engine, catalog, user):
+    image = build_image("--arch", "gfx1100", "--rocm", "7.2")
+    assert compiles_both_languages(convolve(engine, catalog, image, LINE, arch="gfx1100", user=user))

@@ -1,0 +1,309 @@
+# gfx803-rocm4.0.1-amd-host-off_only-hipblas: ROCm 4.0.1 (AMD) for gfx803.
+# Rendered by gfxforge. It needs BuildKit: docker build --tag gfxforge:gfx803-rocm4.0.1-amd-host-off_only-hipblas .
+ARG BASE_IMAGE=ubuntu:20.04
+ARG TOOLS_IMAGE=debian:trixie-slim
+
+# Add AMD's repositories
+FROM ${BASE_IMAGE} AS index
+ARG INDEX_EPOCH
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/repositories.sh,target=/gfxforge/scripts/repositories.sh \
+    sh /gfxforge/scripts/repositories.sh /opt/rocm-4.0.1 \
+      https://repo.radeon.com/rocm/apt/4.0.1 xenial https://repo.radeon.com/rocm/rocm.gpg.key CA8BB4727A47B4D09B4EE8969386B48A1A693C5C
+
+FROM index AS system
+ENV ROCM_PATH=/opt/rocm-4.0.1 PATH=/opt/rocm-4.0.1/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+# Install the HIP runtime
+FROM system AS core
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      rocm-dev \
+      g++ \
+      libnuma1 \
+      libelf1 \
+      libtinfo5 \
+      kmod \
+      file \
+      perl
+
+# Unpack the build tools
+FROM ${TOOLS_IMAGE} AS tools
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/portable-tools.sh,target=/gfxforge/scripts/portable-tools.sh \
+    sh /gfxforge/scripts/portable-tools.sh
+
+# Install the tools that fetch sources
+FROM system AS fetcher
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      ca-certificates \
+      git \
+      patch \
+      xz-utils
+
+# Install the compiler
+FROM core AS compiler
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      rocm-cmake \
+      cmake \
+      ninja-build \
+      make \
+      ccache \
+      python3 \
+      time
+
+# Install the packages that rocBLAS is built with
+FROM compiler AS packages-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      gfortran \
+      git \
+      python3-yaml \
+      python3-msgpack \
+      libmsgpack-dev \
+      python3-pip \
+      python3-setuptools \
+      python3-venv \
+      python3-wheel
+
+# Fetch rocBLAS
+FROM fetcher AS source-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
+    sh /gfxforge/scripts/fetch.sh rocblas git https://github.com/ROCm/rocBLAS rocm-4.0.0 '' ''
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
+    sh /gfxforge/scripts/fetch.sh tensile git https://github.com/ROCm/Tensile @rocblas/tensile_tag.txt '' ''
+
+# Patch rocBLAS
+FROM source-rocblas AS patched-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/patch.sh,target=/gfxforge/scripts/patch.sh \
+    --mount=source=patches/rocblas,target=/gfxforge/patches \
+    sh /gfxforge/scripts/patch.sh /gfxforge/source/rocblas /gfxforge/source/rocblas 'library/src/blas3/Tensile/Logic/asm_full/r9nano*'
+
+# Compile rocBLAS for gfx803
+FROM packages-rocblas AS compile-rocblas
+ENV CXX="hipcc"
+ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
+ENV PIP_NO_INDEX="1"
+ENV PIP_NO_DEPS="1"
+ENV PIP_NO_BUILD_ISOLATION="false"
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
+    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
+    --mount=from=patched-rocblas,source=/gfxforge/source,target=/gfxforge/source,rw \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-turn-amd-4.0.1-gfx803,target=/gfxforge/turn,sharing=locked \
+    sh /gfxforge/scripts/compile.sh /gfxforge/source/rocblas gfx803 2000 '' \
+      -DCMAKE_INSTALL_PREFIX=/opt/rocm-4.0.1 \
+      -DCMAKE_INSTALL_LIBDIR=lib \
+      -DROCM_PATH=/opt/rocm-4.0.1 \
+      -DRUN_HEADER_TESTING=OFF \
+      -DTensile_ARCHITECTURE=gfx803 \
+      -DBUILD_WITH_TENSILE=ON \
+      -DTensile_LOGIC=asm_full \
+      -DTensile_COMPILER=hipcc \
+      -DTensile_CODE_OBJECT_VERSION=V3 \
+      -DBUILD_WITH_TENSILE_HOST=OFF \
+      -DTensile_TEST_LOCAL_PATH=/gfxforge/source/tensile && \
+    sh /gfxforge/scripts/collect.sh rocblas /opt/gfxforge/python '' 4.0.1
+
+# Check and pack rocBLAS
+FROM system AS built-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/package.sh,target=/gfxforge/scripts/package.sh \
+    --mount=source=scripts/output.py,target=/gfxforge/scripts/output.py \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=from=source-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=compile-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=compile-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
+    sh /gfxforge/scripts/package.sh rocblas '' '' '' '' \
+      --arch=gfx803 \
+      '--device-code=**/librocblas.so*'
+
+# Install the packages that rocSOLVER is built with
+FROM compiler AS packages-rocsolver
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      gfortran \
+      git
+
+# Fetch rocSOLVER
+FROM fetcher AS source-rocsolver
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
+    sh /gfxforge/scripts/fetch.sh rocsolver git https://github.com/ROCm/rocSOLVER rocm-4.0.0 '' ''
+
+# Patch rocSOLVER
+FROM source-rocsolver AS patched-rocsolver
+
+# Compile rocSOLVER for gfx803
+FROM packages-rocsolver AS compile-rocsolver
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=built-rocblas,source=/out,target=/gfxforge/debs/built-rocblas \
+    sh /gfxforge/scripts/install.sh
+ENV CXX="hipcc"
+ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
+    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
+    --mount=from=patched-rocsolver,source=/gfxforge/source,target=/gfxforge/source,rw \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-turn-amd-4.0.1-gfx803,target=/gfxforge/turn,sharing=locked \
+    sh /gfxforge/scripts/compile.sh /gfxforge/source/rocsolver gfx803 3000 '' \
+      -DCMAKE_INSTALL_PREFIX=/opt/rocm-4.0.1 \
+      -DCMAKE_INSTALL_LIBDIR=lib \
+      -DAMDGPU_TARGETS=gfx803 && \
+    sh /gfxforge/scripts/collect.sh rocsolver /opt/gfxforge/python '' 4.0.1
+
+# Check and pack rocSOLVER
+FROM system AS built-rocsolver
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/package.sh,target=/gfxforge/scripts/package.sh \
+    --mount=source=scripts/output.py,target=/gfxforge/scripts/output.py \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=from=source-rocsolver,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=compile-rocsolver,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=compile-rocsolver,source=/gfxforge/tree,target=/gfxforge/tree \
+    sh /gfxforge/scripts/package.sh rocsolver '' '' '' '' \
+      --arch=gfx803 \
+      '--device-code=**/librocsolver.so*'
+
+# Install the packages that hipBLAS is built with
+FROM compiler AS packages-hipblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      gfortran \
+      git
+
+# Fetch hipBLAS
+FROM fetcher AS source-hipblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
+    sh /gfxforge/scripts/fetch.sh hipblas git https://github.com/ROCm/hipBLAS rocm-4.0.0 '' ''
+
+# Patch hipBLAS
+FROM source-hipblas AS patched-hipblas
+
+# Compile hipBLAS for gfx803
+FROM packages-hipblas AS compile-hipblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=built-rocblas,source=/out,target=/gfxforge/debs/built-rocblas \
+    --mount=from=built-rocsolver,source=/out,target=/gfxforge/debs/built-rocsolver \
+    sh /gfxforge/scripts/install.sh
+ENV CXX="hipcc"
+ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
+    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
+    --mount=from=patched-hipblas,source=/gfxforge/source,target=/gfxforge/source,rw \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-turn-amd-4.0.1-gfx803,target=/gfxforge/turn,sharing=locked \
+    sh /gfxforge/scripts/compile.sh /gfxforge/source/hipblas gfx803 1000 '' \
+      -DCMAKE_INSTALL_PREFIX=/opt/rocm-4.0.1 \
+      -DCMAKE_INSTALL_LIBDIR=lib && \
+    sh /gfxforge/scripts/collect.sh hipblas /opt/gfxforge/python '' 4.0.1
+
+# Check and pack hipBLAS
+FROM system AS built-hipblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/package.sh,target=/gfxforge/scripts/package.sh \
+    --mount=source=scripts/output.py,target=/gfxforge/scripts/output.py \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=from=source-hipblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=compile-hipblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=compile-hipblas,source=/gfxforge/tree,target=/gfxforge/tree \
+    sh /gfxforge/scripts/package.sh hipblas '' '' '' '' \
+      --arch=gfx803 \
+      '--expect=**/libhipblas.so*'
+
+# Install what all targets share
+FROM core AS runtime
+
+# Install the gfx803 libraries
+FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=built-rocblas,source=/out,target=/gfxforge/debs/built-rocblas \
+    --mount=from=built-rocsolver,source=/out,target=/gfxforge/debs/built-rocsolver \
+    --mount=from=built-hipblas,source=/out,target=/gfxforge/debs/built-hipblas \
+    sh /gfxforge/scripts/install.sh
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    sh /gfxforge/scripts/assemble.sh
+
+FROM assembled AS complete
+
+# Load every library and confirm its device code
+FROM complete AS verified
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/verify.sh,target=/gfxforge/scripts/verify.sh \
+    --mount=source=scripts/manifest.py,target=/gfxforge/scripts/manifest.py \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=cell.json,target=/gfxforge/cell.json \
+    sh /gfxforge/scripts/verify.sh
+
+# Add the manifest
+FROM complete AS image
+COPY --from=verified /out/manifest.json /usr/share/gfxforge/manifest.json
+CMD ["bash"]
+LABEL \
+    org.opencontainers.image.title="ROCm 4.0.1 (AMD) for gfx803" \
+    org.opencontainers.image.description="HIP runtime, rocBLAS, rocSOLVER, hipBLAS" \
+    org.opencontainers.image.version="gfx803-rocm4.0.1-amd-host-off_only-hipblas" \
+    io.gfxforge.cell="gfx803-rocm4.0.1-amd-host-off_only-hipblas" \
+    io.gfxforge.arch="gfx803" \
+    io.gfxforge.rocm="4.0.1" \
+    io.gfxforge.tensile="host-off" \
+    io.gfxforge.component.hip.origin="AMD: rocm-dev" \
+    io.gfxforge.component.rocblas.version="4.0.1" \
+    io.gfxforge.component.rocblas.origin="from https://github.com/ROCm/rocBLAS at rocm-4.0.0 with rocblas-4.0-old-client.patch, Tensile host-off" \
+    io.gfxforge.component.rocsolver.version="4.0.1" \
+    io.gfxforge.component.rocsolver.origin="from https://github.com/ROCm/rocSOLVER at rocm-4.0.0" \
+    io.gfxforge.component.hipblas.version="4.0.1" \
+    io.gfxforge.component.hipblas.origin="from https://github.com/ROCm/hipBLAS at rocm-4.0.0"
+# Last, so that `clean` can tell this image from one that is built on it.
+ARG INPUTS
+LABEL io.gfxforge.inputs="${INPUTS}"

@@ -1,0 +1,180 @@
+# gfx803-rocm6.4-debian-off_only-rocblas: ROCm 6.4 (Debian sid) for gfx803.
+# Rendered by gfxforge. It needs BuildKit: docker build --tag gfxforge:gfx803-rocm6.4-debian-off_only-rocblas .
+ARG BASE_IMAGE=debian:trixie-slim
+
+# Read the package index
+FROM ${BASE_IMAGE} AS index
+ARG MIRROR
+ARG INDEX_EPOCH
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/index.sh,target=/gfxforge/scripts/index.sh \
+    sh /gfxforge/scripts/index.sh sid http://snapshot.debian.org/archive/debian/20261030T120000Z
+
+# Bring the base system to sid
+FROM index AS upgraded
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/upgrade.sh,target=/gfxforge/scripts/upgrade.sh \
+    sh /gfxforge/scripts/upgrade.sh sid
+
+# Flatten the base system
+FROM scratch AS system
+# hadolint ignore=DL3067
+COPY --from=upgraded / /
+ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+# Install the HIP runtime
+FROM system AS core
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      libamdhip64-6=6.4.3
+
+# Unpack the build tools
+FROM system AS tools
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/tools.sh,target=/gfxforge/scripts/tools.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/tools.sh
+
+# Install the tools that fetch sources
+FROM system AS fetcher
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      ca-certificates \
+      git \
+      patch \
+      xz-utils
+
+# Install the compiler
+FROM core AS compiler
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      hipcc=7.0.2 \
+      g++ \
+      cmake \
+      ninja-build \
+      make \
+      ccache \
+      rocm-cmake \
+      libamdhip64-dev \
+      python3 \
+      time
+
+# Install the packages that rocBLAS is built with
+FROM compiler AS packages-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      gfortran \
+      git \
+      libroctx-dev
+
+# Fetch rocBLAS
+FROM fetcher AS source-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
+    sh /gfxforge/scripts/fetch.sh rocblas archive pool/main/r/rocblas/rocblas_6.4.4.orig.tar.gz bc374b57579fa8458132f73d9a152517af63b9f411a2176b72829f4a1d6021c1
+
+# Patch rocBLAS
+FROM source-rocblas AS patched-rocblas
+
+# Compile rocBLAS for gfx803
+FROM packages-rocblas AS compile-rocblas
+ENV CXX="hipcc"
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
+    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
+    --mount=from=patched-rocblas,source=/gfxforge/source,target=/gfxforge/source,rw \
+    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-turn-sid-gfx803,target=/gfxforge/turn,sharing=locked \
+    sh /gfxforge/scripts/compile.sh /gfxforge/source/rocblas gfx803 2000 '' \
+      -DCMAKE_INSTALL_PREFIX=/usr \
+      -DCMAKE_INSTALL_LIBDIR=lib/x86_64-linux-gnu \
+      -DROCM_PATH=/usr \
+      -DRUN_HEADER_TESTING=OFF \
+      -DBUILD_WITH_HIPBLASLT=OFF \
+      -DGPU_TARGETS=gfx803 \
+      -DBUILD_WITH_TENSILE=OFF \
+      -DROCM_SYMLINK_LIBS=OFF \
+      -DBUILD_FILE_REORG_BACKWARD_COMPATIBILITY=OFF \
+      -DBUILD_OFFLOAD_COMPRESS=OFF && \
+    sh /gfxforge/scripts/collect.sh rocblas /opt/gfxforge/python '' 6.4.4
+
+# Check and pack rocBLAS
+FROM system AS built-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/package.sh,target=/gfxforge/scripts/package.sh \
+    --mount=source=scripts/output.py,target=/gfxforge/scripts/output.py \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=from=source-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=compile-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=compile-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
+    sh /gfxforge/scripts/package.sh rocblas librocblas4=6.4.4 '' librocblas-dev '' \
+      --arch=gfx803 \
+      '--device-code=**/librocblas.so*'
+
+# Install what all targets share
+FROM core AS runtime
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    sh /gfxforge/scripts/install.sh \
+      --empty librocblas4=6.4.4 ''
+
+# Install the gfx803 libraries
+FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=built-rocblas,source=/out,target=/gfxforge/debs/built-rocblas \
+    sh /gfxforge/scripts/install.sh
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    sh /gfxforge/scripts/assemble.sh
+
+FROM assembled AS complete
+
+# Load every library and confirm its device code
+FROM complete AS verified
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/verify.sh,target=/gfxforge/scripts/verify.sh \
+    --mount=source=scripts/manifest.py,target=/gfxforge/scripts/manifest.py \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=cell.json,target=/gfxforge/cell.json \
+    sh /gfxforge/scripts/verify.sh gfx803
+
+# Add the manifest
+FROM complete AS image
+COPY --from=verified /out/manifest.json /usr/share/gfxforge/manifest.json
+CMD ["bash"]
+LABEL \
+    org.opencontainers.image.title="ROCm 6.4 (Debian sid) for gfx803" \
+    org.opencontainers.image.description="HIP runtime, rocBLAS" \
+    org.opencontainers.image.version="gfx803-rocm6.4-debian-off_only-rocblas" \
+    io.gfxforge.cell="gfx803-rocm6.4-debian-off_only-rocblas" \
+    io.gfxforge.arch="gfx803" \
+    io.gfxforge.rocm="6.4" \
+    io.gfxforge.tensile="off" \
+    io.gfxforge.component.hip.version="6.4.3" \
+    io.gfxforge.component.hip.origin="Debian sid: libamdhip64-6" \
+    io.gfxforge.component.rocblas.version="6.4.4" \
+    io.gfxforge.component.rocblas.origin="from rocblas_6.4.4.orig.tar.gz, Tensile off; no package is built with --tensile off"
+# Last, so that `clean` can tell this image from one that is built on it.
+ARG INPUTS
+LABEL io.gfxforge.inputs="${INPUTS}"

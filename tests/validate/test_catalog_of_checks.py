@@ -1,0 +1,93 @@
+"""Checks as their sources declare them, and what recipes/checks.yaml makes of them."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from gfxforge import paths
+from gfxforge.catalog import load_catalog
+from gfxforge.errors import BadInput
+from gfxforge.suite.checks import named_checks, read_checks
+from gfxforge.suite.options import Options
+from gfxforge.suite.rules import duties_of, read_rules
+from scripted_gpu import subject_of
+from support import CHECKOUT, gfxforge_json
+
+
+def suite_with(directory, text):
+    (directory / "checks").mkdir()
+    (directory / "checks/new.cpp").write_text(text)
+    shutil.copy(paths.SUITE / "libraries.txt", directory)
+    return directory
+
+
+def duty(name, subject, **options):
+    return duties_of(named_checks([name]), subject, Options(**options))[0]
+
+
+def test_a_new_check_is_one_file(tmp_path):
+    text = '// needs: rocblas\nGFX_CHECK("new", "It is "\n "\\"right\\".", "long deadline=7") {}\n'
+    (check,) = read_checks(suite_with(tmp_path, text))
+    assert (check.name, check.summary, check.needs) == ("new", 'It is "right".', ("rocblas",))
+    assert (check.deadline, check.when) == (7, "with --long")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('\nGFX_CHECK("a", "b", "quik") {}', r"new\.cpp:2: 'quik' is not a tag"),
+        ('GFX_CHECK(name, "b", "") {}', "three string literals"),
+        ('GFX_CHECK("a", "b", "") {}\nGFX_CHECK("a", "c", "") {}', "already a check named a"),
+    ],
+)
+def test_a_badly_declared_check_is_refused(tmp_path, text, said):
+    with pytest.raises(BadInput, match=said):
+        read_checks(suite_with(tmp_path, text))
+
+
+def test_a_pattern_takes_in_long_checks_only_in_a_long_run():
+    def names(*words, **flags):
+        return [check.name for check in named_checks(words, **flags)]
+
+    assert "conv-huge" not in names("conv-*")
+    assert "conv-huge" in names("conv-*", long=True)
+    assert names("CONV-HUGE, runtime") == ["runtime", "conv-huge"]
+
+
+def test_list_needs_no_gpu_and_no_engine_and_the_docs_name_every_check():
+    listed = gfxforge_json("validate", "--list", env={"DOCKER_HOST": "unix:///nonexistent"})["checks"]
+    assert [check["name"] for check in listed] == [check.name for check in read_checks()]
+    docs = "".join(map(Path.read_text, (CHECKOUT / "docs").rglob("*.md")))
+    assert [check["name"] for check in listed if f"`{check['name']}`" not in docs] == []
+
+
+def test_a_check_that_may_hang_the_card_needs_risky_and_is_never_required():
+    full = subject_of("gfx803", tensile="full")
+    assert duty("dense-training", full).excuse.startswith("needs --risky")
+    assert (duty("dense-training", full, risky=True).excuse, duty("dense-training", full).required) == ("", False)
+    assert duty("dense-training", subject_of("gfx803", tensile="no-asm")).required
+    assert duty("dense-training", subject_of("gfx906")).required
+
+
+def test_an_image_of_unknown_make_is_taken_to_be_risky():
+    assert duty("dense-training", subject_of("gfx803", foreign=True)).excuse.startswith("needs --risky")
+
+
+def test_calls_are_left_out_only_for_the_variant_that_lacks_them():
+    assert "i8>i32 *" in duty("rocblas-gemm", subject_of("gfx803", tensile="off")).steps_left_out
+    assert duty("rocblas-gemm", subject_of("gfx803")).steps_left_out == ()
+    assert duty("rocblas-gemm", subject_of("gfx803", foreign=True)).steps_left_out == ()
+
+
+def test_a_check_is_required_once_it_is_given_input(tmp_path):
+    subject = subject_of("gfx803")
+    assert (duty("llama-model", subject).excuse, duty("llama-model", subject).required) == ("needs --model", False)
+    assert duty("llama-model", subject, model=tmp_path).required
+
+
+def test_a_misspelt_rule_of_the_user_is_refused(tmp_path):
+    (tmp_path / "checks.yaml").write_text("format: 1\nrisky:\n  - checks: [gemm-tiney]\n    reason: it hangs mine\n")
+    with pytest.raises(BadInput, match=r"checks\.yaml:3.*'gemm-tiney' is not known") as refusal:
+        read_rules(load_catalog([tmp_path]))
+    assert "Did you mean gemm-tiny?" in refusal.value.next_step
