@@ -15,6 +15,7 @@ from pathlib import Path
 
 import msgpack
 import yaml
+
 from device_code import (
     SHARD,
     ar,

@@ -3,7 +3,7 @@
 #
 #   compile.sh DIRECTORY TARGET MEGABYTES_PER_JOB BUILD_TARGETS [-DNAME=VALUE]...
 #
-# In an option, @JOBS@ stands for the number of jobs.
+# In an option, @JOBS@ stands for the number of jobs. With $RECOMPILE set, ccache stores results and reuses none.
 # shellcheck source=common.sh
 . "${0%/*}/common.sh"
 
@@ -37,6 +37,7 @@ export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE
 # Depend mode, since a HIP file's preprocessed text can be a compressed bundle, in which ccache would see no headers.
 export CCACHE_DIR=/gfxforge/ccache CCACHE_MAXSIZE=10G CCACHE_DEPEND=1 CCACHE_STATSLOG=/tmp/ccache.log
 export CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime,locale,time_macros
+[ -z "${RECOMPILE:-}" ] || export CCACHE_RECACHE=1
 # hipcc is a wrapper that stays the same when the compiler or the device libraries behind it change.
 toolchain=$({ "$CXX" --version || true; dpkg-query -W 'rocm-device-libs*' || true; } 2>/dev/null | awk 'NF > 1' | sha256sum)
 export CCACHE_COMPILERCHECK="string:$target ${toolchain%% *}"
@@ -75,7 +76,7 @@ measured 'Error|cannot' cmake --install $build || fail "it compiled, but does no
 mkdir -p /gfxforge/tree /gfxforge/facts
 awk -v jobs="$jobs" -v disk="$(du -smc /gfxforge/source $build /gfxforge/tree | awk 'END { print $1 }')" \
     -v reused="$(grep -cE '^(direct|preprocessed)_cache_hit' $CCACHE_STATSLOG)" \
-    -v compiled="$(grep -c '^cache_miss' $CCACHE_STATSLOG)" '
+    -v compiled="$(grep -cE '^(cache_miss|recache)' $CCACHE_STATSLOG)" '
     { wall += $1; cpu += $2 + $3; if ($4 > peak) peak = $4 }
     END {
         printf "{\"jobs\": %d, \"seconds\": %d, \"cpu_seconds\": %d, \"job_mb\": %d, ", jobs, wall, cpu, peak / 1000

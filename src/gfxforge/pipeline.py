@@ -67,7 +67,7 @@ def _built(builder: Builder, cell: Cell, store: Results) -> tuple[Image, bool]:
         if cause := explain_text(log, builder.catalog, cell.arch).cause:
             error.detail += f"\n\n{cause.as_text()}"
         raise
-    if not unchanged or store.evidence(image.content_id).latest(Kind.BUILD) is None:
+    if not unchanged or not store.is_current(cell.id, image.content_id):
         store.save(build_record(cell, image, seconds=None if unchanged else monotonic() - start))
     return image, unchanged
 
@@ -78,11 +78,11 @@ def _checked(builder: Builder, cell: Cell, image: Image, store: Results) -> list
     warnings: list[str] = []
     for kind, run in ((Kind.INSPECT, _inspect), (Kind.REHEARSE, _rehearse)):
         record = evidence.latest(kind)
-        if record is None or Status(record.status) is Status.FAILED or record.gfxforge != __version__:
+        if record is None or record.status is Status.FAILED or record.gfxforge != __version__:
             with builder.progress.step(f"{kind.title()} the image"):
                 record = run(builder, cell, image)
             store.save(record)
-        if Status(record.status) is Status.FAILED:
+        if record.status is Status.FAILED:
             short = image.id.removeprefix("sha256:")[:12]
             what = short if kind is Kind.INSPECT else f"--image {short}"
             raise Failed(
@@ -91,7 +91,7 @@ def _checked(builder: Builder, cell: Cell, image: Image, store: Results) -> list
             )
         warnings += record.warnings
         warnings += (finding.message for finding in record.findings if finding.severity == "warning")
-        if Status(record.status) is Status.UNTESTED:
+        if record.status is Status.UNTESTED:
             warnings.append(f"`{kind}` came to no verdict: {record.reason}")
     return warnings
 

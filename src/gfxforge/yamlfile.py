@@ -79,7 +79,7 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
 
     def resolved(schema: dict[str, Any]) -> dict[str, Any]:
         schema = next((option for option in schema.get("anyOf", ()) if option.get("type") != "null"), schema)
-        return root["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema  # type: ignore[no-any-return]
+        return root["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
     schema = resolved(root)
     for part in location:

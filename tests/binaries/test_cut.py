@@ -13,6 +13,10 @@ from pathlib import Path
 import msgpack
 import pytest
 import zstandard
+from elftools.elf.elffile import ELFFile
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from device_code import (
     SHARD,
     SOURCE_KERNEL,
@@ -30,10 +34,6 @@ from device_code import (
     solution,
     write,
 )
-from elftools.elf.elffile import ELFFile
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from gfxforge import paths
 from gfxforge.binaries.audit import audit
 from gfxforge.binaries.cut_tree import cut_tree

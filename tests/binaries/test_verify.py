@@ -7,9 +7,9 @@ from pathlib import Path
 
 import elftools
 import pytest
-from device_code import write
 from elftools.elf.elffile import ELFFile
 
+from device_code import write
 from gfxforge import paths
 from gfxforge.binaries.cut_tree import cut_tree
 from gfxforge.build.sdk import ensure_sdk

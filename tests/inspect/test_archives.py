@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from device_code import ar, bundle, code_object, compressed, deb, lazy_tensile, tar, write
 
+from device_code import ar, bundle, code_object, compressed, deb, lazy_tensile, tar, write
 from gfxforge.errors import BadInput
 
 FILES = {f"lib/rocblas/library/{name}": data for name, data in lazy_tensile("gfx900").items()}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgpack
 import pytest
+
 from device_code import ar, bundle, code_object, compressed, kpack, library, write
 
 FORMS = {

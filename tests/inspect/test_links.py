@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from device_code import bundle, library, write
 
+from device_code import bundle, library, write
 from support import require_tool
 
 LIB = "usr/lib/x86_64-linux-gnu"

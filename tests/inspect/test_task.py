@@ -10,8 +10,8 @@ import sys
 import uuid
 
 import pytest
-from device_code import bundle, code_object, compressed, lazy_tensile, library, tar, write
 
+from device_code import bundle, code_object, compressed, lazy_tensile, library, tar, write
 from gfxforge.inspect import Rule, inspect_image
 from gfxforge.results import Results
 from support import CHECKOUT, gfxforge, gfxforge_json

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgpack
 import pytest
 import yaml
+
 from device_code import (
     SHARD,
     SOURCE_KERNEL,
@@ -163,7 +164,8 @@ def test_a_yaml_alias_is_followed(tmp_path, faults):
     document["solutions"].append(solution(9, "Cijk_lost", assembly=False))
     document["solutions"][-1]["sizeMapping"] = document["solutions"][0]["sizeMapping"]
     document["library"]["rows"][1]["library"]["map"]["Other"] = matching(9)
-    assert "*id001" in (text := yaml.safe_dump(document))
+    text = yaml.safe_dump(document)
+    assert "*id001" in text
     (line,) = faults(write(tmp_path, files | {"TensileLibrary.yaml": text}), "gfx900")
     assert "Cijk_lost" in line
 

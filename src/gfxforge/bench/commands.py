@@ -1,6 +1,5 @@
 """Times whole commands, as a user would feel them."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -46,7 +45,7 @@ def cost_of(command: Command, directory: Path) -> Cost:
             text=True,
         )
         if done.returncode:
-            words = " ".join(map(os.fspath, command))
+            words = " ".join(map(str, command))
             raise Failed(f"`{words}` failed after {perf_counter() - start:.0f} s.", detail=done.stderr[-2000:])
         seconds, kibibytes = map(float, report.read().split())
     return Cost(seconds, kibibytes * 1024)

@@ -41,7 +41,9 @@ def measure_images(builder: Builder, _scratch: Path) -> Iterator[Row]:
     yield Row("A second target", rest[0].seconds, first.seconds, "the cold build", "seconds", 1 / 3, others[0])
     yield Row(f"{1 + len(rest)} targets on disk", on_disk, plain_size, f"one {BASELINE} image", "bytes", 1.3)
     differing = sorted(name for name in files.keys() | again.keys() if files.get(name) != again.get(name))
-    yield Row("Files that differ in two cold builds", len(differing), len(files), "all", "count", 0, ", ".join(differing))
+    yield Row(
+        "Files that differ in two cold builds", len(differing), len(files), "all", "count", 0, ", ".join(differing)
+    )
 
 
 def bytes_on_disk(engine: Engine, images: Iterable[Image]) -> int:

@@ -30,6 +30,8 @@ class Builder:
     progress: Progress = field(default_factory=Progress)
     mirror: str | None = None
     caching: Caching = field(default_factory=Caching)
+    # Any new word makes each compile start from nothing.
+    recompile: str = ""
 
     def build(self, name: str, context: Context, stack: Stack, needed_bytes: int = WORKING_BYTES) -> tuple[Image, bool]:
         """Returns the image, and whether it is the one that already has this name. A new one is not tagged."""
@@ -46,6 +48,7 @@ class Builder:
         base = self.base_of(stack)
         chosen = {"MIRROR": self.mirror or "", "INDEX_EPOCH": _index_epoch(stack)}
         inputs = context.digest(self.engine.require_image(base).content_id, *chosen.values())
+        chosen |= {"RECOMPILE": self.recompile} if self.recompile else {}
         return {**chosen, "BASE_IMAGE": base, "INPUTS": inputs}
 
     def base_of(self, stack: Stack) -> str:

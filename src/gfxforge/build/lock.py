@@ -35,7 +35,7 @@ class Inputs(BaseModel):
     patches: dict[str, str]
 
     def drift_from(self, locked: "Inputs") -> list[str]:
-        lines = []
+        lines: list[str] = []
         for kind in ("bases", "sources", "patches", "packages"):
             was, now = getattr(locked, kind), getattr(self, kind)
             changed = (name for name in sorted(was.keys() | now.keys()) if was.get(name) != now.get(name))

@@ -41,16 +41,17 @@ def files_from(builder: Builder, cell: Cell, ending: Ending) -> Iterator[Path]:
         yield Path(directory)
 
 
-def compile_parts(builder: Builder, cell: Cell, parts: Iterable[Part]) -> None:
+def compile_parts(builder: Builder, cell: Cell, parts: Iterable[Part]) -> list[history.Compile]:
     """Each is recorded as soon as it is done, whatever becomes of the next. BuildKit keeps them for the image."""
     recipes = [(part, part.recipe) for part in parts if part.recipe]
     if recipes:
         _weigh(builder, [part for part, _ in recipes])
+    done = []
     for part, recipe in recipes:
         with files_from(builder, cell, usage_of(part)) as directory:
             measured = directory / "usage.json"
             usage = history.Usage.model_validate_json(measured.read_bytes()) if measured.exists() else None
-        history.save(
+        done.append(
             history.Compile(
                 component=part.name,
                 stack=cell.stack.name,
@@ -61,6 +62,8 @@ def compile_parts(builder: Builder, cell: Cell, parts: Iterable[Part]) -> None:
                 usage=usage,
             )
         )
+        history.save(done[-1])
+    return done
 
 
 def _weigh(builder: Builder, parts: list[Part]) -> None:

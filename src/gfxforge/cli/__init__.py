@@ -28,6 +28,7 @@ TASKS = (
     "ci_wait",
     "ci_project",
     "clean",
+    "bench",
     "test",
 )
 

@@ -23,7 +23,7 @@ _ONLY_BY_NAME = "source"
     },
     iterable=["group"],
 )
-def bench(output: Output, group: Sequence[str] = (), out: str | None = None) -> None:
+def bench(output: Output, group: Sequence[str] | None = None, out: str | None = None) -> None:
     """Measure size and speed against a plain apt install. Needs an idle machine and 25 GB of disk.
 
     Example: bench --out docs/performance.md
@@ -35,7 +35,9 @@ def bench(output: Output, group: Sequence[str] = (), out: str | None = None) -> 
     from gfxforge.bench.rows import HEADER, read_page, with_rows
     from gfxforge.catalog.spelling import split_list
 
-    names = [word for text in group for word in split_list(text)] or [name for name in GROUPS if name != _ONLY_BY_NAME]
+    names = [word for text in group or () for word in split_list(text)] or [
+        name for name in GROUPS if name != _ONLY_BY_NAME
+    ]
     for name in names:
         if name not in GROUPS:
             raise BadInput(f"{name!r} is not a group of benchmarks.", next_step=suggest(name, GROUPS))

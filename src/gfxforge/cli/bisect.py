@@ -135,7 +135,9 @@ def _report(out: Output, candidates: Sequence["Candidate"], search: "Search", bu
         {
             "by": way,
             "found": bool(before and after),
-            **({"last_bad": before, "first_good": after} if search.fixed else {"last_good": before, "first_bad": after}),
+            **(
+                {"last_bad": before, "first_good": after} if search.fixed else {"last_good": before, "first_bad": after}
+            ),
             "unjudged": unjudged,
             "builds": builds,
             "candidates": [

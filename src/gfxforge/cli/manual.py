@@ -4,7 +4,7 @@ import inspect
 import re
 from dataclasses import dataclass
 
-from invoke.parser import Argument
+from invoke.parser.argument import Argument
 
 from gfxforge.cli import TASKS, namespace
 from gfxforge.cli.command import SELECTORS

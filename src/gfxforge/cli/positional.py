@@ -4,7 +4,7 @@ import itertools
 import sys
 from typing import Any
 
-from invoke.parser import Argument
+from invoke.parser.argument import Argument
 from invoke.tasks import Task
 
 

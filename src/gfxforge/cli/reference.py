@@ -49,7 +49,7 @@ def _lines() -> Iterator[str]:
         if own := [flag for flag in page.flags if not flag.is_selector and flag.name not in ("--json", "--debug")]:
             yield ""
             yield from _flags(own)
-    yield "\n## Known issues\n\nThe `rule` of a finding of `doctor` or `explain`. `recipes/issues/` has cause and cure.\n"
+    yield "\n## Known issues\n\nThe `rule` of a finding of `doctor` or `explain`. `recipes/issues/` has the cures.\n"
     issues = load_catalog().issues.values()
     yield from _table(("Rule", "Severity", "Means"), ((f"`{i.id}`", i.severity, filled(i.title, {})) for i in issues))
 

@@ -100,7 +100,9 @@ def repro(
     if found.steps:
         output.say(f"The smallest case found, in {found.runs} runs: {'; then '.join(found.steps)}", "bold")
     if not found.reproduces:
-        why = "was not run, to spare the card another hang" if found.replay is None else "did not fail as the check does"
+        why = (
+            "was not run, to spare the card another hang" if found.replay is None else "did not fail as the check does"
+        )
         output.note(f"warning: {found.program.file_name} compiles, but {why}.", "yellow")
     output.say(f"Wrote {directory}/: {', '.join(files)}.\nRead report.md, paste it, and attach the rest.")
 

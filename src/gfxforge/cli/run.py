@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 @command(
     help={
         **{name: suiteflags.HELP[name] for name in ("image", "mount", "env", "results")},
-        "gpu": "The GPUs to pass, by number as `doctor` prints them, or all, or none. Default: those that fit the image.",
-        "publish": "[ADDRESS:][HOST_PORT:]PORT: open a port, to this machine alone unless an address is given. May repeat.",
+        "gpu": "The GPUs to pass: numbers as `doctor` prints them, all, or none. Default: those that fit the image.",
+        "publish": "[ADDRESS:][HOST_PORT:]PORT: open a port, only to this machine unless ADDRESS is given. May repeat.",
         "user": "The user inside. Default: the one whose files are yours.",
         "workdir": "The directory to start in. Default: /work, which is your working directory.",
         "engine": ENGINE_HELP,
@@ -90,20 +90,21 @@ def run(
     if found is None and not wishes.on_paper:
         raise _not_there(name, cell, client)
     cell = cell or (cell_of(found, catalog) if found else None)
-    arch = cell.arch if cell else named[0].processor if named else None
+    built_for = cell or (named[0].processor if named else None)
 
     def warn(text: str) -> None:
         out.note(f"warning: {text}", "yellow")
 
-    launch, gpus = prepare(name, found, arch, host, client.kind, wishes, catalog, warn)
+    launch, gpus = prepare(name, found, built_for, host, client.kind, wishes, catalog, warn)
     if found is None:
         warn(f"There is no image {name} here yet.")
     elif doubt := doubt_about(found, cell, gpus, host, Results(results), catalog):
         warn(doubt)
     if wishes.on_paper:
-        return _write_down(out, launch, compose)
-    sys.stdout.flush()
-    return become(launch.arguments(terminal=sys.stdin.isatty() and sys.stdout.isatty()))
+        _write_down(out, launch, compose)
+    else:
+        sys.stdout.flush()
+        become(launch.arguments(terminal=sys.stdin.isatty() and sys.stdout.isatty()))
 
 
 def _read_image_name(text: str) -> str:

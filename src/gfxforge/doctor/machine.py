@@ -59,8 +59,8 @@ def _how_to_open(node: DeviceNode, kind: EngineKind) -> str | None:
         return None
     if kind is EngineKind.ROOTLESS_DOCKER:
         return (
-            f"Rootless Docker drops your groups, so you need access in person: `sudo setfacl -m u:$USER:rw {node.path}`. "
-            "A udev rule makes that last."
+            "Rootless Docker drops your groups, so you need access in person: "
+            f"`sudo setfacl -m u:$USER:rw {node.path}`. A udev rule makes that last."
         )
     if node.opens_for(os.getuid(), [node.group]):
         return f"Join its group: `sudo usermod -aG {node.group} $USER`, then log in again."

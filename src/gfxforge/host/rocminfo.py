@@ -89,7 +89,7 @@ def _gpu(index: int, agent: _Agent, shown: TargetId, catalog: Catalog) -> Gpu:
         name = describe_chip(chip, units, catalog) if chip else name or "AMD GPU"
     # An override changes the target that is shown, but neither the chip's ID nor the card's name.
     named = {chip.target} if chip else CardNames(catalog).targets_of(name)
-    real = TargetId(*named) if len(named) == 1 and named <= set(catalog.targets) - {shown.processor} else shown
+    real = TargetId(min(named)) if len(named) == 1 and named <= set(catalog.targets) - {shown.processor} else shown
     location = agent.number("BDFID")
     return Gpu(
         index=index,

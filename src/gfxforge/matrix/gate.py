@@ -108,7 +108,7 @@ def _empty_runs(evidence: Evidence) -> Iterator[tuple[str, str]]:
 def _changes(new: Evidence, old: Evidence) -> Iterator[tuple[str, str]]:
     known = {record.id for record in old.records}
     by_setting = {setting(record): record for record in old.on_hardware}
-    elsewhere = (old.passes or old.on_hardware or [None])[-1]
+    elsewhere = next(reversed(old.passes or old.on_hardware), None)
     for record in new.verdicts:
         if record.id in known:
             earlier: Record | None = record

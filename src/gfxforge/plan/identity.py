@@ -11,7 +11,7 @@ from gfxforge.plan.request import CUSTOM_DIGITS, Request
 
 def custom_hash(request: Request, parts: Iterable[Part], catalog: Catalog) -> str:
     """Empty if the user's changes and recipes leave this cell as it is shipped."""
-    differences: list[object] = sorted(request.changes.items())
+    differences: list[object] = [*sorted(request.changes.items())]
     shipped = load_catalog()
     if catalog is not shipped:
         included = [part for part in parts if part.how is not How.SKIPPED]

@@ -127,7 +127,8 @@ def _build_of(part: Part, recipe: Recipe, cell: Cell) -> SourceBuild:
     """The stack's package of a library has the same interface as ours, and linking against it waits for no compile."""
     packages = list(_named(recipe.steps.build_packages + recipe.steps.run_packages))
     repacked = {repack.package: repack.stage for repack in repacks_of(cell)}
-    stages, built = [], []
+    stages: list[str] = []
+    built = []
     for need in _needs_of(part, cell):
         if need.recipe and (need.recipe.changed or not need.replaced):
             built.append(stage_of(need))

@@ -118,7 +118,9 @@ def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_con
         "rehearsal": f"the real libraries with a stand-in HIP runtime that poses as {facts['target']}",
         "computing": "a stand-in that computes on the CPU, not on the real libraries",
     }
-    case = f"The smallest case found is {' followed by '.join(f'`{step}`' for step in found.steps)}." * bool(found.steps)
+    case = f"The smallest case found is {' followed by '.join(f'`{step}`' for step in found.steps)}." * bool(
+        found.steps
+    )
     chosen = (found.replay.kernels if found.replay and found.reproduces else [])[:MOST_KERNELS]
     return (
         templates()

@@ -84,7 +84,9 @@ def joined_program(
     return _program("joined.cpp.j2", "repro.hip" if check.has_kernels else "repro.cpp", libraries, subject, values)
 
 
-def _program(template: str, name: str, libraries: Sequence[str], subject: Subject, values: dict[str, object]) -> Program:
+def _program(
+    template: str, name: str, libraries: Sequence[str], subject: Subject, values: dict[str, object]
+) -> Program:
     arch = subject.target.name
     if name.endswith(".hip"):
         words = ["hipcc", "-std=c++17", f"--offload-arch={arch}"]

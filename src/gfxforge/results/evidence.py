@@ -40,7 +40,7 @@ class Evidence:
     @property
     def reached(self) -> Status:
         """The highest rung that some run reached, whatever else failed."""
-        rungs = [Status(record.status) for record in self.verdicts if record.status != Status.FAILED]
+        rungs: list[Status] = [record.status for record in self.verdicts if record.status != Status.FAILED]
         exists = any(record.content_id for record in self.records)
         return max(rungs, key=LADDER.index, default=Status.BUILT if exists else Status.UNTESTED)
 

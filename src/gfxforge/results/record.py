@@ -90,7 +90,7 @@ class Record(Stored):
 
     format: Literal[1]
     kind: Kind
-    status: Literal["built", "inspected", "rehearsed", "passed", "failed", "untested"]
+    status: Literal[Status.BUILT, Status.INSPECTED, Status.REHEARSED, Status.PASSED, Status.FAILED, Status.UNTESTED]
     reason: str = ""
     date: AwareDatetime
     gfxforge: str = Field(description="The version that made the record.")

@@ -13,6 +13,7 @@ from gfxforge.engine import Image, Mount
 from gfxforge.errors import BadInput
 from gfxforge.host import Access, EngineKind, Gpu, Host, choose_gpus, gpu_access
 from gfxforge.host.facts import KFD
+from gfxforge.plan import Cell
 from gfxforge.run.launch import Launch
 from gfxforge.validate.rig import OVERRIDE, matching_gpus
 
@@ -48,14 +49,14 @@ def read_port(text: str) -> str:
 def prepare(
     name: str,
     image: Image | None,
-    arch: str | None,
+    built_for: Cell | str | None,
     host: Host,
     kind: EngineKind,
     wishes: Wishes,
     catalog: Catalog,
     warn: Callable[[str], None],
 ) -> tuple[Launch, Sequence[Gpu]]:
-    """`arch` is the target of the image's code, if known."""
+    """`built_for` is the image's cell, or the target of its code, if known."""
     given = {key: os.environ[key] if value is None else value for key, value in wishes.environment.items()}
     for key, value in given.items():
         if key.startswith(OVERRIDE) and processor_of_override(value) is None:
@@ -63,7 +64,7 @@ def prepare(
                 f"{key} is {value!r}.", next_step="Give three decimal numbers, such as 10.3.0, or leave it out."
             )
     variables = {**(image.environment if image else {}), **given}
-    gpus, access = _access(name, arch, host, kind, wishes, variables, catalog, warn)
+    gpus, access = _access(name, built_for, host, kind, wishes, variables, catalog, warn)
 
     # Kernels belong to the libraries that compiled them; the rest of a home outlives a rebuild.
     cache = paths.cache_dir("run", re.sub(r"[^\w.-]", "_", name))
@@ -96,7 +97,7 @@ def prepare(
 
 def _access(
     name: str,
-    arch: str | None,
+    built_for: Cell | str | None,
     host: Host,
     kind: EngineKind,
     wishes: Wishes,
@@ -105,6 +106,7 @@ def _access(
     warn: Callable[[str], None],
 ) -> tuple[Sequence[Gpu], Access]:
     gpus: Sequence[Gpu]
+    arch = built_for.arch if isinstance(built_for, Cell) else built_for
     if wishes.gpu is not None and wishes.gpu.strip().lower() == NO_GPU:
         return (), gpu_access(host, (), kind)
     if wishes.on_paper and not host.gpus and wishes.gpu is None:
@@ -117,8 +119,8 @@ def _access(
         for gpu in gpus:
             if arch and gpu.arch != arch and not any(key.startswith(OVERRIDE) for key in variables):
                 warn(f"{name} has no code for {gpu.label}, so a job that reaches it will fail.")
-    elif arch:
-        gpus = matching_gpus(host, catalog, name, arch, variables)
+    elif built_for:
+        gpus = matching_gpus(host, catalog, name, built_for, variables)
     else:
         everything = choose_gpus(host, "", "all")
         gpus = [gpu for gpu in everything if not gpu.integrated] or everything

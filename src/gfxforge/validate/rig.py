@@ -54,7 +54,7 @@ def host_rig(
             f"{subject.name} is built for {subject.cell.arch}, not for {arch}.",
             next_step=f"Leave --arch out, or run `build --arch {arch}`.",
         )
-    gpus = matching_gpus(host, subject.catalog, subject.name, subject.cell or subject.target, variables)
+    gpus = matching_gpus(host, subject.catalog, subject.name, subject.cell or arch, variables)
     override = variables.get(OVERRIDE)
     wider = [gpu for gpu in host.gpus if gpu in gpus or (gpu.arch in other_targets and not override)]
     return Rig(
@@ -67,10 +67,10 @@ def host_rig(
 
 
 def matching_gpus(
-    host: Host, catalog: Catalog, image: str, built_for: Cell | Target, environment: Mapping[str, str]
+    host: Host, catalog: Catalog, image: str, built_for: Cell | str, environment: Mapping[str, str]
 ) -> list[Gpu]:
     """The cards that an image is for, and those that an override in `environment` makes pose as them."""
-    arch, card = (built_for.arch, built_for.runs_on) if isinstance(built_for, Cell) else (built_for.name,) * 2
+    arch, card = (built_for.arch, built_for.runs_on) if isinstance(built_for, Cell) else (built_for, built_for)
     offered, override = choose_gpus(host, arch, "all"), environment.get(OVERRIDE)
     if override is not None and processor_of_override(override) != arch:
         raise BadInput(

@@ -83,7 +83,7 @@ class Workspace:
 
     def card_access(self) -> Access:
         host, image = read_host(self.catalog), self.engine.require_image(self.cell.image)
-        gpus = matching_gpus(host, self.catalog, self.cell.image, self.cell.arch, image.environment)
+        gpus = matching_gpus(host, self.catalog, self.cell.image, self.cell, image.environment)
         return gpu_access(host, gpus, EngineKind.of(self.engine.info))
 
     def run(self, purpose: str, script: str, access: Access | None = None) -> None:

@@ -1,0 +1,1 @@
+"""`inspect` of a fat library, against LLVM's lister."""

@@ -1,0 +1,65 @@
+"""`repro` of faults on the computing stand-in, and of a real library's in a rehearsal."""
+
+import json
+import socket
+from pathlib import Path
+
+import pytest
+
+from build_support import shell
+from gfxforge.engine import Mount
+from support import build_image, gfxforge_json
+
+SECRET = "hf_0123456789abcdefghij"
+
+
+def text_of(folder):
+    return "".join(path.read_text() for path in folder.iterdir() if path.is_file())
+
+
+@pytest.fixture(scope="module")
+def lost_bias(default_image, computing_gpu, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repro") / "a report"
+    flags = ["--stand-in", computing_gpu, "--env", "PLANTED_FAULT=lost-bias", "--env", f"HF_TOKEN={SECRET}"]
+    return folder, gfxforge_json("repro", "--arch", "gfx803", "--check", "linear-layer", *flags, "--out", folder)
+
+
+def test_the_folder_has_a_program_that_fails_as_the_check_does(lost_bias):
+    folder, found = lost_bias
+    assert (found["status"], found["steps"], found["reproduces"]) == ("wrong", ["training"], True)
+    assert all((folder / name).stat().st_size for name in ("repro.cpp", "trace.log", "image/Dockerfile"))
+    report = (folder / "report.md").read_text()
+    assert "step 12" in report
+    assert "stand-in" in report
+    assert found["compile"] in report
+    assert json.loads((folder / "host.json").read_text())["format"] == 1
+
+
+def test_the_folder_names_no_one(lost_bias):
+    folder, _ = lost_bias
+    text = text_of(folder)
+    assert [word for word in (SECRET, str(folder.parent), f"{Path.home()}/") if word in text] == []
+    assert socket.gethostname() not in text.split()
+
+
+def test_a_missing_target_shrinks_to_one_element(default_image, tmp_path):
+    flags = ["--image", default_image, "--arch", "gfx1031", "--by", "rehearse", "--check", "rocblas-gemm"]
+    found = gfxforge_json("repro", *flags, "--step", "f32 NN*", "--out", tmp_path)
+    assert (found["steps"], found["reproduces"]) == (["f32 NN 1x1x1"], True)
+    assert "gfx1031" in (tmp_path / "report.md").read_text()
+
+
+def test_a_sound_check_and_a_full_folder_write_nothing(default_image, tmp_path):
+    flags = ["--arch", "gfx803", "--by", "rehearse", "--check", "runtime", "--out", tmp_path]
+    assert "did not fail" in gfxforge_json("repro", *flags, exit_code=1)["error"]["message"]
+    (tmp_path / "mine").write_text("kept")
+    gfxforge_json("repro", *flags, exit_code=2)
+    assert text_of(tmp_path) == "kept"
+
+
+@pytest.mark.slow
+def test_the_compile_line_works_in_the_toolchain_image(engine, lost_bias):
+    folder, found = lost_bias
+    image = build_image("--arch", "gfx803", "--with", "toolchain")
+    script = f"cp /report/repro.cpp .; {found['compile']}; ls repro"
+    assert shell(engine, image, script, mounts=[Mount(folder, "/report")], workdir="/tmp") == "repro\n"
