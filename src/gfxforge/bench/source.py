@@ -21,10 +21,11 @@ def measure_rebuild(builder: Builder, scratch: Path) -> Iterator[Row]:
     mark = os.urandom(4).hex()
     patch = scratch / "one-line.patch"
     patch.write_text(f"--- a/{_FILE}\n+++ b/{_FILE}\n@@ -1,0 +2 @@\n+ * {mark}\n")
-    cold_seconds, cold = _timed(replace(builder, recompile=mark), _ROCBLAS)
+    _, cold = _timed(replace(builder, recompile=mark), _ROCBLAS)
     seconds, patched = _timed(builder, replace(_ROCBLAS, patch=[f"rocblas={patch}"]))
     work, files = "Source rebuild after a one-file patch", f"{patched.compiled} of {cold.compiled} files"
-    yield Row(work, seconds, cold_seconds, "cold", "seconds", _GOAL, files)
+    # The least that the cold build can take, which other work during its hours does not stretch.
+    yield Row(work, seconds, cold.cpu_seconds / cold.jobs, "cold, CPU time over jobs", "seconds", _GOAL, files)
     yield Row(f"{work}, CPU time of the compile", patched.cpu_seconds, cold.cpu_seconds, "cold", "seconds", _GOAL)
 
 

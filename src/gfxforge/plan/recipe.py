@@ -16,7 +16,7 @@ from gfxforge.catalog.values import filled
 from gfxforge.errors import BadInput
 from gfxforge.plan.changes import Change, Patch, Tree
 
-# Places in a build stage, which the scripts in dockerfiles/source/ use too.
+# Places in a build stage, which the scripts in dockerfiles/scripts/ use too.
 SOURCE_ROOT = "/gfxforge/source"
 PYTHON_ROOT = "/opt/gfxforge/python"
 _JOBS = "@JOBS@"

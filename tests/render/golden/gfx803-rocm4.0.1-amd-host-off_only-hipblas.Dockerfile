@@ -103,6 +103,7 @@ ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
 ENV PIP_NO_INDEX="1"
 ENV PIP_NO_DEPS="1"
 ENV PIP_NO_BUILD_ISOLATION="false"
+ARG RECOMPILE
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
     --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
@@ -169,6 +170,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/install.sh
 ENV CXX="hipcc"
 ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
+ARG RECOMPILE
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
     --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
@@ -228,6 +230,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/install.sh
 ENV CXX="hipcc"
 ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
+ARG RECOMPILE
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
     --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \

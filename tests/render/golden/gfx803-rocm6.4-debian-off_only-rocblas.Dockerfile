@@ -91,6 +91,7 @@ FROM source-rocblas AS patched-rocblas
 # Compile rocBLAS for gfx803
 FROM packages-rocblas AS compile-rocblas
 ENV CXX="hipcc"
+ARG RECOMPILE
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
     --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
