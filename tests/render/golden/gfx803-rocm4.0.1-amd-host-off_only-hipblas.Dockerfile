@@ -85,6 +85,7 @@ FROM fetcher AS source-rocblas
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
     sh /gfxforge/scripts/fetch.sh rocblas git https://github.com/ROCm/rocBLAS rocm-4.0.0 '' ''
+# hadolint ignore=DL3059
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/fetch.sh,target=/gfxforge/scripts/fetch.sh \
     sh /gfxforge/scripts/fetch.sh tensile git https://github.com/ROCm/Tensile @rocblas/tensile_tag.txt '' ''
