@@ -16,6 +16,7 @@ vendors:
   - {vendor: amd, rocm: ">=5.3", packages: [rocm-dev, g++, libnuma1, libelf1]}
   # Their clang takes the newest GCC that it finds, and Ubuntu 22.04 has parts of 12.
   - {vendor: amd, rocm: ">=5.7,<6.4", packages: [rocm-dev, g++, libstdc++-12-dev, libnuma1, libelf1]}
+  - {vendor: amd, rocm: ">=6.4", packages: [rocm-dev, g++, libnuma1, libelf1t64]}
   - {vendor: amd, rocm: ">=7.14", packages: ["amdrocm-runtime-dev{series}", g++, libatomic1, libquadmath0]}
 stacks:
   trixie:

@@ -43,6 +43,7 @@ def test_by_inspecting(history):
     assert not gfxforge_json("bisect", "--image", ",".join(history[:3]), "--by", "inspect", exit_code=1)["found"]
 
 
+@pytest.mark.slow
 def test_the_variant_that_brings_the_assembly_kernels(default_image):
     flags = ["--arch", "gfx803", "--tensile", "full,no-asm", "--by", "rehearse", "--check", "linear-layer", "--strict"]
     found = gfxforge_json("bisect", *flags)

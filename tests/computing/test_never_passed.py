@@ -37,7 +37,8 @@ def test_the_report_the_record_and_the_xml_all_say_so(validate, two_checks_suffi
     run = validate(",".join(REQUIRED), *flags)
     assert (run["ok"], run["status"], run["whole"], run["stand_in"]) == (True, "untested", False, "libcomputing.so")
     assert [(check["status"], check["stand_in"]) for check in run["checks"]] == [("simulated", "computing")] * 2
-    assert Results(tmp_path / "results").evidence(subject.image.content_id).latest(Kind.VALIDATE).status == "untested"
+    (record,) = Results(tmp_path / "results").evidence(subject.image.content_id).records
+    assert (record.kind, record.status, record.stand_in) == (Kind.VALIDATE, "untested", "libcomputing.so")
     totals = ElementTree.parse(tmp_path / "report.xml").getroot()
     assert totals.get("skipped") == totals.get("tests") == "2"
 

@@ -44,10 +44,10 @@ class Hunt:
         while (position := search.next(built)) is not None:
             candidate, known = self.candidates[position], search.findings[position]
             self._try(candidate, known)
-            if (verdict := search.verdict(position)) != "untested":
-                self.say(f"{candidate.name}: {verdict}")
             saved = _Saved(findings=dict(zip((each.name for each in self.candidates), search.findings, strict=True)))
             write_atomically(self.state, saved.model_dump_json().encode())
+            if (verdict := search.verdict(position)) != "untested":
+                self.say(f"{candidate.name}: {verdict}")
         self.state.unlink(missing_ok=True)
         return search
 

@@ -1,0 +1,1 @@
+inline int validate_arguments() { return 0; }
