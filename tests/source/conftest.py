@@ -10,13 +10,15 @@ from local_vendor import Vendor, commit, git
 from loopback import serving
 
 UPSTREAM = Path(__file__).parent / "upstream"
+# Packages of the recipes that Debian lacks, or that the imitations do not use.
+EMPTY = "libtinfo5 libelf1 libmsgpack-dev gfortran kmod python3-pip python3-setuptools python3-venv python3-wheel"
 
 
 @pytest.fixture(scope="module")
 def vendor(tmp_path_factory):
     with serving(Vendor(tmp_path_factory.mktemp("vendor"))) as server:
         compiler = {"opt/rocm-4.0.1/bin/hipcc": '#!/bin/sh\nunset ROCM_PATH\nexec /usr/bin/hipcc "$@"\n'}
-        server.add_archive("apt/4.0.1", "xenial", {"rocm-dev": compiler, "libtinfo5": {}, "libelf1": {}})
+        server.add_archive("apt/4.0.1", "xenial", {"rocm-dev": compiler} | {name: {} for name in EMPTY.split()})
         tensile, rocblas = (server.add_repository(UPSTREAM / name) for name in ("tensile", "rocblas"))
         (rocblas / "tensile_tag.txt").write_text(commit(tensile) + "\n")
         # Only the commit that rocBLAS names will do.

@@ -1,0 +1,29 @@
+"""Upstream's own sources, compiled to the end. From an empty cache, this takes hours."""
+
+import pytest
+
+from support import gfxforge_json
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    "selectors",
+    [
+        ("--arch", "gfx803", "--tensile", "off", "--only", "rocblas"),
+        ("--arch", "gfx90a", "--only", "blaspp"),
+        ("--arch", "gfx90a", "--rocm", "7.2", "--only", "composable-kernel"),
+    ],
+    ids=["rocblas", "blaspp", "composable-kernel"],
+)
+def test_the_cell_is_rehearsed(engine, selectors):
+    (cell,) = gfxforge_json("build", *selectors)["cells"]
+    assert cell["status"] == "rehearsed"
+
+
+def test_ggml_gets_a_target_that_its_package_lacks(engine, tmp_path):
+    gfxforge_json("build", "--arch", "gfx1031", "--only", "llama-cpp", "--export", tmp_path)
+    (library,) = tmp_path.rglob("libggml-hip.so")
+    assert [file["targets"] for file in gfxforge_json("inspect", library, "--arch", "gfx1031")["files"]] == [
+        ["gfx1031"]
+    ]
