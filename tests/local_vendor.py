@@ -60,7 +60,7 @@ class Vendor(ThreadingHTTPServer):
 
 
 def _pack(archive, name, programs):
-    tree, control = archive / "trees" / name, f"Package: {name}\nVersion: 1\nArchitecture: amd64\nDescription: x\n"
+    tree, control = archive / "trees" / name, f"Package: {name}\nVersion: 99\nArchitecture: amd64\nDescription: x\n"
     for path, text in {"DEBIAN/control": f"{control}Maintainer: tests\n", **programs}.items():
         (tree / path).parent.mkdir(parents=True, exist_ok=True)
         (tree / path).write_text(text)

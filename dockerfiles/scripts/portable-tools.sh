@@ -16,18 +16,18 @@ cp -a /usr/share/cmake-* $tools/share
 find $tools -type f \( -name '*.so' -o -path "$tools/bin/*" \) -exec ldd {} + | awk '$3 ~ /^\// { print $3 }' | sort -u |
     xargs cp -L --target-directory=$tools/lib
 cp -L /lib64/ld-linux-x86-64.so.2 $tools/lib
+# Off the PATH, as a build must find the image's own Python. patchelf would break it, so the loader starts it.
+mv $tools/bin/python3 $tools/lib/python
 for program in "$tools"/bin/*; do
     patchelf --set-interpreter $tools/lib/ld-linux-x86-64.so.2 "$program"
     # An RPATH, unlike a RUNPATH, also serves the libraries that the program loads.
     patchelf --force-rpath --set-rpath $tools/lib "$program"
 done
-# Off the PATH, as a build must find the image's own Python.
-mv $tools/bin/python3 $tools/lib/python
 
 cat >$tools/python <<LAUNCHER
 #!/bin/sh
 export PYTHONHOME=$tools PYTHONPATH=/gfxforge:$tools/lib/python3/dist-packages LD_LIBRARY_PATH=\${LD_LIBRARY_PATH:-}
-exec $tools/lib/python "\$@"
+exec $tools/lib/ld-linux-x86-64.so.2 --library-path $tools/lib --argv0 $tools/python $tools/lib/python "\$@"
 LAUNCHER
 chmod 755 $tools/python
 $tools/python -c 'import ctypes, elftools.elf.elffile, msgpack, zstandard'

@@ -44,7 +44,7 @@ def test_a_record_counts_only_for_its_own_recipe(tmp_path):
     records = [record_of(recipe_of())]
     write_files(tmp_path, {"sources/mine.yaml": {"component": "rocblas", "rules": [{"options": {"MINE": "1"}}]}})
     assert cost_of(recipe_of(arch="gfx1010"), records, LARGE).built
-    for other in (recipe_of(recipes=tmp_path), recipe_of(tensile="no-asm"), recipe_of(rocm="5.7.1")):
+    for other in (recipe_of(recipes=tmp_path), recipe_of(tensile="no-asm"), recipe_of(rocm="6.2.4")):
         assert not cost_of(other, records, LARGE).built
     assert not cost_of(recipe_of(), [record_of(recipe_of(), changed=True)], LARGE).built
 

@@ -58,7 +58,7 @@ def test_a_target_without_tuned_logic_still_gets_a_library(rocm, lazy):
     ],
 )
 def test_repositories_and_tags_move(name, rocm, repository, ref, directory):
-    steps = steps_of(name, arch="gfx90a", rocm=rocm)
+    steps = steps_of(name, arch="gfx90a" if name == "hipblaslt" else "gfx906", rocm=rocm)
     assert (steps.fetch[name].git.rpartition("/")[2], steps.fetch[name].ref, steps.directory) == (
         repository,
         ref,
