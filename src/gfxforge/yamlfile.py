@@ -37,9 +37,10 @@ class Document:
 
     def parse(self, model: type[Model], *, newest_format: int = 1) -> Model:
         if not isinstance(self.data, dict):
+            keys = (field.alias or name for name, field in model.model_fields.items())
             raise BadInput(
                 f"{self.path} must be a YAML mapping, but is {'empty' if self.data is None else 'something else'}.",
-                next_step=f"Its keys are: {', '.join(model.model_fields)}.",
+                next_step=f"Its keys are: {', '.join(keys)}.",
             )
         version = str(self.data.get("format", ""))
         if version.isdecimal() and int(version) > newest_format:
