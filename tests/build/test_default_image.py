@@ -59,7 +59,8 @@ def test_manifest_and_labels_give_what_is_installed(engine, default_image, manif
     assert {component["name"] for component in included} == COMPONENTS
     for component in included:
         prefix = f"{labels.COMPONENT}.{component['name']}"
-        assert installed[component["packages"][0]["name"]].startswith(image.labels[f"{prefix}.version"])
+        without_epoch = installed[component["packages"][0]["name"]].rpartition(":")[2]
+        assert without_epoch.startswith(image.labels[f"{prefix}.version"])
         assert image.labels[f"{prefix}.origin"].startswith("Debian sid: ")
     assert image.labels["org.opencontainers.image.version"] == DEFAULT_CELL
 

@@ -71,7 +71,7 @@ def test_a_rejected_image_gets_no_tag(engine, default_image, tmp_path):
     (cell,) = gfxforge_json("build", *selectors, exit_code=1)["cells"]
     try:
         assert cell["status"] == "failed"
-        assert "fails `rehearse`" in cell["error"]["message"]
+        assert "fails `inspect`" in cell["error"]["message"]
         assert engine.image(cell["image"]) is None
     finally:
         gfxforge_json("clean", *selectors)

@@ -34,7 +34,8 @@ def everything(engine: Engine) -> Iterator[Leftover]:
     if records := own_cache(engine.build_cache()):
         size = sum(record["Size"] for record in records if not record["Shared"])
         yield Leftover("build cache", f"{len(records)} records", size, partial(_prune, engine, records))
-    for directory in (paths.cache_dir() / "suite", paths.cache_dir() / "contexts", paths.state_dir() / "logs"):
+    caches = (paths.cache_dir() / name for name in ("suite", "contexts", "templates"))
+    for directory in (*caches, paths.state_dir() / "logs"):
         if files := [path for path in directory.rglob("*") if path.is_file()]:
             size = sum(path.lstat().st_size for path in files)
             yield Leftover("files", str(directory), size, partial(_remove_tree, directory))

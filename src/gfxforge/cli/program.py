@@ -1,5 +1,7 @@
 """The `gfxforge` command: Invoke with our tasks built in, our own help, and exit code 2 for a usage error."""
 
+import atexit
+import gc
 import re
 import shutil
 import sys
@@ -123,4 +125,7 @@ def _print_rows(rows: Iterable[tuple[str, str]]) -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects and frees few, so the usual collections would be a tenth of a short task's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     Gfxforge(namespace=namespace, name="gfxforge", binary=program(), version=__version__).run()

@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from gfxforge import labels, paths
+from gfxforge import __version__, labels, paths
 from gfxforge.render.context import Context, shipped_files
 from gfxforge.render.packages import wanted
 
@@ -27,6 +27,7 @@ def _jinja() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(paths.cache_dir("templates", __version__))),
     )
     environment.filters |= {"shell": shlex.quote, "quoted": quoted, "wanted": wanted}
     environment.globals |= {"inputs_label": labels.INPUTS, "manifest_path": labels.MANIFEST_PATH}
