@@ -156,4 +156,4 @@ def test_other_faults(validate, fault, check, step, status, diagnosis):
 def test_an_abort_in_hipblaslts_start_up(validate, gfx90a_image):
     (check,) = validate("hipblaslt-load", fault="ext-op-abort", image=gfx90a_image)["checks"]
     assert check["status"] == "crashed"
-    assert "ExtOpMasterLibrary" in check["detail"]
+    assert "hipBLASLt aborts while it loads its ExtOp library" in check["detail"]

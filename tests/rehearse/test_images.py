@@ -150,7 +150,7 @@ def plain_image(engine, catalog):
     stack = catalog.stacks["sid"]
     sdk = render_sdk(stack, catalog)
     install = re.search(r"FROM core AS sdk\n(RUN .*?/install\.sh) \\\n +--empty", sdk.dockerfile, re.DOTALL)[1]
-    packages = "librocblas4 libhipblas3 llama.cpp-tools libggml0-backend-hip"
+    packages = "librocblas4 libhipblas2 llama.cpp-tools libggml0-backend-hip"
     dockerfile = f"{sdk.dockerfile}\nFROM core\n{install} {packages}\n"
     context, builder = Context({**sdk.files, "Dockerfile": dockerfile.encode()}), Builder(engine, catalog)
     image = run_context(engine, context, "plain", builder.arguments(context, stack), builder.progress)
