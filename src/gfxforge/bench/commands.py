@@ -1,5 +1,6 @@
 """Times whole commands, as a user would feel them."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -7,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from typing import Any
 
 from gfxforge.errors import Failed
 
@@ -36,19 +37,20 @@ def side_by_side(commands: Sequence[Command], directory: Path, repeats: int) -> 
 def cost_of(command: Command, directory: Path) -> Cost:
     # A child's peak starts at its parent's size, so a small process stands between this one and the command.
     with tempfile.NamedTemporaryFile("r") as report:
-        start = perf_counter()
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", _METER, report.name, *command],
-            cwd=directory,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        if done.returncode:
-            words = " ".join(map(str, command))
-            raise Failed(f"`{words}` failed after {perf_counter() - start:.0f} s.", detail=done.stderr[-2000:])
+        _output_of(command, directory, [sys.executable, "-S", "-c", _METER, report.name])
         seconds, kibibytes = map(float, report.read().split())
     return Cost(seconds, kibibytes * 1024)
+
+
+def json_of(command: Command, directory: Path) -> Any:
+    return json.loads(_output_of([*command, "--json"], directory))
+
+
+def _output_of(command: Command, directory: Path, wrapper: Command = ()) -> str:
+    done = subprocess.run([*wrapper, *command], cwd=directory, capture_output=True, text=True)
+    if done.returncode:
+        raise Failed(f"`{' '.join(map(str, command))}` failed.", detail=done.stderr[-2000:])
+    return done.stdout
 
 
 _METER = """

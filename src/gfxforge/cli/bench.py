@@ -11,7 +11,7 @@ from gfxforge.errors import BadInput, suggest
 if TYPE_CHECKING:
     from gfxforge.bench.rows import Row
 
-GROUPS = ("images", "startup", "inspect", "scale", "source")
+GROUPS = ("images", "startup", "inspect", "kernels", "scale", "source")
 # It compiles rocBLAS from nothing.
 _ONLY_BY_NAME = "source"
 
@@ -56,7 +56,7 @@ def bench(output: Output, group: Sequence[str] | None = None, out: str | None = 
 
 
 def _measure(name: str, output: Output, scratch: Path) -> "Iterable[Row]":
-    from gfxforge.bench import images, reading, scale, source, startup
+    from gfxforge.bench import images, kernels, reading, scale, source, startup
     from gfxforge.build.builder import Builder
     from gfxforge.catalog import load_catalog
     from gfxforge.cli.progress import progress_for
@@ -69,6 +69,7 @@ def _measure(name: str, output: Output, scratch: Path) -> "Iterable[Row]":
         "images": images.measure_images,
         "startup": startup.measure_startup,
         "inspect": reading.measure_inspect,
+        "kernels": kernels.measure_kernels,
         "source": source.measure_rebuild,
     }
     return measures[name](builder, scratch)
