@@ -10,6 +10,11 @@ environment:
     vendor: debian
     value: "0"
     reason: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search
+  - name: MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3_G1
+    vendor: debian
+    except_targets: [gfx803]
+    value: "0"
+    reason: the fused form of this assembly solver ignores the setting above, and fails the whole fusion plan
   - name: MIOPEN_USER_DB_PATH
     value: /tmp/miopen
     reason: MIOpen stops where it cannot write under HOME

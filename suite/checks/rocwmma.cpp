@@ -51,13 +51,15 @@ std::string compile(const Fragment& fragment, const std::string& headers, std::s
         format("-DTILE_M=%d", fragment.m), format("-DTILE_N=%d", fragment.n), format("-DTILE_K=%d", fragment.k)};
     std::vector<const char*> words;
     for (const std::string& option : options) words.push_back(option.c_str());
+    // From ROCm 7 it is no longer part of the runtime.
+    if (!dlsym(RTLD_DEFAULT, "hiprtcCreateProgram")) load_library("hiprtc");
     hiprtcProgram program;
     if (hiprtcCreateProgram(&program, source, "fragments.hip", 0, nullptr, nullptr) != HIPRTC_SUCCESS) failed("hiprtcCreateProgram failed");
     const bool compiled = hiprtcCompileProgram(program, static_cast<int>(words.size()), words.data()) == HIPRTC_SUCCESS;
     std::size_t size = 0;
-    (void)(compiled ? hiprtcGetCodeSize : hiprtcGetProgramLogSize)(program, &size);
+    (void)(compiled ? hiprtcGetCodeSize(program, &size) : hiprtcGetProgramLogSize(program, &size));
     std::string made(size, '\0');
-    (void)(compiled ? hiprtcGetCode : hiprtcGetProgramLog)(program, &made[0]);
+    (void)(compiled ? hiprtcGetCode(program, &made[0]) : hiprtcGetProgramLog(program, &made[0]));
     (void)hiprtcDestroyProgram(&program);
     if (!compiled) complaint = line_with(made.c_str(), "error");
     return compiled ? made : "";

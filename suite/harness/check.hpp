@@ -64,6 +64,9 @@ void on_threads(int count, const std::function<void(int)>& body);
 [[noreturn]] void unsupported(const std::string& detail);
 [[noreturn]] void skipped(const std::string& detail);
 [[noreturn]] void out_of_memory(const std::string& detail);
+
+// Loads the image's libNAME.so, or skips the check.
+void load_library(const std::string& library);
 [[noreturn]] void device_assertion(const std::string& detail);
 void require_hip(hipError_t status, const char* call);
 // Ends the step as out of memory, with need and capacity, unless the current device and the host have this much free.

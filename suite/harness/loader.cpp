@@ -22,6 +22,8 @@ bool try_library(const std::string& path) {
     failed(path + " does not load: " + error);
 }
 
+}  // namespace
+
 void load_library(const std::string& library) {
     const char* rocm = std::getenv("ROCM_PATH");
     for (const std::string& directory : {std::string(), std::string(rocm ? rocm : "/opt/rocm") + "/lib/"}) {
@@ -33,8 +35,6 @@ void load_library(const std::string& library) {
     journal::write("absent", library);
     skipped("the image has no lib" + library + ".so");
 }
-
-}  // namespace
 
 // Whatever answers for a library without being that library is a stand-in, whether or not it says so.
 void record_provider(const std::string& library, const std::string& symbol) {

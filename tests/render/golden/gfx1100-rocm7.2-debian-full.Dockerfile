@@ -113,6 +113,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/assemble.sh
 # MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
 ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
+# MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3_G1: the fused form of this assembly solver ignores the setting above, and fails the whole fusion plan.
+ENV MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3_G1="0"
 # MIOPEN_USER_DB_PATH: MIOpen stops where it cannot write under HOME.
 ENV MIOPEN_USER_DB_PATH="/tmp/miopen"
 # MIOPEN_CUSTOM_CACHE_DIR: MIOpen stops where it cannot write under HOME.
