@@ -3,7 +3,7 @@
 # shellcheck source=common.sh
 . "${0%/*}/common.sh"
 
-[ ! -d /gfxforge/debs ] || find /gfxforge/debs -name '*.deb' | sort | xargs dpkg --install
+[ ! -d /gfxforge/debs ] || find /gfxforge/debs -name '*.deb' | sort | xargs -r dpkg --install
 
 ours=$(dpkg-query --show --showformat='${Package}\n' | sed -n 's/^gfxforge-//p')
 for name in $ours; do

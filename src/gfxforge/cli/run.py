@@ -52,7 +52,7 @@ def run(
 
     With no target, it takes the card that is present. The working directory is mounted, and compiled kernels are kept.
 
-    Example: run --publish 8080 -- llama-server -m model.gguf --host 0.0.0.0
+    Example: run --publish 8080 -- llama-server -m model.gguf --host 0.0.0.0 --port 8080
     Example: run --arch gfx803 --gpu 1 --print -- rocminfo
     """
     from gfxforge.catalog import load_catalog

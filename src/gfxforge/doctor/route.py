@@ -5,7 +5,7 @@ from gfxforge.doctor.notebook import Notebook
 from gfxforge.errors import BadInput
 from gfxforge.plan import Cell, Selection, make_plan
 
-SERVER = "--publish 8080 -- llama-server -m MODEL.gguf --host 0.0.0.0"
+SERVER = "--publish 8080 -- llama-server -m MODEL.gguf --host 0.0.0.0 --port 8080"
 
 
 def commands_for(book: Notebook, arch: str, rocm: str | None, *, runnable: bool) -> list[str]:
