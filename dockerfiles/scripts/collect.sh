@@ -15,8 +15,9 @@ while [ $# -gt 0 ]; do
     cp -a "$top/$1/." "$tree/$2" || fail "the source has no directory $1"
     shift 2
 done
+# In one file of this name, since slim bases keep nothing else under doc.
 [ ! -d "$top" ] || find "$top" -maxdepth 3 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' \) -printf '%P\0' |
-    (cd "$top" && xargs -0r cp --parents --target-directory="$tree/usr/share/doc/gfxforge-$name")
+    sort -z | (cd "$top" && xargs -0r tail -v -n +1) >"$tree/usr/share/doc/gfxforge-$name/copyright"
 
 if [ -d /gfxforge/source/wheels ]; then
     python3 -m pip install --no-cache-dir --no-index --no-deps --no-compile --target "$tree$python_root" \

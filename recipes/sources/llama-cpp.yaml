@@ -29,6 +29,8 @@ rules:
         git: https://github.com/ggml-org/ggml
     options:
       GGML_CPU: "OFF"
+      # It would pass hipcc's warning flags to the C compiler too.
+      GGML_ALL_WARNINGS: "OFF"
       GGML_BACKEND_DIR: "/usr/{lib}/ggml/backends0"
       GGML_BUILD_TESTS: "OFF"
       GGML_BUILD_EXAMPLES: "OFF"

@@ -103,6 +103,7 @@ def test_it_runs_as_any_user_and_keeps_the_licences(engine, default_image, manif
     script = f"""
         for library in {" ".join(libraries)}; do LD_BIND_NOW=1 LD_PRELOAD=$library /bin/true; done 2>&1
         for name in {" ".join(names)}; do test -s /usr/share/doc/$name/copyright; done
+        grep -q libc6-dev/copyright /usr/share/doc/gfxforge-miopen-support/copyright
         find /usr -type f ! -readable
         llama-cli --version 2>&1 | grep -c '^version'
     """

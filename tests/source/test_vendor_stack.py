@@ -49,7 +49,7 @@ def test_tensile_host_on_and_off_are_built_side_by_side(engine, selectors):
         "no-asm": "as released, host, hip.yaml",
         "host-off": "as released, old client, hip.yaml+vega20.yaml",
     }
-    assert shell(engine, cells[0]["image"], "cat /usr/share/doc/gfxforge-rocblas/LICENSE.md")
+    assert "Permission is granted" in shell(engine, cells[0]["image"], "cat /usr/share/doc/gfxforge-rocblas/copyright")
     assert ever_built() == {True}
 
 
@@ -68,7 +68,7 @@ def test_export_writes_the_library_and_no_image(engine, selectors, tmp_path):
     (cell,) = gfxforge_json("build", *selectors(), "--export", tmp_path / "out")["cells"]
     (library,) = (tmp_path / "out" / cell["id"]).rglob("librocblas.so.0")
     assert [file["targets"] for file in gfxforge_json("inspect", library)["files"]] == [["gfx803"]]
-    assert engine.image(cell["image"]) is None
+    assert engine.image(f"gfxforge:{cell['id']}") is None
 
 
 def test_a_locked_build_refuses_a_branch_that_has_moved(engine, selectors, checkout, tmp_path):

@@ -30,7 +30,7 @@ fetch() {
     (cd "$scratch" && apt_get -o APT::Sandbox::User=root download "$@") || download_failed
     for deb in "$scratch"/*.deb; do
         dpkg-deb --extract "$deb" "$unpacked"
-        dpkg-deb --show "$deb" >>"$doc/taken-from"
+        dpkg-deb --show "$deb" >>"$doc/copyright"
         rm "$deb"
     done
 }
@@ -52,11 +52,9 @@ keep_headers() {
     cd "$here"
 }
 
+# In one file of this name, since slim bases keep nothing else under doc.
 keep_licences() {
-    for licence in "$unpacked"/usr/share/doc/*/copyright; do
-        cp "$licence" "$doc/copyright.$(basename "$(dirname "$licence")")"
-    done
-    cp "/usr/share/doc/gcc-$gcc-base/copyright" "$doc/copyright.libstdc++-$gcc-dev"
+    (cd "$unpacked" && tail -v -n +1 usr/share/doc/*/copyright "/usr/share/doc/gcc-$gcc-base/copyright") >>"$doc/copyright"
 }
 
 # MIOpen 6.4 runs clang as a program. Its OpenCL compiler's path lies in Debian's build directory.

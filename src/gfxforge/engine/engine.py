@@ -13,7 +13,7 @@ import docker.errors
 import docker.utils
 
 from gfxforge.engine import containers
-from gfxforge.engine.buildkit import Build, find_builder, run_build
+from gfxforge.engine.buildkit import Build, BuildFailed, find_builder, run_build
 from gfxforge.engine.buildlog import StepEvent
 from gfxforge.engine.containers import Container, Finished
 from gfxforge.engine.faults import talking
@@ -143,7 +143,13 @@ class Engine:
         return bool(answer.get("CachesDeleted"))
 
     def build(self, build: Build, on_event: Callable[[StepEvent], None] | None = None) -> str:
-        return run_build(self.builder, build, on_event)
+        try:
+            return run_build(self.builder, build, on_event)
+        except BuildFailed:
+            # The client has many ways to say that the engine went away.
+            with talking("answer"):
+                self.client.ping()  # type: ignore[no-untyped-call]
+            raise
 
     def run(self, container: Container, on_output: Callable[[str, bytes], None] | None = None) -> Finished:
         """`on_output` gets the stream's name, `stdout` or `stderr`, and each chunk as it comes."""
