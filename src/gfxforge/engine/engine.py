@@ -148,7 +148,7 @@ class Engine:
         except BuildFailed:
             # The client has many ways to say that the engine went away.
             with talking("answer"):
-                self.client.ping()  # type: ignore[no-untyped-call]
+                self.client.ping()
             raise
 
     def run(self, container: Container, on_output: Callable[[str, bytes], None] | None = None) -> Finished:
