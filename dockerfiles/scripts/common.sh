@@ -16,8 +16,13 @@ lack() {
     exit 3
 }
 
+# Base images turn apt's cache off, and each call would then spend seconds on parsing the index again.
+with_cache() {
+    "$@" -o Dir::Cache::pkgcache=pkgcache.bin -o Dir::Cache::srcpkgcache=srcpkgcache.bin
+}
+
 apt_get() {
-    apt-get --yes --quiet --no-install-recommends -o Acquire::Retries=3 -o Dpkg::Use-Pty=0 "$@"
+    with_cache apt-get --yes --quiet --no-install-recommends -o Acquire::Retries=3 -o Dpkg::Use-Pty=0 "$@"
 }
 
 # Resolving and downloading come first, so that a mirror's fault is told apart from a recipe's.

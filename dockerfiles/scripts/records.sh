@@ -10,7 +10,8 @@ field() {
 
 # Takes NAME or NAME=VERSION. Another version is refused: it would be another ROCm under this one's name.
 read_records() {
-    for wanted; do echo "${wanted%%=*}"; done | { xargs apt-cache show --no-all-versions || true; } |
+    # shellcheck disable=SC2046  # names of packages
+    { with_cache apt-cache show --no-all-versions $(for wanted; do echo "${wanted%%=*}"; done) || true; } |
         awk -v directory="$records" 'BEGIN { RS = "" } { print > (directory "/" $2) }'
     for wanted; do
         name=${wanted%%=*}

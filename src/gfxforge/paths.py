@@ -14,8 +14,12 @@ DATA = PACKAGE / "data" if (PACKAGE / "data").is_dir() else PACKAGE.parents[1]
 RECIPES = DATA / "recipes"
 DOCKERFILES = DATA / "dockerfiles"
 SUITE = DATA / "suite"
-RECORDS = DATA / "results"
 MATRIX = DATA / "matrix.yaml"
+
+
+def default_matrix() -> Path:
+    """The working directory's, or else gfxforge's own."""
+    return own if (own := Path(MATRIX.name)).exists() else MATRIX
 
 
 def cache_dir(*parts: str) -> Path:

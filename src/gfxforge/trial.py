@@ -16,7 +16,7 @@ from gfxforge.suite.rules import Duty, duties_of
 from gfxforge.suite.session import OnOutput, Session
 from gfxforge.suite.subject import Subject
 from gfxforge.validate import Rig, host_rig, stand_in_rig
-from gfxforge.validate.validation import STAND_IN_DIRECTORY
+from gfxforge.validate.validation import on_rig
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,7 @@ class Trial:
         if rig is None:
             pose = Pose(subject.target).environment(SEVERAL_DEVICES if check.takes_all_devices else 1)
             return cls(replace(session, rehearse=True, environment=pose).on_stand_in(), duty, rig)
-        session = replace(session, environment=rig.environment, access=rig.access)
-        if rig.stand_in:
-            session = replace(session, mounts=[Mount(rig.stand_in.absolute().parent, STAND_IN_DIRECTORY)])
-            session = session.on_stand_in(f"{STAND_IN_DIRECTORY}/{rig.stand_in.name}")
-        return cls(session, duty, rig)
+        return cls(on_rig(session, rig), duty, rig)
 
     @property
     def devices(self) -> range:

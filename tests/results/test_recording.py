@@ -65,11 +65,11 @@ def test_no_other_run_is(check, changes):
 
 def test_a_build_says_how_each_component_entered():
     (cell,) = make_plan(Selection(cell=[NO_ASM])).cells
-    record = reread(build_record(cell, IMAGE, versions={"rocblas": "6.4.4-9"}))
+    record = reread(build_record(cell, IMAGE))
     parts = {part.name: (part.how, part.version) for part in record.components}
 
     assert (record.status, record.stack, record.size_bytes) == ("built", "sid", 825)
-    assert parts["rocblas"] == ("package", "6.4.4-9")
+    assert parts["rocblas"] == ("package", "6.4.4")
     assert parts["hipblaslt"][0] == "skipped"
 
 

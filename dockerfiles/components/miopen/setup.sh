@@ -23,7 +23,7 @@ hip_compiler=$(path_in_library '/usr/bin/clang\+\+-[0-9]+')
 [ -n "$hip_compiler" ] || fail "$library names no /usr/bin/clang++-N, so this cure does not fit it"
 llvm=${hip_compiler##*-}
 opencl_compiler=$(path_in_library "/build/[[:graph:]]+/clang-$llvm")
-gcc=$(apt-cache depends "clang-$llvm" | sed -n 's/^ *Depends: libstdc++-\([0-9]*\)-dev$/\1/p')
+gcc=$(with_cache apt-cache depends "clang-$llvm" | sed -n 's/^ *Depends: libstdc++-\([0-9]*\)-dev$/\1/p')
 [ -n "$gcc" ] || lack "The package archive has no clang-$llvm, which MIOpen compiles its kernels with."
 
 fetch() {
@@ -93,7 +93,7 @@ add_runtime_link() {
 mkdir -p "$package/DEBIAN" "$package$root" "$doc"
 hip=$(path_in_library 'libamdhip64\.so\.[0-9]+')
 hip=${hip##*.}
-rocrand=$(apt-cache madison librocrand-dev | awk -v major="$hip." 'index($3, major) == 1 { print $3; exit }')
+rocrand=$(with_cache apt-cache madison librocrand-dev | awk -v major="$hip." 'index($3, major) == 1 { print $3; exit }')
 [ -n "$rocrand" ] || lack "The package archive has no librocrand-dev of ROCm $hip, whose headers MIOpen's kernels include."
 depends=libclang-common-$llvm-dev
 fetch "$(at_version_of libamdhip64-dev "libamdhip64-$hip")" "$(at_version_of "clang-$llvm" "libllvm$llvm")" \

@@ -42,7 +42,8 @@ class ColdCache:
         return self._timed(cell, render_context("baseline.Dockerfile.j2", {}, **values))
 
     def _timed(self, cell: Cell, context: Context) -> Timed:
-        dockerfile = context.dockerfile.replace(" sh /gfxforge/", f" MARK={self.mark} sh /gfxforge/")
+        # A file, since BuildKit finds a copy in its cache by the content.
+        dockerfile = context.dockerfile.replace(" sh /gfxforge/", f" touch /tmp/{self.mark} && sh /gfxforge/")
         dockerfile = dockerfile.replace(",id=gfxforge-", f",id=gfxforge-{self.mark}-")
         marked = Context({**context.files, "Dockerfile": dockerfile.encode()})
         start = monotonic()

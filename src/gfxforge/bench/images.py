@@ -10,9 +10,9 @@ from gfxforge.engine import Container, Engine, Image
 
 ARCH = "gfx803"
 BASELINE = "plain apt"
-# The engine writes the three files under /etc for each container.
+# The engine writes the three files under /etc for each container. The fourth is the mark of a cold build.
 _LIST_FILES = r"""
-find / -xdev ! -path /etc/hostname ! -path /etc/hosts ! -path /etc/resolv.conf \
+find / -xdev ! -path /etc/hostname ! -path /etc/hosts ! -path /etc/resolv.conf ! -path '/tmp/bench*' \
     -fprintf /dev/shm/facts '%y:%m:%U:%G:%l  %p\n' -type f -exec sha256sum {} +
 cat /dev/shm/facts
 """

@@ -34,7 +34,7 @@ def everything(engine: Engine) -> Iterator[Leftover]:
     if records := own_cache(engine.build_cache()):
         size = sum(record["Size"] for record in records if not record["Shared"])
         yield Leftover("build cache", f"{len(records)} records", size, partial(_prune, engine, records))
-    caches = (paths.cache_dir() / name for name in ("suite", "contexts", "templates"))
+    caches = (paths.cache_dir() / name for name in ("suite", "contexts", "templates", "upstream"))
     for directory in (*caches, paths.state_dir() / "logs"):
         if files := [path for path in directory.rglob("*") if path.is_file()]:
             size = sum(path.lstat().st_size for path in files)
@@ -50,8 +50,7 @@ def images(engine: Engine, chosen: Callable[[Image], bool]) -> Iterator[Leftover
     """Only our own tags go, so an image that the user has given another name stays under that."""
     # The largest first, since those are built on the smaller ones.
     for image in sorted(engine.images_with_label(labels.INPUTS), key=lambda image: -image.size_bytes):
-        # An image that is built on one of ours inherits the label, but not as its last instruction.
-        if chosen(image) and engine.last_instruction(image).startswith(f"LABEL {labels.INPUTS}="):
+        if chosen(image) and engine.made_by_gfxforge(image):
             unnamed = [] if image.tags or image.digests else [image.id.removeprefix("sha256:")[:12]]
             for name in (*filter(_OWN_TAG.match, image.tags), *unnamed):
                 yield Leftover("image", name, image.size_bytes, partial(engine.remove_image, name))

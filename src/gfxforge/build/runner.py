@@ -24,7 +24,6 @@ def run_context(
     progress: Progress,
     *,
     caching: Caching | None = None,
-    target: str | None = None,
     output: Path | None = None,
 ) -> str:
     """Returns the ID of the image, which has no tag yet. The caller must have its turn at `name`, the log's name."""
@@ -48,7 +47,7 @@ def run_context(
     shutil.rmtree(directory, ignore_errors=True)
     try:
         context.write(directory)
-        build = Build(directory, log, target=target, arguments=arguments, output=output, caching=caching or Caching())
+        build = Build(directory, log, arguments=arguments, output=output, caching=caching or Caching())
         return engine.build(build, on_event)
     finally:
         progress.abandoned()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gfxforge.cli import suiteflags, trialflags
+from gfxforge.cli import present, suiteflags, trialflags
 from gfxforge.cli.command import command, trailing_command
 from gfxforge.cli.output import Output
 from gfxforge.errors import BadInput, suggest
@@ -89,7 +89,7 @@ def bisect(
     if image:
         candidates = [Candidate(name, name) for name in dict.fromkeys(split_list(" ".join(image)))]
     else:
-        candidates = candidates_of(trialflags.with_present_target(selection, catalog), catalog, from_, to)
+        candidates = candidates_of(present.with_present_targets(selection), catalog, from_, to)
     usable = [each for each in candidates if not each.refusal]
     if len(usable) < 2:
         raise BadInput(

@@ -8,6 +8,7 @@ from gfxforge.cli.command import command
 from gfxforge.cli.export import export_cells
 from gfxforge.cli.output import Output, error_json, format_duration, format_size, program
 from gfxforge.cli.plan import show_parts, show_unsupported
+from gfxforge.cli.present import with_present_targets
 from gfxforge.cli.results import RESULTS_HELP
 from gfxforge.status import Status
 
@@ -77,7 +78,7 @@ def build(
     from gfxforge.plan import make_plan
     from gfxforge.results import Results
 
-    plan = make_plan(_with_present_cards(selection))
+    plan = make_plan(with_present_targets(selection))
     if export is not None and (validate or not export):
         raise BadInput(
             "--export needs a directory, and makes no image to validate.", next_step="Give --export DIR alone."
@@ -108,35 +109,26 @@ def build(
     return min((made.error.exit_code for made in outcomes if made.error), default=0)
 
 
-def _with_present_cards(selection: "Selection") -> "Selection":
-    if selection.arch or selection.matrix or selection.cell:
-        return selection
-    from dataclasses import replace
-
-    from gfxforge.catalog import load_catalog
-    from gfxforge.host import present_targets, read_host
-
-    catalog = load_catalog(selection.recipes)
-    return replace(selection, arch=present_targets(read_host(catalog), catalog))
-
-
 def _validate(out: Output, maker: "Builder", made: "Made", store: "Results") -> None:
     from gfxforge.cli.validate import validate_built
     from gfxforge.errors import Failed, GfxforgeError
     from gfxforge.host import read_host
 
     try:
-        present = any(gpu.arch == made.cell.arch for gpu in read_host(maker.catalog).gpus)
+        present = any(gpu.arch == made.cell.runs_on for gpu in read_host(maker.catalog).gpus)
         run = validate_built(out, maker.engine, maker.catalog, made.cell, store) if present else None
     except GfxforgeError as error:
         made.error = error
         return
     if run is None:
-        made.warnings.append(f"There is no {made.cell.arch} card here, so it is untested on hardware.")
+        made.warnings.append(f"There is no {made.cell.runs_on} card here, so it is untested on hardware.")
     elif run.status is Status.FAILED:
         made.status, made.error = Status.FAILED, Failed(f"The image fails `validate`: {run.reason}")
+    elif not run.ok:
+        made.error = Failed(f"`validate` came to no verdict: {run.reason}")
     elif run.status is Status.PASSED:
-        made.status = run.status
+        # An earlier failure on a card stands.
+        made.status = store.evidence(run.content_id).status
 
 
 def _report(out: Output, plan: "Plan", outcomes: list["Made"], store_for_matrix: "Results | None") -> None:
@@ -169,12 +161,7 @@ def _cell_json(made: "Made", catalog: "Catalog") -> dict[str, Any]:
 
 
 def _known_faults(made: "Made", catalog: "Catalog") -> list[dict[str, str]]:
-    cell = made.cell
-    return [
-        {"id": fault.id, "title": fault.title, "cure": fault.cure}
-        for fault in catalog.known_faults(cell.arch, cell.stack, cell.tensile)
-        if fault.component is None or cell.has(fault.component)
-    ]
+    return [{"id": fault.id, "title": fault.title, "cure": fault.cure} for fault in made.cell.known_faults(catalog)]
 
 
 def _show_cell(out: Output, made: "Made", catalog: "Catalog") -> None:
@@ -186,7 +173,7 @@ def _show_cell(out: Output, made: "Made", catalog: "Catalog") -> None:
     for warning in made.warnings:
         out.say(f"warning: {warning}", "yellow")
     if faults := _known_faults(made, catalog):
-        out.say(f"Known faults of {cell.arch} that this image does not cure:", "yellow")
+        out.say(f"Known faults of {cell.runs_on} that this image does not cure:", "yellow")
         for fault in faults:
             out.say(f"  - {fault['title']}.")
     if made.status is Status.PASSED:

@@ -1,11 +1,10 @@
 """The `ci-project` task."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gfxforge.cli.command import command
-from gfxforge.cli.output import Output, error_json
+from gfxforge.cli.output import Output, error_json, relay
 from gfxforge.errors import BadInput, Failed, GfxforgeError
 
 if TYPE_CHECKING:
@@ -102,7 +101,7 @@ def _workspace(out: Output, selection: "Selection", packages: list[str], source:
     if made.error:
         raise made.error
     home.mkdir()
-    return Workspace(engine, plan.catalog, made.cell, source, home, _relay)
+    return Workspace(engine, plan.catalog, made.cell, source, home, relay)
 
 
 def _inspect(out: Output, space: "Workspace", path: Path, *, runs: bool) -> dict[str, Any]:
@@ -130,8 +129,3 @@ def _rehearse(out: Output, space: "Workspace", script: str, test: str) -> dict[s
     if not run.ok:
         raise Failed(f"The rehearsal failed: {run.reason}")
     return run.to_json()
-
-
-def _relay(chunk: bytes) -> None:
-    sys.stderr.buffer.write(chunk)
-    sys.stderr.buffer.flush()

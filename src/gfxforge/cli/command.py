@@ -112,7 +112,7 @@ def _selection(flags: dict[str, Any], *, checks_convolutions: bool) -> "Selectio
     if checks_convolutions and KERNELS_COMPONENT not in named:
         flags["convolutions"] = None
     if flags["matrix"] is True:
-        flags["matrix"] = "matrix.yaml" if Path("matrix.yaml").exists() else paths.MATRIX
+        flags["matrix"] = paths.default_matrix()
     if flags["matrix"] is not None:
         flags["matrix"] = Path(flags["matrix"])
     return Selection(**{key: value for key, value in flags.items() if value is not None})

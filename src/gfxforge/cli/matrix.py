@@ -37,7 +37,7 @@ def matrix(
     from gfxforge import paths
     from gfxforge.plan import Selection, make_plan
 
-    file = Path(matrix or ("matrix.yaml" if Path("matrix.yaml").exists() else paths.MATRIX))
+    file = Path(matrix or paths.default_matrix())
     plan = make_plan(Selection(matrix=file, recipes=recipes or ()))
     output.document(write_matrix(output, plan, results or (), out))
 

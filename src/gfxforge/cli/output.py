@@ -88,3 +88,9 @@ def _write(stream: TextIO, text: str, style: str) -> None:
     if style and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         text = f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
     print(text, file=stream)
+
+
+def relay(chunk: bytes) -> None:
+    """Passes on what a user's program prints."""
+    sys.stderr.buffer.write(chunk)
+    sys.stderr.buffer.flush()

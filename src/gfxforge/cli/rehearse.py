@@ -1,13 +1,12 @@
 """The `rehearse` task."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gfxforge.cli import suiteflags
+from gfxforge.cli import present, suiteflags
 from gfxforge.cli.command import command, trailing_command
-from gfxforge.cli.output import Output
+from gfxforge.cli.output import Output, relay
 from gfxforge.cli.runs import Recorder, finish, show_run
 from gfxforge.errors import BadInput
 
@@ -78,7 +77,7 @@ def rehearse(
         out.note(f"Rehearsing {subject.name} as {pose}")
         recorder = Recorder(out, store)
         if program:
-            run = rehearsal.rehearse_command(engine, subject, pose, program, options, out.note, _relay)
+            run = rehearsal.rehearse_command(engine, subject, pose, program, options, out.note, relay)
         else:
             run = rehearsal.rehearse(engine, subject, pose, options, out.note, recorder.update)
         recorder.update(run)
@@ -93,15 +92,13 @@ def _casts(selection: "Selection", image: str | None) -> tuple["Engine", list[tu
     from gfxforge.catalog import load_catalog
     from gfxforge.catalog.spelling import read_targets
     from gfxforge.engine import Engine
-    from gfxforge.host import present_targets, read_host
     from gfxforge.plan import make_plan
     from gfxforge.rehearse import Pose
-    from gfxforge.suite.subject import cell_of, cell_subject, image_subject
+    from gfxforge.suite.subject import cell_subject, image_subject
 
     catalog = load_catalog(selection.recipes)
     if image is None:
-        if not (selection.arch or selection.cell or selection.matrix):
-            selection = replace(selection, arch=present_targets(read_host(catalog), catalog))
+        selection = present.with_present_targets(selection)
         cells = make_plan(selection).cells
         named = [target for text in selection.arch for target in read_targets(text, catalog)]
         engine = Engine.connect()
@@ -113,13 +110,6 @@ def _casts(selection: "Selection", image: str | None) -> tuple["Engine", list[tu
     else:
         named = suiteflags.named_targets(selection, catalog)
         engine = Engine.connect()
-        if not named:
-            cell = cell_of(engine.require_image(image), catalog)
-            named = [TargetId(arch) for arch in ([cell.arch] if cell else present_targets(read_host(catalog), catalog))]
+        named = named or [TargetId(arch) for arch in present.targets_for(engine.require_image(image), catalog)]
         pairs = [(image_subject(engine, catalog, image, catalog.targets[each.processor]), each) for each in named]
     return engine, [(subject, Pose(subject.target, target.sramecc, target.xnack)) for subject, target in pairs]
-
-
-def _relay(chunk: bytes) -> None:
-    sys.stderr.buffer.write(chunk)
-    sys.stderr.buffer.flush()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gfxforge.cli import suiteflags, trialflags
+from gfxforge.cli import present, suiteflags, trialflags
 from gfxforge.cli.command import command
 from gfxforge.cli.output import Output
 from gfxforge.errors import BadInput
@@ -115,7 +115,7 @@ def _subject(engine: "Engine", selection: "Selection", image: str | None) -> "Su
     catalog = load_catalog(selection.recipes)
     if image is not None:
         return image_subject(engine, catalog, image, trialflags.target_of_image(selection, image, engine, catalog))
-    cell, *others = make_plan(trialflags.with_present_target(selection, catalog)).cells
+    cell, *others = make_plan(present.with_present_targets(selection)).cells
     if others:
         raise BadInput(f"A report is about one image, and {len(others) + 1} are named.", next_step="Give --cell one.")
     return cell_subject(engine, catalog, cell)
@@ -126,9 +126,13 @@ def _last_failure(
 ) -> tuple["Record | None", str]:
     """The newest run in which the check failed, and the check's name."""
     from gfxforge.results import Results
+    from gfxforge.suite.checks import read_checks
 
+    ours = {each.name for each in read_checks()}
     for record in reversed(Results(results).evidence(subject.image.content_id).records):
-        bad = [each.name for each in record.checks if each.status.is_bad and each.name != "command"]
+        # A record's names say which GPU it was, and a user's command and upstream's tests are among them.
+        names = (each.name.partition(" [")[0] for each in record.checks if each.status.is_bad)
+        bad = [name for name in names if name in ours]
         if bad and record.arch == subject.target.name and way in (None, record.kind) and check in (None, *bad):
             return record, check or bad[0]
     if check is None:

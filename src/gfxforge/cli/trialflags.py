@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gfxforge.cli import suiteflags
+from gfxforge.cli import present, suiteflags
 from gfxforge.errors import BadInput
 
 if TYPE_CHECKING:
@@ -51,23 +51,8 @@ def venue_of(way: str, stand_in: str | None, gpu: str | None) -> "Venue":
 
 def target_of_image(selection: "Selection", image: str, engine: "Engine", catalog: "Catalog") -> "Target":
     """The one that --arch names, or else the image's own, or else that of this machine's card."""
-    from gfxforge.host import present_targets, read_host
-    from gfxforge.suite.subject import cell_of
-
     names = [target.processor for target in suiteflags.named_targets(selection, catalog)]
-    if not names:
-        cell = cell_of(engine.require_image(image), catalog)
-        names = [cell.arch] if cell else present_targets(read_host(catalog), catalog)
+    names = names or present.targets_for(engine.require_image(image), catalog)
     if len(set(names)) > 1:
         raise BadInput(f"There are several targets: {', '.join(names)}.", next_step="Give one to --arch.")
     return catalog.targets[names[0]]
-
-
-def with_present_target(selection: "Selection", catalog: "Catalog") -> "Selection":
-    from dataclasses import replace
-
-    from gfxforge.host import present_targets, read_host
-
-    if selection.arch or selection.cell or selection.matrix:
-        return selection
-    return replace(selection, arch=present_targets(read_host(catalog), catalog))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gfxforge.cli import suiteflags
+from gfxforge.cli import present, suiteflags
 from gfxforge.cli.command import command, trailing_command
 from gfxforge.cli.output import Output
 from gfxforge.cli.runs import Recorder, finish, show_run
@@ -13,7 +13,7 @@ from gfxforge.errors import BadInput
 
 if TYPE_CHECKING:
     from gfxforge.catalog import Catalog
-    from gfxforge.engine import Engine, Image
+    from gfxforge.engine import Engine
     from gfxforge.plan import Cell, Selection
     from gfxforge.results import Results
     from gfxforge.suite.checks import Check
@@ -106,14 +106,12 @@ def validate(
     return finish(out, tuple(runs.values()))
 
 
-def validate_built(
-    out: Output, engine: "Engine", catalog: "Catalog", cell: "Cell", store: "Results", image: "Image | None" = None
-) -> "Run | None":
+def validate_built(out: Output, engine: "Engine", catalog: "Catalog", cell: "Cell", store: "Results") -> "Run | None":
     """For `build --validate`. None if this machine has GPUs, but none of the cell's target."""
     from gfxforge.validate import validate_cell
 
     recorder = Recorder(out, store)
-    if run := validate_cell(engine, catalog, cell, image, out.note, recorder.update):
+    if run := validate_cell(engine, catalog, cell, out.note, recorder.update):
         recorder.update(run)
         show_run(out, run)
     return run
@@ -125,9 +123,9 @@ def _entries(
     """Each image with the cards to run it on. Faults of the request come first, then those of the machine."""
     from gfxforge.catalog import load_catalog
     from gfxforge.engine import Engine
-    from gfxforge.host import EngineKind, choose_gpus, present_targets, read_host
+    from gfxforge.host import EngineKind, choose_gpus, read_host
     from gfxforge.plan import make_plan
-    from gfxforge.suite.subject import cell_of, cell_subject, image_subject
+    from gfxforge.suite.subject import cell_subject, image_subject
     from gfxforge.validate import NoMatchingCard, host_rig, matching_gpus, stand_in_rig
 
     catalog = load_catalog(selection.recipes)
@@ -138,11 +136,10 @@ def _entries(
     if stand_in is None:
         host = replace(host, gpus=choose_gpus(host, "", "all" if gpu is None else gpu))
     if image is None and not cells:
-        cells = make_plan(replace(selection, arch=present_targets(host, catalog))).cells
+        cells = make_plan(present.with_present_targets(selection, host)).cells
     engine = Engine.connect()
     if image is not None and not named:
-        own = cell_of(engine.require_image(image), catalog)
-        named = [own.arch] if own else present_targets(host, catalog)
+        named = present.targets_for(engine.require_image(image), catalog, host)
 
     refusals = []
     wishes = [*((cell.arch, cell) for cell in cells), *((arch, None) for arch in dict.fromkeys(named))]

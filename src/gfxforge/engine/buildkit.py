@@ -44,9 +44,7 @@ class Caching:
 class Build:
     context: Path
     log: Path
-    target: str | None = None
     arguments: Mapping[str, str] = field(default_factory=dict)
-    labels: Mapping[str, str] = field(default_factory=dict)
     # Receives the stage's files, and no image is made.
     output: Path | None = None
     options: Sequence[str] = ()
@@ -54,11 +52,10 @@ class Build:
 
 
 class BuildFailed(Failed):
-    """`message` is the first real error; `stage` is the Dockerfile stage that it came from."""
+    """`message` is the first real error."""
 
-    def __init__(self, message: str, *, stage: str, tail: Sequence[str], log: Path) -> None:
+    def __init__(self, message: str, *, tail: Sequence[str], log: Path) -> None:
         super().__init__(message, detail="\n".join(tail), next_step=f"The full log is {log}")
-        self.stage = stage
         self.log = log
 
 
@@ -123,18 +120,15 @@ def run_build(builder: Sequence[str], build: Build, on_event: Callable[[StepEven
         raise no_engine(text)
     if failure.machine_lacks:
         raise MachineLacks(failure.message, detail="\n".join(failure.tail), next_step=f"The full log is {build.log}")
-    raise BuildFailed(failure.message, stage=failure.stage, tail=failure.tail, log=build.log)
+    raise BuildFailed(failure.message, tail=failure.tail, log=build.log)
 
 
 def _flags(builder: Sequence[str], build: Build, id_file: Path) -> list[str]:
     # The host's network, so that a mirror or proxy on loopback is within reach.
     flags = ["--progress=plain", "--network=host", *build.caching.flags("buildx" in builder), *build.options]
-    if build.target:
-        flags.append(f"--target={build.target}")
     # Named without values, these are read from the environment; BuildKit keeps them out of the image's history.
     flags += (f"--build-arg={name}" for name in proxy_variables())
     flags += (f"--build-arg={name}={value}" for name, value in build.arguments.items())
-    flags += (f"--label={name}={value}" for name, value in build.labels.items())
     if build.output:
         quoted = str(build.output).replace('"', '""')
         return [*flags, f'--output=type=local,"dest={quoted}"']

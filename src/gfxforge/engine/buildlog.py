@@ -30,7 +30,6 @@ class StepEvent:
 @dataclass(frozen=True)
 class Failure:
     message: str
-    stage: str
     tail: list[str]
     # One of our scripts said so, by its exit code.
     machine_lacks: bool = False
@@ -74,10 +73,10 @@ class BuildLog:
         if text.startswith("ERROR") and self._failure is None:
             message = step.own_error or step.first_error or (step.tail[-1] if step.tail else text)
             tail = [said for said in step.tail if said != OWN_ERROR + message]
-            self._failure = Failure(message, step.stage, tail, bool(step.own_error) and text.endswith("exit code: 3"))
+            self._failure = Failure(message, tail, bool(step.own_error) and text.endswith("exit code: 3"))
         return None
 
     def failure(self, last_lines: list[str]) -> Failure:
         """With no failed step, the client itself gave up, and its last line says why."""
         said = [line for line in last_lines if line.strip()]
-        return self._failure or Failure(said[-1] if said else "the docker client stopped without a word", "", [])
+        return self._failure or Failure(said[-1] if said else "the docker client stopped without a word", [])

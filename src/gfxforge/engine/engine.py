@@ -12,6 +12,7 @@ import docker
 import docker.errors
 import docker.utils
 
+from gfxforge import labels
 from gfxforge.engine import containers
 from gfxforge.engine.buildkit import Build, BuildFailed, find_builder, run_build
 from gfxforge.engine.buildlog import StepEvent
@@ -78,9 +79,10 @@ class Engine:
             ids = [entry["Id"] for entry in self._api.images(filters={"label": label})]
         return [image for image in map(self.image, ids) if image]
 
-    def last_instruction(self, image: Image) -> str:
+    def made_by_gfxforge(self, image: Image) -> bool:
+        """An image that is built on one of ours inherits the label, but not as its last instruction."""
         with talking(f"read the history of {image.id}"):
-            return str(self._api.history(image.id)[0]["CreatedBy"])
+            return str(self._api.history(image.id)[0]["CreatedBy"]).startswith(f"LABEL {labels.INPUTS}=")
 
     def layer_sizes(self, image: Image) -> list[int]:
         """Lowest first, without the empty ones."""

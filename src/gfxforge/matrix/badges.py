@@ -21,7 +21,8 @@ def badges(matrix: Matrix) -> dict[str, str]:
     made = {f"{entry.id}.svg": _badge(entry.id, entry.label, entry.status) for entry in matrix.entries}
     for row in matrix.rows:
         entry = row.best or min(row.entries, key=lambda entry: entry.status is not Status.FAILED)
-        made[f"{row.arch}.svg"] = _badge(row.arch, entry.label, entry.status)
+        subject = f"{row.arch} {entry.variant}" if entry.is_partial else row.arch
+        made[f"{row.arch}.svg"] = _badge(subject, entry.label, entry.status)
     return made
 
 

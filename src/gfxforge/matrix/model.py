@@ -92,7 +92,16 @@ class Entry:
         """The status, with what qualifies it."""
         if self.evidence.conflict:
             return f"failed {len(self.evidence.failures)}, passed {len(self.evidence.passes)}"
-        return f"failed {STEPS[self.evidence.failures[0].kind]}" if self.evidence.failures else self.status.value
+        if self.evidence.failures:
+            return f"failed {STEPS[self.evidence.failures[0].kind]}"
+        # Under an override, the card is of another target than the image.
+        targets = {card.real_target.partition(":")[0] for record in self.evidence.passes for card in record.cards}
+        return f"passed on {', '.join(sorted(targets))}" if targets and self.arch not in targets else self.status.value
+
+    @property
+    def is_partial(self) -> bool:
+        """Less in the image makes a pass easier, and the image less useful."""
+        return "_only-" in self.variant or "_without-" in self.variant
 
     @property
     def reason(self) -> str:
@@ -161,8 +170,7 @@ class Row:
     def _merit(self, entry: Entry) -> tuple[object, ...]:
         order = (Status.UNTESTED, Status.BUILT, Status.INSPECTED, Status.REHEARSED, Status.FAILED, Status.PASSED)
         return (
-            # Less in the image makes a pass easier, and the image less useful.
-            "_only-" not in entry.variant and "_without-" not in entry.variant,
+            not entry.is_partial,
             order.index(entry.status),
             not entry.untried_recipes,
             -len(entry.faults),
@@ -221,7 +229,7 @@ def make_matrix(plan: Plan, records: Iterable[Record]) -> Matrix:
     for name in sorted({*cells, *refusals, *known}):
         cell = cells.get(name)
         arch, variant = _card_target(name), name.split("-", 3)[3]
-        faults = catalog.known_faults(arch, cell.stack if cell else None, variant.partition("_")[0])
+        faults = cell.known_faults(catalog) if cell else catalog.known_faults(arch, None, variant.partition("_")[0])
         history = known.get(name) or History()
         unproved = cell.included if cell and not history.ever_built else ()
         untried = [part.name for part in unproved if part.recipe and not compiles_of(part.recipe, compiles)]

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from gfxforge.catalog import Catalog
 from gfxforge.catalog.convolutions import ConvolutionList
+from gfxforge.catalog.issues import KnownIssue
 from gfxforge.catalog.model import Component, Package, Packaging, Stack, Target
 from gfxforge.plan.recipe import Recipe
 
@@ -90,6 +92,11 @@ class Cell:
     def compiled(self) -> tuple[Part, ...]:
         """The parts that a recipe makes, each after those that it needs."""
         return tuple(part for part in self.parts if part.recipe)
+
+    def known_faults(self, catalog: Catalog, arch: str | None = None) -> list[KnownIssue]:
+        """Those that this image does not cure, on a card of this target or of its own."""
+        faults = catalog.known_faults(arch or self.runs_on, self.stack, self.tensile)
+        return [fault for fault in faults if fault.component is None or self.has(fault.component)]
 
     def has(self, component: str) -> bool:
         return any(part.name == component for part in self.included)

@@ -44,7 +44,8 @@ class Selection:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.axes or self.matrix or self.cell)
+        changes = self.patch or self.ref or self.tree or self.convolutions
+        return not (self.axes or self.matrix or self.cell or changes)
 
 
 @dataclass(frozen=True)

@@ -65,8 +65,11 @@ class Publication:
         present = {asset["name"]: asset for asset in assets}
         for name, content in self.files.items():
             self._attach(release, name, content, present.get(name), present.get(_INCOMING + name))
-        changes = {"prerelease": True} if self.prerelease and not release["prerelease"] else {}
-        if release["draft"] and _OURS in (release["body"] or ""):
+        ours, changes = _OURS in (release["body"] or ""), {}
+        # A person's own pre-release stays one.
+        if self.prerelease != release["prerelease"] and (self.prerelease or ours):
+            changes["prerelease"] = self.prerelease
+        if release["draft"] and ours:
             changes["draft"] = False
         return release | self._change("PATCH", f"releases/{release['id']}", json=changes) if changes else release
 

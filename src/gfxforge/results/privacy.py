@@ -7,6 +7,8 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
+from gfxforge.masking import without_secrets
+
 # Known issues and cures link to these.
 _PUBLIC_HOSTS = re.compile(r"(.*\.)?(github\.com|amd\.com|docker\.com|llvm\.org|kernel\.org)|bugs\.debian\.org")
 _URL = re.compile(r"\b([a-z][a-z0-9+]{1,15}://)([^\s/]*@)?(\[[0-9a-f:]+\]|[\w.-]+)(:\d+)?", re.IGNORECASE)
@@ -22,17 +24,13 @@ _APT_LIST = re.compile(r"(?<=/apt/lists/)(partial/)?[^\s_]+(?=_)")
 _LOCAL_DIRECTORY = re.compile(
     r"(?<![\w.>)/*~-])/(?!/|(?:usr|opt|lib|lib64|bin|sbin|etc|dev|sys|proc|var/lib/(?:apt|dpkg))/)(?:[^\s/:'\"]+/)+"
 )
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSWORD|PASSWD|_KEY$", re.IGNORECASE)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 # Machines and accounts are often named after these, and so is much else.
 _COMMON_NAMES = re.compile(r"root|user|admin|runner|build|test|debian|ubuntu|docker|localhost|rocm|gpu|amd|gfx\w+")
 
 
 def scrub(text: str) -> str:
-    text = _ESCAPES.sub("", text)
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "<secret>")
+    text = without_secrets(_ESCAPES.sub("", text), os.environ)
     hosts = {match[3] for match in _URL.finditer(text)} | {match[2] for match in _NAMED_HOST.finditer(text)}
     text = _URL.sub(lambda match: match[1] + (match[3] if _PUBLIC_HOSTS.fullmatch(match[3]) else "<host>"), text)
     text = _APT_LIST.sub("<host>", _ADDRESS.sub("<host>", text))

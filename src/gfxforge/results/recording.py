@@ -31,14 +31,13 @@ def build_record(
     seconds: float | None = None,
     reason: str = "",
     log: str = "",
-    versions: Mapping[str, str] | None = None,
 ) -> Record:
-    """With no image, the build failed. `versions` are those really installed, where the plan only expects one."""
+    """With no image, the build failed."""
     components = [
         {
             "name": part.name,
             "how": part.how.value,
-            "version": (versions or {}).get(part.name, part.version),
+            "version": part.version,
             "reason": _line(part.reason),
         }
         for part in cell.parts
@@ -116,7 +115,7 @@ def run_record(run: Run) -> Record:
         if doubt := record.doubt_about_passing() or (None if on_kfd else "no check ran on a KFD device"):
             return record.model_copy(update={"reason": f"not a pass: {doubt}"})
     if run.status in (RUNGS[kind], Status.FAILED):
-        return record.model_copy(update={"status": run.status.value})
+        return record.model_copy(update={"status": run.status})
     return record
 
 

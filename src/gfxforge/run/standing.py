@@ -23,8 +23,7 @@ def doubt_about(
     faults = [
         fault.title
         for arch in unproved
-        for fault in (catalog.known_faults(arch, cell.stack, cell.tensile) if cell else catalog.known_faults(arch))
-        if cell is None or fault.component is None or cell.has(fault.component)
+        for fault in (cell.known_faults(catalog, arch) if cell else catalog.known_faults(arch))
     ]
     known = f" Known faults of {', '.join(unproved)}: {'; '.join(faults)}." if faults else ""
     return f"This image has {state}, so its numbers may be wrong.{known}"

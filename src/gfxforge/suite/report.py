@@ -72,7 +72,6 @@ class CheckResult(StepResult):
     output: str = ""
     trace: str | None = None
     absent: str | None = Field(default=None, exclude=True)
-    unkillable: bool = Field(default=False, exclude=True)
 
     @property
     def title(self) -> str:

@@ -10,6 +10,7 @@ from gfxforge.engine import Container, Engine, Finished, Mount
 from gfxforge.errors import MachineLacks
 from gfxforge.host import Access
 from gfxforge.host.facts import KFD
+from gfxforge.masking import without_secrets
 from gfxforge.suite.causes import with_cause
 from gfxforge.suite.checks import LONG_RUN_FACTOR
 from gfxforge.suite.compiler import RUNNER, STAND_IN, unbuilt_reason
@@ -103,6 +104,9 @@ class Session:
 
         result = _read_report(self.engine.run(container, relay))
         result.name = name
+        result.output, result.detail = (
+            without_secrets(text, container.environment) for text in (result.output, result.detail)
+        )
         if result.status.is_bad:
             result.detail = with_cause(result, self.subject.catalog, self.subject.target.name)
         elif result.status.is_good:
@@ -118,7 +122,7 @@ def _read_report(finished: Finished) -> CheckResult:
         status = Outcome.TIMED_OUT if finished.timed_out else Outcome.FAILED
         detail = "the container stopped answering" if finished.timed_out else "the suite did not start"
         last_words = finished.stderr.strip()[-2000:]
-        result = CheckResult(name="", status=status, detail=detail, output=last_words, unkillable=finished.timed_out)
+        result = CheckResult(name="", status=status, detail=detail, output=last_words)
     if finished.out_of_memory and not result.status.is_good:
         result.status, result.detail = Outcome.OUT_OF_MEMORY, f"the host ran out of memory; {result.detail}"
     return result

@@ -36,9 +36,11 @@ class Subject:
     # Whose compiler and headers fit the image. None if it has its own.
     stack: Stack | None
     components: frozenset[str]
+    # Built on the cell's image. It has the cell's components, but its runs say nothing about the cell.
+    derived: bool = False
 
     def new_run(self, mode: Literal["rehearsal", "validation"], target_id: str | None = None) -> Run:
-        cell = self.cell.id if self.cell else None
+        cell = self.cell.id if self.cell and not self.derived else None
         return Run(
             mode=mode,
             image=self.name,
@@ -87,7 +89,8 @@ def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -
     if cell := cell_of(image, catalog):
         # Under the image's override, the card that it is for shows as the target that it was built for.
         target = cell.target if target.name == cell.runs_on else target
-        return Subject(catalog, name, image, target, cell, cell.stack, _components(cell))
+        derived = not engine.made_by_gfxforge(image)
+        return Subject(catalog, name, image, target, cell, cell.stack, _components(cell), derived)
     try:
         survey = engine.run(Container(image.id, ["/bin/sh", "-c", _SURVEY], timeout=120)).stdout
     except Failed as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gfxforge.catalog import Catalog
-from gfxforge.engine import Engine, Image, Mount
+from gfxforge.engine import Engine, Mount
 from gfxforge.explain import finding_of
 from gfxforge.host import EngineKind, read_host
 from gfxforge.plan import Cell
@@ -28,12 +28,11 @@ def validate_cell(
     engine: Engine,
     catalog: Catalog,
     cell: Cell,
-    image: Image | None = None,
     progress: Progress = silent,
     on_update: OnUpdate = silent,
 ) -> Run | None:
     """The default validation, on this machine's cards of the cell's target. None if it has only others."""
-    subject = cell_subject(engine, catalog, cell, image)
+    subject = cell_subject(engine, catalog, cell)
     try:
         rig = host_rig(read_host(catalog), EngineKind.of(engine.info), subject)
     except NoMatchingCard:
@@ -57,11 +56,7 @@ def validate(
     needed = [pulse_check(), *(duty.check for duty in duties if not duty.excuse)]
     upstream = upstream_mounts(engine, subject, progress) if options.upstream else None
     compiled = compile_suite(engine, subject, needed, stand_in=bool(rig.stand_in), progress=progress)
-    session = Session(engine, subject, compiled, options, environment=rig.environment, access=rig.access)
-    if rig.stand_in:
-        session = replace(session, mounts=[Mount(rig.stand_in.absolute().parent, STAND_IN_DIRECTORY)])
-        session = session.on_stand_in(f"{STAND_IN_DIRECTORY}/{rig.stand_in.name}")
-    proctor = Proctor(session, rig)
+    proctor = Proctor(on_rig(Session(engine, subject, compiled, options), rig), rig)
 
     run = _new_run(subject, rig, options)
     on_update(run)
@@ -83,6 +78,14 @@ def validate(
     return run
 
 
+def on_rig(session: Session, rig: Rig) -> Session:
+    session = replace(session, environment=rig.environment, access=rig.access)
+    if rig.stand_in is None:
+        return session
+    session = replace(session, mounts=[Mount(rig.stand_in.absolute().parent, STAND_IN_DIRECTORY)])
+    return session.on_stand_in(f"{STAND_IN_DIRECTORY}/{rig.stand_in.name}")
+
+
 def _new_run(subject: Subject, rig: Rig, options: Options) -> Run:
     run = subject.new_run("validation")
     run.cards, run.override, run.seed = list(rig.cards), rig.override, options.seed
@@ -102,7 +105,8 @@ def _add(run: Run, result: CheckResult, rig: Rig, options: Options) -> None:
 
 
 def _as_shipped(run: Run, rig: Rig, options: Options) -> bool:
-    hurried = options.deadline and any(result.status is Outcome.TIMED_OUT for result in run.checks)
+    # The user's own deadline can cause a time-out, but no other failure.
+    hurried = options.deadline and {each.status for each in run.checks if each.status.is_bad} == {Outcome.TIMED_OUT}
     return rig.is_real and not (run.stand_in or options.mounts or set(options.environment) - {OVERRIDE} or hurried)
 
 
