@@ -61,8 +61,12 @@ def test_a_matrix_goes_on_past_a_failed_cell_and_shows_its_first_error(engine, d
         engine.remove_image(built["image"])
 
 
-def test_a_rejected_image_gets_no_tag(engine, default_image, tmp_path):
-    hidden = "environment: [{name: ROCBLAS_TENSILE_LIBPATH, value: /usr/share, reason: a planted fault}]\n"
+@pytest.mark.parametrize(
+    ("check", "name", "value"),
+    [("inspect", "ROCBLAS_TENSILE_LIBPATH", "/usr/share"), ("rehearse", "HIP_VISIBLE_DEVICES", "7")],
+)
+def test_a_rejected_image_gets_no_tag(engine, default_image, tmp_path, check, name, value):
+    hidden = f"environment: [{{name: {name}, value: '{value}', reason: a planted fault}}]\n"
     selectors = component_recipe(tmp_path, (CHECKOUT / "recipes/components/rocblas.yaml").read_text(), "rocblas")
     (tmp_path / "recipes/components/rocblas.yaml").write_text(
         (CHECKOUT / "recipes/components/rocblas.yaml").read_text() + hidden
@@ -71,7 +75,7 @@ def test_a_rejected_image_gets_no_tag(engine, default_image, tmp_path):
     (cell,) = gfxforge_json("build", *selectors, exit_code=1)["cells"]
     try:
         assert cell["status"] == "failed"
-        assert "fails `inspect`" in cell["error"]["message"]
+        assert f"fails `{check}`" in cell["error"]["message"]
         assert engine.image(cell["image"]) is None
     finally:
         gfxforge_json("clean", *selectors)

@@ -47,6 +47,7 @@ def test_clean_removes_only_what_gfxforge_made(private_engine, base_image, tmp_p
     assert not any(item["removed"] for item in planned)
     assert (tags(engine), len(engine.build_cache())) == (before, len(cache))
 
+    gfxforge_json("clean", "--ref", "rocblas=main", exit_code=2)
     gfxforge_json("clean", "--cell", CELL)
     assert tags(engine) == before - {f"gfxforge:{CELL}"}
 

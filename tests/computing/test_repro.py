@@ -49,6 +49,13 @@ def test_a_missing_target_shrinks_to_one_element(default_image, tmp_path):
     assert "gfx1031" in (tmp_path / "report.md").read_text()
 
 
+def test_a_failure_on_one_of_several_gpus_is_taken_from_its_record(validate, computing_gpu, default_image, tmp_path):
+    validate("linear-layer", "--results", tmp_path / "results", fault="lost-bias", gpus=2)
+    flags = ["--image", default_image, "--stand-in", computing_gpu, "--env", "PLANTED_FAULT=lost-bias"]
+    found = gfxforge_json("repro", *flags, "--results", tmp_path / "results", "--out", tmp_path / "report")
+    assert found["steps"] == ["training"]
+
+
 def test_a_sound_check_and_a_full_folder_write_nothing(default_image, tmp_path):
     flags = ["--arch", "gfx803", "--by", "rehearse", "--check", "runtime", "--out", tmp_path]
     assert "did not fail" in gfxforge_json("repro", *flags, exit_code=1)["error"]["message"]

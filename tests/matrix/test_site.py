@@ -142,6 +142,17 @@ def test_only_a_pass_gets_a_green_badge(plan):
     assert drawn[f"{FULL}.svg"].get("aria-label") == f"{FULL}: failed 1, passed 1"
 
 
+def test_a_targets_badge_says_what_its_pass_is_limited_to(plan):
+    neighbour = [{"name": "RX 6700 XT", "real_target": "gfx1031"}]
+    records = [
+        on_card("passed", "gfx1030-rocm6.4-debian-full", cards=neighbour),
+        on_card("passed", "gfx900-rocm6.4-debian-full_only-hip"),
+    ]
+    drawn = badges(make_matrix(plan, records))
+    assert "gfx1030: passed on gfx1031" in drawn["gfx1030.svg"]
+    assert "gfx900 full_only-hip: passed" in drawn["gfx900.svg"]
+
+
 class Shape(HTMLParser):
     def __init__(self, html):
         super().__init__()

@@ -262,6 +262,14 @@ def test_the_baseline_is_the_last_release_that_the_gate_let_through(hub):
         fetch_tag(client(hub), "v4")
 
 
+def test_a_sound_rerun_ends_our_own_prerelease_only(hub):
+    publish(hub, prerelease=True)
+    hub.add_release("v2", prerelease=True)
+    publish(hub)
+    publish(hub, tag="v2")
+    assert (hub.release("v1")["prerelease"], hub.release("v2")["prerelease"]) == (False, True)
+
+
 def job(arch, status, conclusion=None):
     return {"name": f"validate {arch}", "status": status, "conclusion": conclusion}
 

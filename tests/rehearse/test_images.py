@@ -158,6 +158,12 @@ def plain_image(engine, catalog):
     engine.remove_image(image)
 
 
+def test_an_image_built_on_a_cell_is_no_evidence_for_the_cell(engine, default_image):
+    with changed(engine, default_image, "touch /mine") as derived:
+        assert rehearse(derived, "--check", "runtime")["cell"] is None
+    assert default_image.endswith(rehearse(default_image, "--check", "runtime")["cell"])
+
+
 @pytest.mark.slow
 def test_full_chooses_an_assembly_kernel_for_the_linear_layer_and_warns(engine):
     run = rehearse(build_image("--arch", "gfx803", "--tensile", "full"), "--check", "rocblas-gemm,gemm-large")

@@ -114,6 +114,20 @@ def test_a_deadline_of_the_user_does_not_count_against_the_image(judged):
     assert not judged(ending("gemm-tiny", status="timed-out"), deadline=0.1)[0].whole
 
 
+def test_but_a_wrong_answer_beside_it_does(judged):
+    endings = {"gemm-tiny": {"status": "timed-out"}, "gemm-sweep": {"status": "wrong"}}
+    run, _ = judged(lambda name, *_: endings.get(name), deadline=0.1)
+    assert (run.status, run.whole) == ("failed", True)
+
+
+def test_a_secret_given_to_the_container_reaches_no_record(judged):
+    secret = "hf_0123456789abcdef"
+    said = ending("gemm-tiny", status="crashed", detail=f"bad {secret}", output=f"token {secret}")
+    text = run_record(judged(said, environment={"HF_TOKEN": secret})[0]).model_dump_json()
+    assert "token <secret>" in text
+    assert secret not in text
+
+
 def test_a_failure_is_on_record_before_the_run_ends(judged):
     saved = []
 

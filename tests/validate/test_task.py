@@ -51,6 +51,21 @@ def test_a_driver_that_shows_the_real_runtime_no_gpu_fails_and_ends_the_run(defa
     assert (record.status, record.content_id) == ("failed", run["content_id"])
 
 
+def test_build_validates_on_the_cards_that_are_present(default_image, tmp_path):
+    flags = ("build", "--arch", "gfx803", "--no-check", "--validate")
+    (absent,) = gfxforge_json(*flags, env=on_host("radeon-vii", tmp_path / "other"))["cells"]
+    assert "no gfx803 card" in absent["warnings"][0]
+    (present,) = gfxforge_json(*flags, exit_code=1, env=on_host("rx580", tmp_path / "own"))["cells"]
+    assert "fails `validate`" in present["error"]["message"]
+
+
+@pytest.mark.slow
+def test_build_validates_a_compatible_image_on_the_card_that_it_is_for(engine, tmp_path):
+    flags = ("--arch", "gfx1031", "--compatible", "--no-check", "--validate")
+    (cell,) = gfxforge_json("build", *flags, exit_code=1, env=on_host("rx6700xt", tmp_path))["cells"]
+    assert "hipErrorNoDevice" in cell["error"]["message"]
+
+
 def test_libraries_that_report_success_and_compute_nothing_are_wrong(default_image, idle_library):
     flags = ["--image", default_image, "--stand-in", idle_library, "--check", "runtime,rocblas-gemm,llama-ops"]
     (run,) = gfxforge_json("validate", *flags, exit_code=1)["runs"]
