@@ -88,6 +88,14 @@ def test_noise_gets_no_blame(catalog, line):
     assert (found.cause, [finding.severity for finding in found.findings]) == (None, ["note"])
 
 
+def test_an_error_that_a_build_step_got_over_is_not_the_cause(catalog):
+    said = "7.2 E: Failed to fetch http://snapshot.example/InRelease  Temporary failure resolving 'snapshot.example'"
+    survived = f"#6 {said}\n#6 DONE 9.3s\n"
+    found = explain_text(f"#6 1.0 E: odd\n{survived}#9 ERROR: exit code: 1\n", catalog)
+    assert (found.cause, found.unrecognised) == (None, ((4, "#9 ERROR: exit code: 1"),))
+    assert explain_text(f"{survived}#9 {said}\n#9 ERROR: exit code: 1\n", catalog).cause.line == 3
+
+
 def test_the_target_that_failed_is_named_and_not_one_of_the_list(catalog):
     cause = explain_text(NO_KERNELS, catalog).cause
     assert cause.message == "rocBLAS has no kernels for gfx1036"

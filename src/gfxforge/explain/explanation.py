@@ -27,6 +27,9 @@ _NAMES_THE_GPU = (
     rf"compute={_GFX}",
     rf"gpu_type={_GFX}",
 )
+# BuildKit starts each line with the number of its step.
+_STEP = re.compile(r"#\d+(?= )")
+_STEP_DONE, _STEP_FAILED = r"^(#\d+) DONE ", r"^(#\d+) ERROR"
 _LOOKS_FATAL = (
     r"(?<![\w./-])error(?::| \d)(?! 0\b)",
     r"Error(?::| at | in )",
@@ -78,6 +81,8 @@ class _Survey:
     conditions_met: set[str] = field(default_factory=set)
     targets: set[str] = field(default_factory=set)
     unrecognised: dict[str, int] = field(default_factory=dict)
+    steps_done: set[str] = field(default_factory=set)
+    steps_failed: set[str] = field(default_factory=set)
 
     def read(self, block: Block) -> None:
         claimed: dict[int, dict[str, tuple[KnownIssue, re.Match[str]]]] = {}
@@ -92,9 +97,16 @@ class _Survey:
             pattern for pattern in conditions - self.conditions_met if any(block.matches(pattern))
         )
         self.targets.update(match["arch"] for pattern in _NAMES_THE_GPU for _, match in block.matches(pattern))
+        self.steps_done.update(match[1] for _, match in block.matches(_STEP_DONE))
+        self.steps_failed.update(match[1] for _, match in block.matches(_STEP_FAILED))
+        self.unrecognised = {text: line for text, line in self.unrecognised.items() if not self._got_over(text)}
         if len(self.unrecognised) < MOST_UNRECOGNISED:
             for pattern in _LOOKS_FATAL:
-                others = (pair for pair in block.matches(pattern) if pair[0] not in claimed)
+                others = (
+                    (number, match)
+                    for number, match in block.matches(pattern)
+                    if number not in claimed and not self._got_over(match.string)
+                )
                 for number, match in islice(others, MOST_UNRECOGNISED):
                     self.unrecognised.setdefault(_excerpt(match), number)
 
@@ -102,7 +114,7 @@ class _Survey:
         # The most particular issue gets the line, if the rest of the log allows it.
         claims.sort(key=lambda claim: (claim[0].symptom, not claim[0].when, -len(claim[1][0])))
         ids = tuple(issue.id for issue, _ in claims)
-        key = (ids, *(match.groups() for _, match in claims))
+        key = (ids, _step_of(claims[0][1].string), *(match.groups() for _, match in claims))
         if key not in self.sightings:
             self.variants[ids] = self.variants.get(ids, 0) + 1
             if self.variants[ids] > MOST_VARIANTS:
@@ -116,12 +128,18 @@ class _Survey:
             for issue, caught in sighting.claims:
                 facts = {"arch": arch, "copy": _copy_at(caught.get("path", "")), **caught}
                 if self._holds(issue, facts["arch"]):
-                    yield replace(
-                        finding_of(issue, **facts), line=sighting.line, text=sighting.text, count=sighting.count
-                    )
+                    finding = finding_of(issue, **facts)
+                    if finding.severity is Severity.ERROR and self._got_over(sighting.text):
+                        finding = replace(finding, severity=Severity.NOTE)
+                    yield replace(finding, line=sighting.line, text=sighting.text, count=sighting.count)
                     break
             else:
                 self.unrecognised.setdefault(sighting.text, sighting.line)
+
+    def _got_over(self, line: str) -> bool:
+        """Whether it is from a build step that went on to succeed, as by falling back to another mirror."""
+        step = _step_of(line)
+        return step in self.steps_done and step not in self.steps_failed
 
     def _holds(self, issue: KnownIssue, arch: str | None) -> bool:
         in_context = (not issue.when or issue.when in self.conditions_met) and issue.unless not in self.conditions_met
@@ -139,13 +157,18 @@ def explain_chunks(chunks: Iterable[str], catalog: Catalog, arch: str | None = N
         survey.read(block)
     if arch is None and len(survey.targets) == 1:
         (arch,) = survey.targets
-    merged: dict[tuple[str, str], Finding] = {}
+    merged: dict[tuple[str, str, Severity], Finding] = {}
     for finding in survey.findings(arch):
-        first = merged.setdefault((finding.rule, finding.message), replace(finding, count=0))
-        merged[finding.rule, finding.message] = replace(first, count=first.count + finding.count)
+        key = (finding.rule, finding.message, finding.severity)
+        first = merged.setdefault(key, replace(finding, count=0))
+        merged[key] = replace(first, count=first.count + finding.count)
     findings = sorted(merged.values(), key=lambda finding: (finding.severity.rank, finding.symptom, finding.line))
     unrecognised = sorted((number, text) for text, number in survey.unrecognised.items())
     return Explanation(tuple(findings), tuple(unrecognised[:MOST_UNRECOGNISED]), arch)
+
+
+def _step_of(line: str) -> str | None:
+    return found[0] if (found := _STEP.match(line)) else None
 
 
 def _excerpt(match: re.Match[str]) -> str:
