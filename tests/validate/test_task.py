@@ -76,7 +76,7 @@ def test_libraries_that_report_success_and_compute_nothing_are_wrong(default_ima
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("tests", "status"), [("*asum_bad_arg*", "simulated"), ("*quick*asum*f32_r*", "wrong")])
+@pytest.mark.parametrize(("tests", "status"), [("*asum.*bad_arg*", "simulated"), ("*asum.*quick*f32_r*", "wrong")])
 def test_upstream_counts_what_rocblas_test_reports(default_image, idle_library, tests, status):
     flags = ["--image", default_image, "--stand-in", idle_library, "--check", "runtime", "--upstream", "--step", tests]
     result = gfxforge_json("validate", *flags, exit_code=1)["runs"][0]["checks"][-1]
