@@ -38,13 +38,13 @@ def image(engine, tmp_path_factory):
 def compiles(engine, catalog, tmp_path):
     """Counts the kernels that MIOpen compiled for some lines, by what it leaves in an empty cache."""
 
-    def count(image, lines, **options):
+    def count(image, lines, kernel="naive_conv", **options):
         cache = tmp_path / f"cache-{len(list(tmp_path.iterdir()))}"
         cache.mkdir()
         cache.chmod(0o777)
         user = f"{os.getuid()}:{os.getgid()}" if os.getuid() else STRANGER
         mounts = [Mount(cache, "/tmp/miopen", writable=True)]
-        assert ran(convolve(engine, catalog, image, lines, mounts=mounts, user=user, **options), "naive_conv")
+        assert ran(convolve(engine, catalog, image, lines, mounts=mounts, user=user, **options), kernel)
         (path,) = cache.glob("*.ukdb")
         with contextlib.closing(sqlite3.connect(path)) as database:
             return database.execute("SELECT count(*) FROM kern_db").fetchone()[0]
@@ -84,7 +84,7 @@ def test_a_convolution_that_miopen_cannot_run_is_named(engine, tmp_path):
 def test_one_database_serves_every_mode_of_a_card(engine, compiles, tmp_path):
     with built(engine, tmp_path, "--arch", "gfx906", "--only", "miopen") as image:
         for modes in ({}, {"xnack": True}, {"sramecc": False}):
-            assert compiles(image, LINES, arch="gfx906", modes=modes) == 0, modes
+            assert compiles(image, LINES, "Im2d2Col", arch="gfx906", modes=modes) == 0, modes
 
 
 def test_rocm_7(engine, compiles, tmp_path):
