@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import random
 import signal
 
 import pytest
@@ -20,6 +21,7 @@ STEPS = {
     "inspect": lambda engine, results: any(results.glob("*.build.*")),
     "rehearse": lambda engine, results: any(results.glob("*.inspect.*")) and containers(engine),
 }
+HELLO_LANGUAGES = "bg ca da de el eo es et fi fr ga gl he hr hu id it ja ko nl pl pt ro ru sk sl sv tr uk vi".split()  # noqa: SIM905
 
 
 def running_commands():
@@ -38,7 +40,9 @@ def containers(engine):
 def new_cell(default_image, tmp_path):
     """Selectors of a cell whose last steps no cache holds."""
     (tmp_path / "components").mkdir()
-    package = {"name": "hello", "leave_out": [f"usr/share/{os.urandom(4).hex()}"]}
+    # BuildKit caches by content, so the package itself must differ from every earlier run's.
+    dropped = random.SystemRandom().sample(HELLO_LANGUAGES, len(HELLO_LANGUAGES) // 2)
+    package = {"name": "hello", "leave_out": [f"usr/share/locale/{language}" for language in dropped]}
     recipe = {"format": 1, "name": "extra", "title": "x", "needs": ["hip"], "stacks": {"sid": {"packages": [package]}}}
     (tmp_path / "components/extra.yaml").write_text(json.dumps(recipe))
     selectors = ["--arch", "gfx803", "--only", "extra,rocblas", "--recipes", tmp_path]
@@ -52,6 +56,7 @@ def test_each_step_can_be_stopped_and_the_next_run_resumes(engine, new_cell, tmp
     for name, has_begun in STEPS.items():
         with start("build", *new_cell, "--results", results) as process:
             wait_for(lambda: process.poll() is not None or has_begun(engine, results), name)  # noqa: B023
+            assert process.poll() is None, f"the build ended before {name} was seen"
             process.send_signal(number)
             _, said = process.communicate(timeout=120)
         assert process.returncode == (-number if number == signal.SIGKILL else 128 + number), (name, said)
