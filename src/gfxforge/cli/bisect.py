@@ -89,7 +89,7 @@ def bisect(
     if image:
         candidates = [Candidate(name, name) for name in dict.fromkeys(split_list(" ".join(image)))]
     else:
-        candidates = candidates_of(present.with_present_targets(selection), catalog, from_, to)
+        candidates = candidates_of(present.with_present_targets(selection, catalog), catalog, from_, to)
     usable = [each for each in candidates if not each.refusal]
     if len(usable) < 2:
         raise BadInput(

@@ -10,13 +10,15 @@ if TYPE_CHECKING:
     from gfxforge.plan import Selection
 
 
-def with_present_targets(selection: "Selection", host: "Host | None" = None) -> "Selection":
-    if selection.arch or selection.cell or selection.matrix:
+def with_present_targets(
+    selection: "Selection", catalog: "Catalog | None" = None, host: "Host | None" = None
+) -> "Selection":
+    if selection.names_targets:
         return selection
     from gfxforge.catalog import load_catalog
     from gfxforge.host import present_targets, read_host
 
-    catalog = load_catalog(selection.recipes)
+    catalog = catalog or load_catalog(selection.recipes)
     return replace(selection, arch=present_targets(host or read_host(catalog), catalog))
 
 

@@ -98,7 +98,7 @@ def _casts(selection: "Selection", image: str | None) -> tuple["Engine", list[tu
 
     catalog = load_catalog(selection.recipes)
     if image is None:
-        selection = present.with_present_targets(selection)
+        selection = present.with_present_targets(selection, catalog)
         cells = make_plan(selection).cells
         named = [target for text in selection.arch for target in read_targets(text, catalog)]
         engine = Engine.connect()

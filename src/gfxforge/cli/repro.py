@@ -115,7 +115,7 @@ def _subject(engine: "Engine", selection: "Selection", image: str | None) -> "Su
     catalog = load_catalog(selection.recipes)
     if image is not None:
         return image_subject(engine, catalog, image, trialflags.target_of_image(selection, image, engine, catalog))
-    cell, *others = make_plan(present.with_present_targets(selection)).cells
+    cell, *others = make_plan(present.with_present_targets(selection, catalog)).cells
     if others:
         raise BadInput(f"A report is about one image, and {len(others) + 1} are named.", next_step="Give --cell one.")
     return cell_subject(engine, catalog, cell)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from gfxforge.cli import suiteflags
+from gfxforge.cli import present, suiteflags
 from gfxforge.cli.command import command, trailing_command
 from gfxforge.cli.doctor import ENGINE_HELP
 from gfxforge.cli.output import Output, program
@@ -114,15 +114,13 @@ def _read_image_name(text: str) -> str:
 
 
 def _one_cell(selection: "Selection", host: "Host", catalog: "Catalog", gpu: str | None) -> "Cell":
-    from gfxforge.host import choose_gpus, present_targets
+    from gfxforge.host import choose_gpus
     from gfxforge.plan import make_plan
     from gfxforge.run.prepare import NO_GPU
 
-    if not (selection.arch or selection.cell or selection.matrix):
-        if gpu != NO_GPU:
-            host = replace(host, gpus=choose_gpus(host, "", gpu or "all"))
-        selection = replace(selection, arch=present_targets(host, catalog))
-    cell, *others = make_plan(selection).cells
+    if not selection.names_targets and gpu != NO_GPU:
+        host = replace(host, gpus=choose_gpus(host, "", gpu or "all"))
+    cell, *others = make_plan(present.with_present_targets(selection, catalog, host)).cells
     if others:
         raise BadInput(
             f"A container runs one image, and there are {len(others) + 1} to choose from.",

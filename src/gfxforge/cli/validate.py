@@ -130,13 +130,12 @@ def _entries(
 
     catalog = load_catalog(selection.recipes)
     named = [] if image is None else [each.processor for each in suiteflags.named_targets(selection, catalog)]
-    selects = image is None and (selection.arch or selection.cell or selection.matrix)
-    cells = make_plan(selection).cells if selects else ()
+    cells = make_plan(selection).cells if image is None and selection.names_targets else ()
     host = read_host(catalog)
     if stand_in is None:
         host = replace(host, gpus=choose_gpus(host, "", "all" if gpu is None else gpu))
     if image is None and not cells:
-        cells = make_plan(present.with_present_targets(selection, host)).cells
+        cells = make_plan(present.with_present_targets(selection, catalog, host)).cells
     engine = Engine.connect()
     if image is not None and not named:
         named = present.targets_for(engine.require_image(image), catalog, host)

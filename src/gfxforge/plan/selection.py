@@ -43,6 +43,10 @@ class Selection:
         return {name: value for name, value in values.items() if value or value == ""}
 
     @property
+    def names_targets(self) -> bool:
+        return bool(self.arch or self.cell or self.matrix)
+
+    @property
     def is_empty(self) -> bool:
         changes = self.patch or self.ref or self.tree or self.convolutions
         return not (self.axes or self.matrix or self.cell or changes)
