@@ -95,7 +95,7 @@ class Entry:
         if self.evidence.failures:
             return f"failed {STEPS[self.evidence.failures[0].kind]}"
         # Under an override, the card is of another target than the image.
-        targets = {card.real_target.partition(":")[0] for record in self.evidence.passes for card in record.cards}
+        targets = {card.arch for record in self.evidence.passes for card in record.cards}
         return f"passed on {', '.join(sorted(targets))}" if targets and self.arch not in targets else self.status.value
 
     @property

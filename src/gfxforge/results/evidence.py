@@ -62,6 +62,6 @@ class Evidence:
         alike = [
             record
             for record in self.on_hardware
-            if record.kernel == kernel and any(card.real_target.partition(":")[0] == target for card in record.cards)
+            if record.kernel == kernel and any(card.arch == target for card in record.cards)
         ]
         return bool(alike) and alike[-1].status == Status.PASSED

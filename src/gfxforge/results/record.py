@@ -84,6 +84,11 @@ class Card(Stored):
     name: str
     real_target: str
 
+    @property
+    def arch(self) -> str:
+        """Without the xnack and sramecc modes."""
+        return self.real_target.partition(":")[0]
+
 
 class Record(Stored):
     """What one run of gfxforge found out about one image."""
