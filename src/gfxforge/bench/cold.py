@@ -15,6 +15,8 @@ from gfxforge.plan import Cell, Selection, make_plan
 from gfxforge.render import Context, render_cell
 from gfxforge.render.templates import render_context
 
+MARK_PREFIX = "bench"
+
 
 @dataclass(frozen=True)
 class Timed:
@@ -27,7 +29,7 @@ class ColdCache:
     """A mark in every step and cache mount keeps these builds from sharing anything with others."""
 
     builder: Builder
-    mark: str = field(default_factory=lambda: f"bench{os.urandom(4).hex()}")
+    mark: str = field(default_factory=lambda: MARK_PREFIX + os.urandom(4).hex())
     images: list[Image] = field(default_factory=list)
 
     def build(self, cell: Cell) -> Timed:

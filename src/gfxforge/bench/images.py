@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gfxforge.bench.cold import cold_cache, sid_cell
+from gfxforge.bench.cold import MARK_PREFIX, cold_cache, sid_cell
 from gfxforge.bench.rows import Row
 from gfxforge.build.builder import Builder
 from gfxforge.engine import Container, Engine, Image
@@ -11,9 +11,9 @@ from gfxforge.engine import Container, Engine, Image
 ARCH = "gfx803"
 BASELINE = "plain apt"
 # The engine writes the three files under /etc for each container. The fourth is the mark of a cold build.
-_LIST_FILES = r"""
-find / -xdev ! -path /etc/hostname ! -path /etc/hosts ! -path /etc/resolv.conf ! -path '/tmp/bench*' \
-    -fprintf /dev/shm/facts '%y:%m:%U:%G:%l  %p\n' -type f -exec sha256sum {} +
+_LIST_FILES = rf"""
+find / -xdev ! -path /etc/hostname ! -path /etc/hosts ! -path /etc/resolv.conf ! -path '/tmp/{MARK_PREFIX}*' \
+    -fprintf /dev/shm/facts '%y:%m:%U:%G:%l  %p\n' -type f -exec sha256sum {{}} +
 cat /dev/shm/facts
 """
 
