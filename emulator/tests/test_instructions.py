@@ -46,6 +46,11 @@ def run(target, text, *sources):
         ("gfx803", "v_add_f32 %0, -|%1|, %2 clamp", (-1.0, 3.5), 1.0),
         ("gfx803", "v_mul_legacy_f32 %0, %1, %2", (0.0, float("inf")), 0.0),
         ("gfx803", "v_cvt_i32_f32 %0, %1", (3e9,), 0x7FFFFFFF),
+        ("gfx942", "v_cvt_pk_fp8_f32 %0, %1, %2", (1.0625, -1.1875), 0xDDDDC240),
+        ("gfx942", "v_cvt_pk_fp8_f32 %0, %1, %2 op_sel:[0,0,1]", (250.0, -(2.0**-11)), 0x0080DDDD),
+        ("gfx942", "v_cvt_pk_bf8_f32 %0, %1, %2", (57344.0, 3 * 2.0**-17), 0xDDDD037F),
+        ("gfx1201", "v_cvt_pk_fp8_f32 %0, %1, %2", (448.0, -(2.0**-9)), 0xDDDD817E),
+        ("gfx1201", "v_cvt_pk_bf8_f32 %0, %1, %2", (1e9, -1.5), 0xDDDDBE7C),
         ("gfx803", "v_cvt_u32_f32 %0, %1", (float("nan"),), 0),
         ("gfx803", "v_cvt_pkrtz_f16_f32 %0, %1, %2", (1e9, 1.0009), halves(65504, 1)),
         ("gfx803", "v_add_u16 %0, %1, %2", (0x1234FFFF, 2), 1),
@@ -61,6 +66,8 @@ def run(target, text, *sources):
         ("gfx803", "v_mov_b32_dpp %0, %1 row_shl:2 bound_ctrl:1", (LANE,), np.where(LANE % 16 < 14, LANE + 2, 0)),
         ("gfx803", "v_mov_b32_dpp %0, %1 row_bcast:31 row_mask:0xc", (LANE,), np.where(LANE > 31, 31, 0xDDDDDDDD)),
         ("gfx803", "ds_swizzle_b32 %0, %1 offset:swizzle(SWAP,16); s_waitcnt lgkmcnt(0)", (LANE,), LANE ^ 16),
+        ("gfx906", "ds_swizzle_b32 %0, %1 offset:0xc060; s_waitcnt lgkmcnt(0)", (LANE,), LANE & 32 | (LANE + 3) & 31),
+        ("gfx906", "ds_swizzle_b32 %0, %1 offset:0xc438; s_waitcnt lgkmcnt(0)", (LANE,), LANE & 56 | (LANE - 1) & 7),
         ("gfx803", "ds_bpermute_b32 %0, %1, %2; s_waitcnt lgkmcnt(0)", (4 * (63 - LANE), LANE), 63 - LANE),
         ("gfx1030", "v_permlanex16_b32 %0, %1, 0, 0", (LANE,), (LANE ^ 16) & 48),
         ("gfx1100", "v_mov_b32_dpp %0, %1 row_xmask:5", (LANE,), LANE ^ 5),
@@ -123,3 +130,17 @@ def test_division_rounds_as_ieee_does_at_every_scale(size):
         device.launch("k", a, b, quotients, grid=(a.size,))
     with np.errstate(all="ignore"):
         np.testing.assert_array_equal(quotients, a / b)
+
+
+@pytest.mark.parametrize(("size", "item"), [(64, np.uint8), (128, np.uint16)])
+def test_a_transposing_load_turns_each_eight_rows(size, item):
+    source = f"""
+    typedef u32 Row __attribute__((ext_vector_type({size // 32})));
+    KERNEL k(const Row* from, Row* to) {{
+        asm volatile("global_load_tr_b{size} %0, %1, off\\ns_wait_loadcnt 0" : "=v"(to[X]) : "v"(from + X));
+    }}"""
+    rows = np.arange(256, dtype=item).reshape(4, 8, 8)
+    columns = np.zeros_like(rows)
+    with Device("gfx1201", for_gpu("gfx1201", source)) as device:
+        device.launch("k", rows, columns, grid=(32,), block=(32,))
+    np.testing.assert_array_equal(columns, rows.transpose(0, 2, 1))

@@ -16,9 +16,11 @@ std::map<std::string, OpcodeUses> take_census(const CodeObject& object, Decoder&
     };
     std::unordered_map<u64, Known> known;
     std::vector<Instruction> bound;
+    // Only RDNA 4's matrix instructions depend on it, and its libraries have 32 lanes.
+    const unsigned lanes = decoder.target.generation == Generation::Rdna4 ? 32 : max_lanes;
 
     for (const Extent& function : object.functions()) {
-        Binder binder(decoder.target, max_lanes, decoder.checked, bound);
+        Binder binder(decoder.target, lanes, decoder.checked, bound);
         for (u64 address = function.address; address + 4 <= function.end();) {
             const std::string_view code = object.code_at(address).substr(0, function.end() - address);
             const auto first = read_as<u32>(code.data());

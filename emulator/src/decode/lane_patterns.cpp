@@ -56,7 +56,12 @@ const Row* dpp_pattern(Statement& statement) {
 }
 
 const Row* swizzle_pattern(u32 control) {
-    if (control >= 0xc000) lacking("swizzle", "that rotates or reverses bits");
+    if (control >= 0xe000) lacking("swizzle", "that reverses bits");
+    if (control >= 0xc000) {
+        const u32 kept = field(control, 0, 5) | 32;
+        const u32 turn = bit(control, 10) ? 32 - field(control, 5, 5) : field(control, 5, 5);
+        return pattern_of([&](u32 lane) { return (lane & kept) | ((lane + turn) & 31 & ~kept); });
+    }
     if (bit(control, 15)) return pattern_of([&](u32 lane) { return (lane & ~3U) | field(control, 2 * (lane & 3), 2); });
     return pattern_of(
         [&](u32 lane) { return (lane & 32) | (((lane & field(control, 0, 5)) | field(control, 5, 5)) ^ field(control, 10, 5)); });

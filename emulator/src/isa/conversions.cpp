@@ -1,6 +1,7 @@
 // Conversions between vector types.
 #include "isa/arithmetic.hpp"
 #include "isa/lanewise.hpp"
+#include "isa/narrow_floats.hpp"
 
 namespace gfxemu {
 namespace {
@@ -18,6 +19,12 @@ Meaning truncate() {
 template <unsigned index>
 Meaning from_byte() {
     return lanewise([](u32 a) { return f32(i32((a >> (8 * index)) & 0xff)); });
+}
+
+template <u32 (*narrow)(f32)>
+Meaning to_two_bytes(Generation since) {
+    const Meaning meaning = lanewise([](f32 a, f32 b) { return narrow(a) | (narrow(b) << 8); });
+    return meaning.returns(Type::U16).with(KeepsHalf).in_mode(FloatMode::SingleNearest).since(since);
 }
 
 u32 signed_norm(f32 value) { return u32(to_integer<i32>(std::nearbyint(median(-1.F, is_nan(value) ? 0 : value, 1.F) * 32767))); }
@@ -68,6 +75,10 @@ void define_conversions() {
     define("v_cvt_u16_f16", lanewise([](f32 a) { return median(0, to_integer<i32>(a), 0xffff); }).takes(Type::F16).returns(Type::U16));
     define("v_cvt_flr_i32_f32", lanewise([](f32 a) { return to_integer<i32>(std::floor(a)); }));
     define("v_cvt_rpi_i32_f32", lanewise([](f32 a) { return to_integer<i32>(std::floor(f64{a} + 0.5)); }));
+    define("v_cvt_pk_fp8_f32", to_two_bytes<to_fnuz<3, 8>>(Generation::Cdna3));
+    define("v_cvt_pk_bf8_f32", to_two_bytes<to_fnuz<2, 16>>(Generation::Cdna3));
+    define("v_cvt_pk_fp8_f32", to_two_bytes<to_fp8>(Generation::Rdna4));
+    define("v_cvt_pk_bf8_f32", to_two_bytes<to_bf8>(Generation::Rdna4));
     define_packing();
 }
 

@@ -177,6 +177,8 @@ void define_memory() {
     for (const Size& size : sizes) define_transfer(size.name, size.name, size.older_name, size.access);
     for (const HalfSize& size : half_sizes) define_transfer(size.lds_name, size.newer_name, size.older_name, size.access);
     define("store into lds", accessing(run_store_into_lds, Form::Buffer, {store}));
+    define("global_load_tr_b64", accessing(run_global_transposed, Form::Global, {load, 4, 2}));
+    define("global_load_tr_b128", accessing(run_global_transposed, Form::Global, {load, 4, 4}));
     define_lds_pairs();
     define_scalar_loads();
     define_integer_atomics<u32>();

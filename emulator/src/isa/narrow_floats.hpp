@@ -35,4 +35,26 @@ inline f32 from_bf8(u32 bits) { return from_half(bits << 8); }
 inline f32 from_fp8_fnuz(u32 bits) { return nan_if((bits & 0xff) == 0x80, finite_value<4, 3, 8>(bits)); }
 inline f32 from_bf8_fnuz(u32 bits) { return nan_if((bits & 0xff) == 0x80, finite_value<5, 2, 16>(bits)); }
 
+// The inverse of finite_value for the magnitude, to the nearest even. What is too large gives a number past the format's last.
+template <unsigned fraction_bits, unsigned bias>
+inline u32 nearest_magnitude(f32 value) {
+    constexpr unsigned dropped = 23 - fraction_bits;
+    const u32 bits = field(bits_of(value), 0, 31);
+    if (bits < (128 - bias) << 23) return u32(std::nearbyint(std::ldexp(std::fabs(value), int{bias + fraction_bits - 1})));
+    return (bits - ((127 - bias) << 23) + (1U << (dropped - 1)) - 1 + field(bits, dropped, 1)) >> dropped;
+}
+
+inline u32 sign_of_byte(f32 value) { return field(bits_of(value), 31, 1) << 7; }
+
+// None of these saturates.
+inline u32 to_fp8(f32 value) { return sign_of_byte(value) | lesser(nearest_magnitude<3, 7>(value), 0x7fU); }
+inline u32 to_bf8(f32 value) { return sign_of_byte(value) | (is_nan(value) ? 0x7e : lesser(nearest_magnitude<2, 15>(value), 0x7cU)); }
+
+template <unsigned fraction_bits, unsigned bias>
+inline u32 to_fnuz(f32 value) {
+    const u32 magnitude = nearest_magnitude<fraction_bits, bias>(value);
+    if (magnitude > 0x7f) return 0x80;
+    return magnitude == 0 ? 0 : sign_of_byte(value) | magnitude;
+}
+
 }  // namespace gfxemu

@@ -17,6 +17,9 @@ void run_buffer(Wave& wave, const Instruction& instruction);
 // The second half of a load from memory into LDS.
 void run_store_into_lds(Wave& wave, const Instruction& instruction);
 
+// transpose.cpp
+void run_global_transposed(Wave& wave, const Instruction& instruction);
+
 // scalar_access.cpp
 void run_scalar_load(Wave& wave, const Instruction& instruction);
 void run_scalar_buffer_load(Wave& wave, const Instruction& instruction);
