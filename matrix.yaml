@@ -42,12 +42,3 @@ expected_failures:
   - cell: gfx803-rocm6.4-debian-full
     at: emulate
     reason: Tensile's assembly kernels overwrite registers that they still need. The cells no-asm and repaired cure it.
-  - &ext-ops
-    cell: gfx90a-rocm6.4-debian-full
-    at: emulate
-    reason: hipBLASLt's softmax, layer norm and absolute maximum each lack a barrier.
-  - {<<: *ext-ops, cell: gfx908-rocm6.4-debian-full}
-  - {<<: *ext-ops, cell: gfx90a-rocm6.4-debian-full_with-toolchain}
-  - {<<: *ext-ops, cell: gfx90a-rocm6.4-debian-full_with-blaspp}
-  - {<<: *ext-ops, cell: gfx1100-rocm6.4-debian-full}
-  - {<<: *ext-ops, cell: gfx1100-rocm6.4-debian-full_with-toolchain}

@@ -44,7 +44,7 @@ issues:
     cause: >-
       In each of these ExtOps, one wave may overwrite a partial result in LDS before another has read it. The emulator runs
       the waves in an order that shows it. Whether a card ever runs them so is not known.
-    cure: Matrix products do not use these kernels. Run `validate` to learn whether your card shows it.
+    cure: Matrix products do not use these kernels. An image with Debian's hipBLASLt package gets the barriers when it is built.
   - id: rocsolver-cholesky-race
     title: rocSOLVER's Cholesky factorization lacks a barrier
     component: rocsolver
@@ -53,7 +53,7 @@ issues:
     cause: >-
       In `potf2_simple`, every thread reads a diagonal element from LDS, and the first overwrites it with its root, with no
       barrier between. A wave that comes late takes the root twice. Whether a card ever runs them so is not known.
-    cure: Run `validate` to learn whether your card shows it.
+    cure: An image with Debian's rocSOLVER package gets the barrier when it is built.
   - id: wavefront-size
     title: Code assumes the wrong wavefront size
     checks: [quantize]

@@ -34,17 +34,11 @@ def test_the_image_is_sound(image):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("task", "status", "racing"),
-    [("rehearse", "rehearsed", ()), ("emulate", "emulated", ("rocsolver-potrf", "hipsolver-potrf"))],
-    ids=["rehearse", "emulate"],
-)
-def test_their_checks_go_well_but_for_a_known_race(catalog, image, task, status, racing):
+@pytest.mark.parametrize(("task", "status"), [("rehearse", "rehearsed"), ("emulate", "emulated")])
+def test_their_checks_go_well(catalog, image, task, status):
     names = [check.name for check in all_checks(catalog) if set(check.needs) & {*LIBRARIES, *PROGRAMS}]
-    (run,) = gfxforge_json(task, "--image", image, "--check", ",".join(names), exit_code=int(bool(racing)))["runs"]
-    found = {check["name"]: check["status"] for check in run["checks"]}
-    assert found == dict.fromkeys(names, status) | dict.fromkeys(racing, "hazard")
-    assert ("Cholesky factorization lacks a barrier" in str(run["warnings"])) == bool(racing)
+    (run,) = gfxforge_json(task, "--image", image, "--check", ",".join(names))["runs"]
+    assert {check["name"]: check["status"] for check in run["checks"]} == dict.fromkeys(names, status)
 
 
 @pytest.mark.slow

@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     cut.add_argument("destination", type=Path)
     cut.add_argument("--no-asm", action="store_true", help="drop rocBLAS's assembly kernels")
     cut.add_argument("--repair", action="store_true", help="mend gfx803's assembly kernels; this needs comgr")
+    cut.add_argument("--add-barriers", action="store_true", help="mend kernels that lack one; this needs comgr")
     cut.add_argument("--giver", type=_processor, help="keep this processor's code, relabelled as that of --arch")
     cut.add_argument("--report", type=Path, help="write what was done here, as JSON")
     verify = commands.add_parser("verify", help="load each library and have comgr confirm its device code")
@@ -49,6 +50,10 @@ def _cut(options: argparse.Namespace) -> None:
     from .cut_tree import cut_tree
 
     report = cut_tree(options.source, options.destination, options.giver or options.arch, no_asm=options.no_asm)
+    if options.add_barriers:
+        from .barriers import add_barriers
+
+        print(f"added a barrier to {add_barriers(options.destination, report.arch)} kernels")
     if options.giver:
         from .relabel import Pair, relabel_tree
 

@@ -7,8 +7,10 @@ from ctypes import CFUNCTYPE, byref, c_char_p, c_uint64, c_void_p
 from dataclasses import dataclass
 
 from .comgr import Comgr
+from .errors import Refusal
 
-_LONGEST = 8  # bytes of an instruction, before RDNA
+_VOP3 = 0b110100
+_BRANCH = re.compile(r"s_(?:branch|cbranch_(?:scc[01]|vccn?z|execn?z)) (-?\d+)")
 _VECTOR_REGISTERS = re.compile(r"\bv(\d+)\b|\bv\[(\d+):(\d+)\]")
 
 
@@ -22,15 +24,29 @@ class Instruction:
         return self.text.split()[0]
 
     @property
+    def jump(self) -> int | None:
+        """Of a direct branch: how many bytes after its own start it leads."""
+        branch = _BRANCH.fullmatch(self.text)
+        return self.size + 4 * ((int(branch[1]) + 0x8000) % 0x10000 - 0x8000) if branch else None
+
+    @property
     def vector_registers(self) -> set[int]:
         """All that it names, to read or to write."""
         spans = _VECTOR_REGISTERS.findall(self.text)
         return {number for one, first, last in spans for number in range(int(one or first), int(one or last) + 1)}
 
 
+def undecoded(code: bytes, offset: int) -> Instruction:
+    """comgr refuses Tensile's encoding of v_cmpx. Whatever has GCN's VOP3 form takes 8 bytes and cannot branch."""
+    if code[offset + 3] >> 2 != _VOP3:
+        raise Refusal(f"LLVM cannot decode byte {offset}")
+    return Instruction("unknown", 8)
+
+
 class Disassembler(Comgr):
     def __init__(self, processor: str) -> None:
         super().__init__(processor)
+        self._longest = 12 if processor.startswith("gfx1") else 8  # bytes of an instruction
         self._bytes, self._text = b"", ""
         self._known: dict[bytes, Instruction | None] = {}
         # comgr keeps these pointers, so the objects must live as long as it does.
@@ -45,7 +61,7 @@ class Disassembler(Comgr):
 
     def decode(self, code: bytes, offset: int) -> Instruction | None:
         """None where LLVM does not accept the bytes."""
-        self._bytes = code[offset : offset + _LONGEST]
+        self._bytes = code[offset : offset + self._longest]
         if self._bytes not in self._known:
             size = c_uint64()
             failed = self._library.amd_comgr_disassemble_instruction(self._info, c_uint64(0), None, byref(size))

@@ -8,13 +8,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .disassembler import Disassembler, Instruction
+from .disassembler import Disassembler, Instruction, undecoded
 from .errors import Refusal
 from .kernels import Kernel
 
 _WORK_ITEM_IDS = {0, 1, 2}
-_VOP3 = 0b110100
-_BRANCH = re.compile(r"s_(branch|cbranch_(?:scc[01]|vccn?z|execn?z)) (-?\d+)")
 _LONG_JUMP = re.compile(
     r"s_getpc_b64 s\[(\d+):(\d+)\]; s_add_i32 s(\d+), (0x[0-9a-f]{1,7}|\d+), 4; "
     r"s_add_u32 s\1, s\1, s\3; s_addc_u32 s\2, s\2, 0; s_setpc_b64 s\[\1:\2\]"
@@ -60,17 +58,12 @@ def _reachable(
 
 
 def _successors(code: bytes, offset: int, instruction: Instruction | None, llvm: Disassembler) -> list[int]:
-    if instruction is None:
-        # comgr refuses Tensile's encoding of v_cmpx. Whatever has the VOP3 form takes 8 bytes and cannot branch.
-        if code[offset + 3] >> 2 != _VOP3:
-            raise Refusal(f"LLVM cannot decode byte {offset}")
-        return [offset + 8]
+    instruction = instruction or undecoded(code, offset)
     following = offset + instruction.size
     if instruction.opcode == "s_endpgm":
         return []
-    if branch := _BRANCH.fullmatch(instruction.text):
-        words = (int(branch[2]) + 0x8000) % 0x10000 - 0x8000
-        return [following + 4 * words, *([] if branch[1] == "branch" else [following])]
+    if instruction.jump is not None:
+        return [offset + instruction.jump, *([] if instruction.opcode == "s_branch" else [following])]
     if instruction.opcode == "s_getpc_b64":
         jump = _LONG_JUMP.fullmatch("; ".join(each.text for each in islice(llvm.run(code, offset), 5)))
         if jump and jump[3] not in jump.group(1, 2):

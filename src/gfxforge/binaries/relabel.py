@@ -3,28 +3,23 @@
 The two names have one length, so files are changed in place and nothing in them moves.
 """
 
-import hashlib
-import io
 import os
-import struct
-import zlib
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
-import zstandard
-
-from . import bundle, code_object, contents, elf, tensile
+from . import bundle, code_object, elf, tensile
 from .contents import ContentType
 from .errors import FormatError, NotUnderstood, Refusal
-from .region import Region, align_up
+from .region import Region
 from .relabel_tensile import relabelled_index
+from .rewrite import rewrite_bundles
 from .targets import PROCESSORS, processor_in_name
 from .walk import kind_of_file, regular_files
 
 _MACHINE_IN_HEADER = 48
 _SHT_NOTE = 7
-_ZSTD_LEVELS = (6, 12, 19)
 
 
 @dataclass(frozen=True)
@@ -69,25 +64,7 @@ def _relabel_file(file: IO[bytes], kind: ContentType, pair: Pair) -> int:
         return _relabel_code(region, file, pair)
     if kind is ContentType.KPACK:
         raise NotUnderstood("a kpack archive")
-    bundles = list(contents.bundles_in(region))
-    count = 0
-    for each, following in zip(bundles, [*bundles[1:], None], strict=False):
-        if each.compression is None:
-            count += _relabel_plain(each, file, pair)
-            continue
-        start, end = each.stored.start, each.stored.start + each.stored.size
-        # It may grow into the padding before the next one, and at the end of a file of bundles without limit.
-        room = min(following.stored.start, align_up(end, bundle.ALIGNMENT)) if following else end
-        is_last_in_file = kind is ContentType.BUNDLE and following is None
-        plain = io.BytesIO(b"".join(each.compression.spool.whole().chunks()))
-        (inner,) = bundle.read_bundles(Region.of_bytes(plain.getvalue()))
-        if changed := _relabel_plain(inner, plain, pair):
-            packed = _compressed(plain.getvalue(), each, None if is_last_in_file else room - start)
-            file.seek(start)
-            file.write(packed.ljust(end - start, b"\0"))
-            if is_last_in_file:
-                file.truncate(start + len(packed))
-            count += changed
+    count = rewrite_bundles(file, kind, partial(_relabel_plain, pair=pair))
     if count and kind is ContentType.HOST:
         _rename_in_host(region, file, pair)
     return count
@@ -135,18 +112,3 @@ def _rename_in(region: Region, out: IO[bytes], pair: Pair) -> None:
         data = data.replace((triple + pair.giver).encode(), (triple + pair.taker).encode())
     out.seek(region.start)
     out.write(data)
-
-
-def _compressed(plain: bytes, like: bundle.Bundle, room: int | None) -> bytes:
-    assert like.compression
-    version, is_zstd = like.compression.version, like.compression.method == 1
-    sizes = struct.Struct({1: "<I", 2: "<II", 3: "<QQ"}[version])
-    # comgr's cache goes by this hash, so it must not stay the giver's.
-    digest = hashlib.md5(plain, usedforsecurity=False).digest()[:8]
-    for level in _ZSTD_LEVELS:
-        data = zstandard.compress(plain, level) if is_zstd else zlib.compress(plain, 9)
-        total = 8 + sizes.size + len(digest) + len(data)
-        if room is None or total <= room:
-            stated = sizes.pack(len(plain)) if version == 1 else sizes.pack(total, len(plain))
-            return like.stored.head(8) + stated + digest + data
-    raise NotUnderstood("a compressed bundle no longer fits its place")

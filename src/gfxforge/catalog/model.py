@@ -191,6 +191,7 @@ class Package(Entry):
     name: PackageName
     version: Version | None = None
     cut: bool = False
+    add_barriers: bool = False
     drop_depends: tuple[PackageName, ...] = ()
     leave_out: tuple[PathGlob, ...] = ()
     unpacked_mb: int = 0

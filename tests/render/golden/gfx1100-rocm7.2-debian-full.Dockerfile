@@ -71,7 +71,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/repack.sh librocblas5=7.2.4 '' '' --arch gfx1100
 
 # Fetch librocsolver0 and cut it down to gfx1100
-FROM system AS repack-librocsolver0
+FROM core AS repack-librocsolver0
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
@@ -79,7 +79,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=type=cache,id=gfxforge-experimental-repack-librocsolver0,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh librocsolver0=7.2.4 '' '' --arch gfx1100
+    sh /gfxforge/scripts/repack.sh librocsolver0=7.2.4 '' '' --arch gfx1100 --add-barriers
 
 # Fetch libmiopen1 and repack it
 FROM system AS repack-libmiopen1
@@ -91,7 +91,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/repack.sh libmiopen1=7.2.4 libmiopen-tests-data ''
 
 # Fetch libhipblaslt1 and cut it down to gfx1100
-FROM system AS repack-libhipblaslt1
+FROM core AS repack-libhipblaslt1
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
@@ -99,7 +99,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=type=cache,id=gfxforge-experimental-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100 --add-barriers
 
 # Install the tools that fetch sources
 FROM system AS fetcher

@@ -67,7 +67,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx90a
 
 # Fetch libhipblaslt1 and cut it down to gfx90a
-FROM system AS repack-libhipblaslt1
+FROM core AS repack-libhipblaslt1
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
@@ -75,7 +75,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
     --mount=type=cache,id=gfxforge-sid-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.1.1 '' '' --arch gfx90a
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.1.1 '' '' --arch gfx90a --add-barriers
 
 # Fetch libggml0-backend-hip and cut it down to gfx90a
 FROM system AS repack-libggml0-backend-hip

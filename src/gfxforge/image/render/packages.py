@@ -24,8 +24,8 @@ class Repack:
 
     @property
     def base(self) -> str:
-        """A repair needs LLVM's disassembler, which comes with the HIP runtime."""
-        return "core" if _REPAIR in self.cut_options else "system"
+        """Mending kernels needs LLVM's disassembler, which comes with the HIP runtime."""
+        return "core" if _REPAIR in self.cut_options or self.package.add_barriers else "system"
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ def repacks_for(part: Part, cell: Cell) -> list[Repack]:
     tensile = _TENSILE_OPTIONS.get(cell.tensile, ()) if part.component.tensile else ()
     packages = (package for package in installed_from_archive(part, cell) if package.repacked)
     giver = ("--giver", part.giver) if part.giver else ()
-    return [Repack(package, ("--arch", cell.arch, *giver, *tensile) if package.cut else ()) for package in packages]
+    cut = ("--arch", cell.arch, *giver, *tensile)
+    return [Repack(each, (*cut, *["--add-barriers"] * each.add_barriers) if each.cut else ()) for each in packages]
 
 
 def repacks_of(cell: Cell) -> list[Repack]:
