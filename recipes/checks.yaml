@@ -9,6 +9,9 @@ left_out:
     needs: [rocblas]
     tensile: ["off"]
     reason: without Tensile, rocBLAS has no gemm_ex for mixed types
+  - checks: [rocwmma-test]
+    stacks: [trixie, sid]
+    reason: Debian packages rocWMMA's tests only for ROCm 7.2
 
 # Known to hang or fault a target, so run only with --risky.
 risky:

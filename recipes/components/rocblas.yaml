@@ -33,3 +33,15 @@ checks:
       passed: '^\[ +PASSED +\] (\d+) tests?\b'
       failed: '^\[ +FAILED +\] (\d+) tests?\b'
       skipped: '^\[ +SKIPPED +\] (\d+) tests?\b'
+  # Here, as it needs only rocBLAS, and Debian's rocWMMA is no component.
+  - name: rocwmma-test
+    summary: rocWMMA's own validation of its plain matrix product passes.
+    runs: on-request
+    package: librocwmma-tests-validate
+    command: [gemm_PGR0_LB0_MP0_SB_NC-validate, --gtest_color=no, "--gtest_filter={steps}"]
+    deadline: 7200
+    judges_numbers: true
+    # gtest counts the cases that rocWMMA skips as passed, so that count is not taken.
+    expect: ', PASSED$'
+    counts:
+      failed: '^\[ +FAILED +\] (\d+) tests?\b'
