@@ -15,10 +15,12 @@ from .rows import Row
 
 _ON_AN_ENGINE: dict[str, Callable[[Builder, Path], Iterable[Row]]] = {
     "images": images.measure_images,
+    "relabel": images.measure_relabelling,
     "startup": startup.measure_startup,
     "inspect": reading.measure_inspect,
     "kernels": kernels.measure_kernels,
     "emulator": emulator.measure_emulator,
+    "families": emulator.measure_families,
     "source": source.measure_rebuild,
 }
 

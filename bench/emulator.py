@@ -1,4 +1,4 @@
-"""The emulator on the default gfx803 image, against the CPU's own libraries and against itself."""
+"""The emulator on the default gfx803 image and on each family's rocBLAS, against the CPU's libraries and itself."""
 
 import json
 import os
@@ -24,6 +24,8 @@ _SIDE = 1024
 _TOKENS = 8
 # The compiler image has only the libraries' headers, so the libraries are preloaded.
 _WITHOUT_LIBRARIES = "-fPIC -Wl,--unresolved-symbols=ignore-all,--export-dynamic"
+_FAMILIES = ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1200")
+_ROCBLAS = "/usr/lib/x86_64-linux-gnu/librocblas.so.?"
 _UNCHECKED = ("--env", "GFXFORGE_EMULATOR_CHECKER=0")
 
 
@@ -45,7 +47,7 @@ class _Emulator:
         return output, list(map(int, counts))
 
     def sgemm(self, *flags: str) -> tuple[float, float]:
-        output = self.output_of(f"./sgemm {_SIDE}", "--env", "LD_PRELOAD=librocblas.so.4", *flags)
+        output = self.output_of(f'LD_PRELOAD="$LD_PRELOAD $(echo {_ROCBLAS})" ./sgemm {_SIDE}', *flags)
         seconds, peak_bytes = map(float, output.split())
         return seconds, peak_bytes
 
@@ -59,6 +61,15 @@ def measure_emulator(builder: Builder, scratch: Path) -> Iterator[Row]:
     yield from _default_run(emulator)
 
 
+def measure_families(builder: Builder, scratch: Path) -> Iterator[Row]:
+    _compile_programs(builder, scratch)
+    for target in _FAMILIES:
+        (cell,) = json_of(task("build", "--arch", target, "--only", "rocblas", "--no-check"), scratch)["cells"]
+        emulator, name = _Emulator(cell["image"], scratch), f"Emulated sgemm 1024³ on {target}"
+        (unchecked, _), (checked, _) = emulator.sgemm(*_UNCHECKED), emulator.sgemm()
+        yield from _sgemm_speeds(name, unchecked, checked)
+
+
 def _compile_programs(builder: Builder, scratch: Path) -> None:
     sdk = ensure_sdk(builder.engine, builder.catalog, builder.catalog.stacks["sid"], silent)
     mounts = [Mount(_HERE, "/sources"), Mount(scratch, "/out", writable=True)]
@@ -67,20 +78,23 @@ def _compile_programs(builder: Builder, scratch: Path) -> None:
         builder.engine.run(Container(sdk, command.split(), mounts=mounts, user=f"{os.getuid()}:{os.getgid()}"))
 
 
-def _sgemm(emulator: _Emulator) -> Iterator[Row]:
+def _sgemm_speeds(name: str, unchecked: float, checked: float) -> Iterator[Row]:
     import numpy as np  # its wheels carry OpenBLAS
 
-    unchecked, _ = emulator.sgemm(*_UNCHECKED)
     matrix = np.ones((_SIDE, _SIDE), np.float32)
     other = matrix.copy()
     openblas = min(timeit.repeat(lambda: matrix @ other, number=1, repeat=50))
     speed = f"{2e-9 * _SIDE**3 / unchecked:.1f} GFLOP/s"
-    yield Row("Emulated sgemm 1024³, checker off", unchecked, openblas, "OpenBLAS", "milliseconds", 20, speed)
-    checked, peak_bytes = emulator.sgemm()
-    yield Row("Emulated sgemm 1024³, checker on", checked, unchecked, "off", "milliseconds", 3)
+    yield Row(f"{name}, checker off", unchecked, openblas, "OpenBLAS", "milliseconds", 20, speed)
+    yield Row(f"{name}, checker on", checked, unchecked, "off", "milliseconds", 3)
+
+
+def _sgemm(emulator: _Emulator) -> Iterator[Row]:
+    (unchecked, _), (checked, peak_bytes) = emulator.sgemm(*_UNCHECKED), emulator.sgemm()
+    yield from _sgemm_speeds("Emulated sgemm 1024³", unchecked, checked)
     one, two = (emulator.sgemm(*_UNCHECKED, "--env", f"GFXFORGE_EMULATOR_THREADS={count}")[0] for count in (1, 2))
     yield Row("Emulated sgemm 1024³ on two cores", two, one, "one", "milliseconds", 1 / 1.7)
-    limit = 2 * 3 * matrix.nbytes + 500e6
+    limit = 2 * 3 * 4 * _SIDE**2 + 500e6
     yield Row("Emulated sgemm 1024³, memory", peak_bytes, limit, "twice the buffers, and 500 MB", "bytes", 1)
 
 

@@ -47,6 +47,13 @@ def measure_images(builder: Builder, _scratch: Path) -> Iterator[Row]:
     )
 
 
+def measure_relabelling(builder: Builder, _scratch: Path) -> Iterator[Row]:
+    """Neither is the first, whose downloads would hide what relabelling costs."""
+    with builder.turn("bench"), cold_cache(builder) as cache:
+        _, giver, taker = (cache.build(sid_cell(arch)).seconds for arch in (ARCH, "gfx1030", "gfx1032"))
+    yield Row("A relabelled target", taker, giver, "gfx1030, its giver", "seconds", 1.5, "gfx1032")
+
+
 def bytes_on_disk(engine: Engine, images: Iterable[Image]) -> int:
     """A layer is stored once for each different stack of layers beneath it."""
     sizes = {}

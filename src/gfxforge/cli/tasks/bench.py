@@ -8,7 +8,7 @@ from gfxforge.base.errors import BadInput, suggest
 from gfxforge.cli.invoke.command import command
 from gfxforge.cli.output import Output
 
-GROUPS = ("images", "startup", "inspect", "kernels", "emulator", "scale", "source")
+GROUPS = ("images", "relabel", "startup", "inspect", "kernels", "emulator", "families", "scale", "source")
 # It compiles rocBLAS from nothing.
 _ONLY_BY_NAME = "source"
 
