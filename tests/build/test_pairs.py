@@ -53,7 +53,9 @@ def launches(engine, catalog, tmp_path_factory):
 
 @pytest.mark.parametrize(("entry", "taker"), PAIRS, ids=[taker for _, taker in PAIRS])
 def test_the_same_launches_as_on_the_giver(launches, entry, taker):
-    given, taken = launches(entry.giver, entry.relabel), launches(taker, entry.relabel)
+    # PyTorch's wheel is a download of gigabytes from a server of its own.
+    libraries = [name for name in entry.relabel if name != "pytorch"]
+    given, taken = launches(entry.giver, libraries), launches(taker, libraries)
     assert given.keys() == taken.keys()
     assert all(given.values())
     assert [name for name in given if given[name] != taken[name]] == KNOWN_DIFFERENCES.get(taker, [])

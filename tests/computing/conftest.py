@@ -6,6 +6,8 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,10 +64,20 @@ def made_in_sdk(engine, catalog, subject, request, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def program(made_in_sdk):
-    """Compiles a file of programs/ for gfx803, to `program` in the directory that it returns."""
-    return lambda name, flags="": made_in_sdk(
-        PROGRAMS, f"hipcc -O1 --offload-arch=gfx803 /sources/{name} {flags} -o /out/program"
+    """Compiles a file of programs/, to `program` in the directory that it returns."""
+    return lambda name, flags="", arch="gfx803": made_in_sdk(
+        PROGRAMS,
+        f"hipcc -O1 --offload-arch={arch} -I/suite /sources/{name} {flags} -o /out/program",
+        [Mount(paths.SUITE, "/suite")],
+        paths.SUITE.glob("kernels/*"),
     )
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "smollm2.gguf"
+    subprocess.run([sys.executable, Path(__file__).parents[1] / "rehearse/make_model.py", path], check=True)
+    return path
 
 
 @pytest.fixture(scope="session")

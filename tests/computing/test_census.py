@@ -32,7 +32,10 @@ def code_objects(engine, image):
     ("target", "most_lacking"),
     [
         ("gfx803", 0),
-        *((each, 1e-4) for each in ("gfx906", "gfx90a", "gfx1030", "gfx1100")),
+        *(
+            (each, 1e-4)
+            for each in ("gfx906", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1200")
+        ),
     ],
 )
 def test_the_emulator_has_the_instructions_of_an_image(engine, emulate, tmp_path, target, most_lacking):

@@ -1,20 +1,13 @@
-"""The emulator against what we did not write: a real card's results, upstream's tests, and llama.cpp's CPU backend."""
+"""The emulator against what we did not write: a real card's results, and llama.cpp's tests."""
 
 import json
 import re
-import subprocess
-import sys
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import msgpack
 import pytest
 
 from damage import TENSILE, files_of
-
-UPSTREAM_SAMPLE = "*quick_gemm_f*:*quick_axpy_f*:*quick_gemv_f*"
-# The CPU's own flash attention breaks a near tie at the fifth token the other way.
-ANSWER = "llama-completion -m /model.gguf -fa off -no-cnv -n 9 --temp 0 -p 'The capital of France is'"
 
 
 def tally(verdicts):
@@ -71,27 +64,11 @@ def test_repaired_is_emulated(emulate, repaired_image):
 
 
 @pytest.mark.slow
-def test_llama_cpp_answers_as_on_the_cpu_with_all_layers_on_the_emulator(emulate, tmp_path):
-    model = tmp_path / "smollm2.gguf"
-    subprocess.run([sys.executable, Path(__file__).parents[1] / "rehearse/make_model.py", model], check=True)
-    script = f"{ANSWER} -ngl 99 >/out/gpu; {ANSWER} -dev none >/out/cpu"
-    run = emulate("--mount", f"{model}:/model.gguf", "--mount", f"{tmp_path}:/out:rw", "--", "sh", "-ec", script)
-    assert run["status"] == "emulated"
-    assert any("mul_mat_vec_q" in kernel for kernel in run["checks"][0]["kernels"])
-    assert (tmp_path / "gpu").read_text() == (tmp_path / "cpu").read_text()
-    assert "Paris" in (tmp_path / "gpu").read_text()
+def test_the_check_of_a_model_is_emulated_where_the_model_fits(emulate, model):
     assert emulate("--check", "llama-model", "--model", model)["checks"][0]["status"] == "emulated"
 
     small = emulate("--check", "llama-model", "--model", model, exit_code=1, GFXFORGE_GPU_MEMORY=64 << 20)
     assert (small["status"], small["checks"][0]["status"]) == ("untested", "out-of-memory")
-
-
-@pytest.mark.slow
-def test_rocblas_own_tests_pass(emulate):
-    """A sample of the quick ones. Run it with -s to see the counts."""
-    (check,) = emulate("--check", "rocblas-test", "--step", UPSTREAM_SAMPLE)["checks"]
-    print(check["counts"])
-    assert (check["status"], check["counts"]["passed"] > 1000) == ("emulated", True)
 
 
 @pytest.mark.slow

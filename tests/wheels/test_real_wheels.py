@@ -31,10 +31,10 @@ def cupy(engine):
     return build_image("--arch", "gfx90a", "--only", "cupy")
 
 
-@pytest.fixture(scope="module")
-def bitsandbytes(engine, tmp_path_factory):
+@pytest.fixture(scope="module", params=["gfx90a", "gfx942"])
+def bitsandbytes(engine, tmp_path_factory, request):
     recipes = write_files(tmp_path_factory.mktemp("recipes"), {"components.yaml": CPU_TORCH})
-    selectors = ("--arch", "gfx90a", "--rocm", "7.2", "--stack", "debian", "--only", "bitsandbytes")
+    selectors = ("--arch", request.param, "--rocm", "7.2", "--stack", "debian", "--only", "bitsandbytes")
     return build_image(*selectors, "--recipes", recipes), (*selectors, "--recipes", recipes)
 
 

@@ -1,5 +1,6 @@
 """The reusable workflow. The tests that compile need the toolchain image, so they are slow."""
 
+import hashlib
 import shutil
 import subprocess
 import zipfile
@@ -7,8 +8,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import requests
 
 from gfxforge.base.errors import BadInput
+from gfxforge.image.build.mirror import host_mirror
 from gfxforge.plan import Selection, make_plan
 from gfxforge.tools.workflow.project import without_verdict
 from gfxforge.tools.workflow.toolchain import with_toolchain
@@ -21,6 +24,10 @@ from tiny_images import tiny_cell_image
 
 PROJECT = Path(__file__).with_name("project")
 BUILD = 'mkdir -p build\nhipcc --offload-arch="$GPU_TARGETS" scale.hip -o build/scale'
+ROCRAND_SHA256 = "6d174b679c1829e1740d8cb2a59bb43b7a34bd42e9234026860762ead90cccf9"
+ROCRAND_TESTS = [
+    f"test_rocrand_{name}" for name in ("basic", "generate_normal", "kernel_philox4x32_10", "kernel_xorwow")
+]
 
 
 @pytest.mark.parametrize("selection", [Selection(arch=["RX 580"]), Selection(cell=[NO_ASM + "_with-toolchain"])])
@@ -166,3 +173,19 @@ def test_pytorch_must_match_the_rocm_and_the_target(project):
 
     index_with_torch(project.source / "index", "6.4.43484", "gfx803 gfx900")
     assert project(*flags, "--build", f"python -c 'import torch'\n{BUILD}")["status"] == "inspected"
+
+
+@pytest.mark.slow
+def test_rocrands_own_tests_pass_on_the_emulator(engine, tmp_path):
+    download = requests.get(f"{host_mirror()}/pool/main/r/rocrand/rocrand_6.4.3.orig.tar.gz", timeout=120)
+    assert hashlib.sha256(download.content).hexdigest() == ROCRAND_SHA256
+    subprocess.run(["tar", "xz", "--strip-components=1"], input=download.content, cwd=tmp_path, check=True)
+    configure = "cmake -B build -G Ninja -DCMAKE_CXX_COMPILER=hipcc -DGPU_TARGETS=$GPU_TARGETS -DBUILD_TEST=ON"
+    flags = ("--directory", tmp_path, "--packages", "libgtest-dev", "--inspect", "build/library", "--emulate")
+    build = f"{configure} && cmake --build build --target {' '.join(ROCRAND_TESTS)}"
+    test = " && ".join(f"build/test/{name} --gtest_output=xml:build/results/" for name in ROCRAND_TESTS)
+    report = gfxforge_json("ci-project", "--arch", "gfx803", *flags, "--build", build, "--test", test)
+    results = [each for path in tmp_path.glob("build/results/*") for each in ElementTree.parse(path).iter("testcase")]
+    passed = [case for case in results if not len(case)]
+    print(f"{len(passed)} of {len(results)} passed")
+    assert (report["status"], len(passed) > 100) == ("emulated", True)
