@@ -42,3 +42,12 @@ expected_failures:
   - cell: gfx803-rocm6.4-debian-full
     at: emulate
     reason: Tensile's assembly kernels overwrite registers that they still need. The cells no-asm and repaired cure it.
+
+untested:
+  - &amd
+    cell: gfx950-rocm10.2-amd-full
+    reason: It is made from AMD's servers, which the machines that made the shipped records cannot reach.
+  - {<<: *amd, cell: gfx803-rocm4.0.1-amd-full}
+  - {<<: *amd, cell: gfx803-rocm4.0.1-amd-host-off}
+  - {<<: *amd, cell: gfx90a-rocm5.4.3-amd-full_with-aitemplate}
+  - {<<: *amd, cell: gfx942-rocm6.4.4-amd-full_with-bitsandbytes.rocwmma}

@@ -255,3 +255,14 @@ def test_an_expected_failure_is_still_a_failure_and_may_not_get_worse(tmp_path):
 def test_a_mistyped_declaration_is_refused(tmp_path, entry, said):
     done = gfxforge("plan", "--matrix", declaring(tmp_path, **entry))
     assert (done.returncode, "matrix.yaml:3" in done.stderr, said in done.stderr) == (2, True, True), done.stderr
+
+
+def test_an_untested_cell_says_why_until_it_has_a_record(tmp_path):
+    file = tmp_path / "matrix.yaml"
+    file.write_text(f"arch: gfx803\nuntested:\n  - {{cell: {NO_ASM}, reason: <No> server.}}\n")
+    without, with_records = (make_matrix(make_plan(Selection(matrix=file)), each) for each in ([], rehearsed()))
+
+    assert [to_json(each)["cells"][0]["reason"] for each in (without, with_records)] == ["<No> server.", ""]
+    assert "&lt;No&gt; server." in to_html(without)
+    assert r"\<No\> server." in to_markdown(without)
+    assert "no-evidence" in gate(saved(tmp_path / "other", rehearsed(FULL)), "--matrix", file)

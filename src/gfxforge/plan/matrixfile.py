@@ -1,11 +1,11 @@
 """matrix.yaml: targets × stacks × variants, less `exclude`, plus `include`."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field
 
@@ -62,11 +62,17 @@ def _step(value: Any) -> Task:
     return Task(value)
 
 
-class ExpectedFailure(Entry):
+class Declaration(Entry):
     cell: str
+    reason: Line
+
+
+class ExpectedFailure(Declaration):
     # The first step that fails. The gate still judges those before it.
     at: Annotated[Task, BeforeValidator(_step)]
-    reason: Line
+
+
+D = TypeVar("D", bound=Declaration)
 
 
 class MatrixFile(SelectorBlock):
@@ -74,6 +80,7 @@ class MatrixFile(SelectorBlock):
     include: tuple[SelectorBlock, ...] = ()
     exclude: tuple[Filter, ...] = ()
     expected_failures: tuple[ExpectedFailure, ...] = ()
+    untested: tuple[Declaration, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -154,17 +161,27 @@ def expand_matrix(path: Path, catalog: Catalog, changes: Changes) -> Iterator[Ce
                 yield item
 
 
-def read_expected_failures(path: Path, cells: Collection[str]) -> dict[str, ExpectedFailure]:
-    document, expected = read_document(path), {}
-    for index, entry in enumerate(document.parse(MatrixFile).expected_failures):
-        where = document.where("expected_failures", index, "cell")
-        if entry.cell in expected:
-            raise BadInput(f"{where}: {entry.cell} is declared twice.", next_step="Keep the one with the earlier step.")
+def read_declarations(path: Path, cells: Collection[str]) -> tuple[dict[str, ExpectedFailure], dict[str, Declaration]]:
+    """`expected_failures` and `untested`, each by cell."""
+    document = read_document(path)
+    matrix = document.parse(MatrixFile)
+    return (
+        _by_cell(document, "expected_failures", matrix.expected_failures, cells),
+        _by_cell(document, "untested", matrix.untested, cells),
+    )
+
+
+def _by_cell(document: Document, key: str, entries: Sequence[D], cells: Collection[str]) -> dict[str, D]:
+    declared: dict[str, D] = {}
+    for index, entry in enumerate(entries):
+        where = document.where(key, index, "cell")
+        if entry.cell in declared:
+            raise BadInput(f"{where}: {entry.cell} is declared twice.", next_step="Keep one of the two.")
         if entry.cell not in cells:
             guess = nearest(entry.cell, cells)
             raise BadInput(
                 f"{where}: {entry.cell} is not a cell of this matrix.",
                 next_step=(f"Did you mean {guess}? " if guess else "") + "`plan --matrix` prints the IDs.",
             )
-        expected[entry.cell] = entry
-    return expected
+        declared[entry.cell] = entry
+    return declared

@@ -10,7 +10,14 @@ from gfxforge.catalog import Catalog, load_catalog
 from gfxforge.catalog.spelling import split_list
 from gfxforge.plan.cell import Cell
 from gfxforge.plan.changes import read_changes, with_convolutions
-from gfxforge.plan.matrixfile import ExpectedFailure, SelectorBlock, expand_matrix, read_axes, read_expected_failures
+from gfxforge.plan.matrixfile import (
+    Declaration,
+    ExpectedFailure,
+    SelectorBlock,
+    expand_matrix,
+    read_axes,
+    read_declarations,
+)
 from gfxforge.plan.request import read_id
 from gfxforge.plan.selectors import Unsupported, attempt
 
@@ -59,6 +66,7 @@ class Plan:
     # Only a matrix has these: elsewhere a refusal is an error.
     unsupported: tuple[Unsupported, ...] = ()
     expected_failures: Mapping[str, ExpectedFailure] = field(default_factory=dict)
+    untested: Mapping[str, Declaration] = field(default_factory=dict)
 
 
 def make_plan(selection: Selection) -> Plan:
@@ -72,8 +80,8 @@ def make_plan(selection: Selection) -> Plan:
         raise BadInput("The selectors leave no cell.", next_step="Exclude less, or name a target with --arch.")
     # A change of the user's gives a cell another ID, and may well be the cure.
     as_listed = [item.id.partition("_custom-")[0] for item in items]
-    expected = read_expected_failures(selection.matrix, as_listed) if selection.matrix else {}
-    return Plan(catalog, cells, unsupported, expected)
+    expected, untested = read_declarations(selection.matrix, as_listed) if selection.matrix else ({}, {})
+    return Plan(catalog, cells, unsupported, expected, untested)
 
 
 def _expand(selection: Selection, catalog: Catalog) -> Iterable[Cell | Unsupported]:

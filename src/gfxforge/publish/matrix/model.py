@@ -16,7 +16,7 @@ from gfxforge.evidence.history import History, histories
 from gfxforge.plan import Cell, Plan, Unsupported
 from gfxforge.plan.cell import REPOSITORY
 from gfxforge.plan.compile_records import compiles_of, load_compile_records
-from gfxforge.plan.matrixfile import ExpectedFailure
+from gfxforge.plan.matrixfile import Declaration, ExpectedFailure
 
 _MAKERS = {"debian": "Debian", "amd": "AMD"}
 
@@ -53,6 +53,8 @@ class Entry:
     expected_failure: ExpectedFailure | None = None
     # How many files that are named for this cell could not be counted. Any of them may hold a failure.
     unread: int = 0
+    # Why the matrix file expects no record of it.
+    untested: Declaration | None = None
 
     @property
     def is_listed(self) -> bool:
@@ -116,6 +118,8 @@ class Entry:
     def reason(self) -> str:
         if self.refusal and self.status is Status.UNSUPPORTED:
             return self.refusal.error.message
+        if self.untested and not self.history.records:
+            return self.untested.reason
         return next((record.reason for record in self.evidence.failures), "")
 
     @property
@@ -253,7 +257,8 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
         unproved = cell.included if cell and not history.ever_built else ()
         untried = [part.name for part in unproved if part.recipe and not compiles_of(part.recipe, compiles)]
         expected, lost = plan.expected_failures.get(text), sum(file.startswith(f"{text}.") for file in unread)
-        by_target[arch].append(Entry(name, history, cell, refusals.get(text), faults, untried, expected, lost))
+        entry = Entry(name, history, cell, refusals.get(text), faults, untried, expected, lost, plan.untested.get(text))
+        by_target[arch].append(entry)
     order = [*(name for name in catalog.targets if name in by_target), *sorted(set(by_target) - set(catalog.targets))]
     rows = [
         Row(arch, catalog.targets.get(arch), sorted(by_target[arch], key=lambda entry: entry.column.order))
