@@ -18,6 +18,13 @@ CPU_TORCH = {
     "checks": [],
     "stacks": {"experimental": {"packages": ["python3-torch"]}},
 }
+# bitsandbytes links to it, and Debian's has no gfx942 kernels. PyTorch's ROCm wheel would bring its own.
+IDLE_HIPBLASLT = {
+    "name": "hipblaslt",
+    "title": "hipBLASLt, only to link to",
+    "needs": ["hip"],
+    "stacks": {"experimental": {"packages": [{"name": "libhipblaslt1", "leave_out": ["usr/lib/*/hipblaslt"]}]}},
+}
 
 
 def check_of(task, name, *selectors):
@@ -33,7 +40,10 @@ def cupy(engine):
 
 @pytest.fixture(scope="module", params=["gfx90a", "gfx942"])
 def bitsandbytes(engine, tmp_path_factory, request):
-    recipes = write_files(tmp_path_factory.mktemp("recipes"), {"components.yaml": CPU_TORCH})
+    files = {"components/pytorch.yaml": CPU_TORCH}
+    if request.param == "gfx942":
+        files["components/hipblaslt.yaml"] = IDLE_HIPBLASLT
+    recipes = write_files(tmp_path_factory.mktemp("recipes"), files)
     selectors = ("--arch", request.param, "--rocm", "7.2", "--stack", "debian", "--only", "bitsandbytes")
     return build_image(*selectors, "--recipes", recipes), (*selectors, "--recipes", recipes)
 
