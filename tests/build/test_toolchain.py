@@ -16,6 +16,7 @@ USE_OPT_ROCM = """
     cmake -S /project -B build -G Ninja
     cmake --build build
     test -f /opt/rocm/include/rocblas/rocblas.h -a -f /opt/rocm/amdgcn/bitcode/ocml.bc
+    test -d /opt/rocm/lib/rocblas/4.4.1/library
     printf '#include <hip/hip_runtime.h>\\n__global__ void k(float* x) { *x = sinf(*x); }\\nint main() {}\\n' >k.hip
     ROCM_PATH=/opt/rocm /opt/rocm/bin/hipcc --offload-arch=gfx803 k.hip -o by-hipcc
     /opt/rocm/llvm/bin/clang++ --offload-arch=gfx803 --hip-link k.hip -o by-clang
@@ -34,6 +35,7 @@ def test_opt_rocm_is_laid_out(engine, catalog):
     script = """
         sh /dockerfiles/components/toolchain/setup.sh
         cd /usr/lib/x86_64-linux-gnu; grep -ohE 'librocblas.so[.0-9]+' cmake/rocblas/* | xargs touch
+        mkdir -p rocblas/4.4.1/library
     """
     check(shell(engine, sdk, script + USE_OPT_ROCM, mounts=[PROJECT, Mount(paths.DOCKERFILES, "/dockerfiles")]))
 

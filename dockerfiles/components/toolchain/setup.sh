@@ -17,6 +17,11 @@ link '/usr/include/[^/]+' include
 link '/usr/lib/x86_64-linux-gnu/[^/]+\.so[.0-9]*' lib
 link '/usr/share/(hip|rocm[^/]*)' share
 
+# These look for their kernels beside the path that they were loaded by. The kernels come later, with the target.
+for name in rocblas hipblaslt; do
+    [ ! -L "$rocm/lib/lib$name.so" ] || ln -s "/usr/lib/x86_64-linux-gnu/$name" $rocm/lib
+done
+
 # CMake's files find the rest by their own place, so they are included from there.
 echo "$files" | grep -E '^/usr/lib/x86_64-linux-gnu/cmake/.*\.cmake$' | while read -r file; do
     forward=$rocm/lib/${file#/usr/lib/x86_64-linux-gnu/}
