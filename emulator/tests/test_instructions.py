@@ -51,6 +51,11 @@ def run(target, text, *sources):
         ("gfx942", "v_cvt_pk_bf8_f32 %0, %1, %2", (57344.0, 3 * 2.0**-17), 0xDDDD037F),
         ("gfx1201", "v_cvt_pk_fp8_f32 %0, %1, %2", (448.0, -(2.0**-9)), 0xDDDD817E),
         ("gfx1201", "v_cvt_pk_bf8_f32 %0, %1, %2", (1e9, -1.5), 0xDDDDBE7C),
+        ("gfx942", "v_cvt_f32_fp8 %0, %1", (0x112233C2,), -1.25),
+        ("gfx942", "v_cvt_f32_bf8_sdwa %0, %1 src0_sel:BYTE_2", (0x117F3344,), 57344.0),
+        ("gfx942", "v_cvt_f32_fp8_sdwa %0, %1 src0_sel:BYTE_3", (0x01223344,), 2.0**-10),
+        ("gfx1201", "v_cvt_f32_fp8 %0, %1", (0x1122337E,), 448.0),
+        ("gfx1201", "v_cvt_f32_bf8_e64 %0, %1 byte_sel:1", (0x1122FC44,), float("-inf")),
         ("gfx803", "v_cvt_u32_f32 %0, %1", (float("nan"),), 0),
         ("gfx803", "v_cvt_pkrtz_f16_f32 %0, %1, %2", (1e9, 1.0009), halves(65504, 1)),
         ("gfx803", "v_add_u16 %0, %1, %2", (0x1234FFFF, 2), 1),
@@ -144,3 +149,25 @@ def test_a_transposing_load_turns_each_eight_rows(size, item):
     with Device("gfx1201", for_gpu("gfx1201", source)) as device:
         device.launch("k", rows, columns, grid=(32,), block=(32,))
     np.testing.assert_array_equal(columns, rows.transpose(0, 2, 1))
+
+
+@pytest.mark.parametrize(
+    ("target", "kind", "expected"),
+    [
+        ("gfx942", "fp8", [1, -1.25, 240, 2.0**-10]),
+        ("gfx942", "bf8", [1, -1.5, 57344, 2.0**-17]),
+        ("gfx1201", "fp8", [2, -2.5, np.nan, 2.0**-9]),
+        ("gfx1201", "bf8", [2, -3, np.nan, 2.0**-16]),
+    ],
+)
+def test_two_8_bit_floats_are_widened_from_either_half(target, kind, expected):
+    source = f"""
+    typedef f32 Pair __attribute__((ext_vector_type(2)));
+    KERNEL k(const u32* from, Pair* to) {{
+        to[0] = __builtin_amdgcn_cvt_pk_f32_{kind}(from[X], 0);
+        to[1] = __builtin_amdgcn_cvt_pk_f32_{kind}(from[X], 1);
+    }}"""
+    floats = np.zeros(4, np.float32)
+    with Device(target, for_gpu(target, source)) as device:
+        device.launch("k", np.array([0x40, 0xC2, 0x7F, 0x01], np.uint8), floats, grid=(1,), block=(1,))
+    np.testing.assert_array_equal(floats, np.float32(expected))

@@ -95,6 +95,8 @@ void Binder::bind_vector(Statement& statement, const Meaning& meaning, const std
         result.sign_extend = false;
         result.preserve = high_result || target_.rdna() || (meaning.has(KeepsHalf) && target_.generation >= Generation::Vega);
     }
+    // RDNA 4 has no SDWA, and picks an 8-bit float this way.
+    if (const auto byte = statement.take("byte_sel")) select_part(instruction.source[0], "BYTE_" + std::string(*byte));
     if (ends_with(statement.opcode, "_sdwa")) bind_sdwa(statement, instruction, tokens);
     if (ends_with(statement.opcode, "_dpp")) return emit_across_lanes(statement, instruction);
     emit(instruction);

@@ -27,6 +27,13 @@ Meaning to_two_bytes(Generation since) {
     return meaning.returns(Type::U16).with(KeepsHalf).in_mode(FloatMode::SingleNearest).since(since);
 }
 
+template <f32 (*widen)(u32)>
+void define_widening(const std::string& format, Generation since) {
+    define("v_cvt_f32_" + format, lanewise([](u32 a) { return widen(a); }).since(since));
+    const Meaning pair = lanewise([](u32 a) { return join(bits_of(widen(a)), bits_of(widen(a >> 8))); });
+    define("v_cvt_pk_f32_" + format, pair.takes(Type::U16).since(since));
+}
+
 u32 signed_norm(f32 value) { return u32(to_integer<i32>(std::nearbyint(median(-1.F, is_nan(value) ? 0 : value, 1.F) * 32767))); }
 u32 unsigned_norm(f32 value) { return to_integer<u16>(std::nearbyint(value * 65535)); }
 
@@ -79,6 +86,10 @@ void define_conversions() {
     define("v_cvt_pk_bf8_f32", to_two_bytes<to_fnuz<2, 16>>(Generation::Cdna3));
     define("v_cvt_pk_fp8_f32", to_two_bytes<to_fp8>(Generation::Rdna4));
     define("v_cvt_pk_bf8_f32", to_two_bytes<to_bf8>(Generation::Rdna4));
+    define_widening<from_fp8_fnuz>("fp8", Generation::Cdna3);
+    define_widening<from_bf8_fnuz>("bf8", Generation::Cdna3);
+    define_widening<from_fp8>("fp8", Generation::Rdna4);
+    define_widening<from_bf8>("bf8", Generation::Rdna4);
     define_packing();
 }
 
