@@ -11,7 +11,8 @@ pytestmark = pytest.mark.slow
 ONE_OF_EACH_FAMILY = ["gfx803", "gfx906", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1200"]
 TARGETS = [*ONE_OF_EACH_FAMILY, "gfx900", "gfx908"]
 UPSTREAM_SAMPLE = "*quick_gemm_f*:*quick_axpy_f*:*quick_gemv_f*"
-ANSWER = "llama-completion -m /model.gguf -no-cnv -n 9 --temp 0 -p 'The capital of France is'"
+# No near tie, which rounding would decide: each token of the answer leads by over 1 in log probability.
+ANSWER = "llama-completion -m /model.gguf -no-cnv -n 9 --temp 0 -fa off -p 'January, February, March, April,'"
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -33,10 +34,9 @@ def test_a_sample_of_rocblas_own_tests_passes(emulate, target):
 @pytest.mark.parametrize("target", ONE_OF_EACH_FAMILY)
 def test_llama_cpp_answers_as_on_the_cpu_with_all_layers_on_the_emulator(emulate, model, tmp_path, target):
     mounts = ("--mount", f"{model}:/model.gguf", "--mount", f"{tmp_path}:/out:rw")
-    # The fifth token is a near tie, which the CPU itself breaks one way with flash attention and the other way without.
-    script = f"{ANSWER} -fa off -ngl 99 >/out/gpu; for fa in on off; do {ANSWER} -fa $fa -dev none >/out/cpu-$fa; done"
+    script = f"{ANSWER} -ngl 99 >/out/gpu; {ANSWER} -dev none >/out/cpu"
     run = emulate(*mounts, "--", "sh", "-ec", script, image=build_image("--arch", target))
     assert run["status"] == "emulated"
     assert any("mul_mat_vec_q" in kernel for kernel in run["checks"][0]["kernels"])
-    assert (tmp_path / "gpu").read_text() in [(tmp_path / name).read_text() for name in ("cpu-on", "cpu-off")]
-    assert "Paris" in (tmp_path / "gpu").read_text()
+    assert (tmp_path / "gpu").read_text() == (tmp_path / "cpu").read_text()
+    assert "August" in (tmp_path / "gpu").read_text()
