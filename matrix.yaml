@@ -51,3 +51,5 @@ untested:
   - {<<: *amd, cell: gfx803-rocm4.0.1-amd-host-off}
   - {<<: *amd, cell: gfx90a-rocm5.4.3-amd-full_with-aitemplate}
   - {<<: *amd, cell: gfx942-rocm6.4.4-amd-full_with-bitsandbytes.rocwmma}
+  - cell: gfx1031-rocm6.4-debian-full_source-llama-cpp.rocblas
+    reason: It needs the source of Tensile 6.4.4, which the machines that made the shipped records cannot download.
