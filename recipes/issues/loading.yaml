@@ -125,6 +125,13 @@ issues:
     cause: It was built on a newer distribution. Its device code may be right, but its host code cannot load.
     cure: Use a library built for this system, or an image that brings both, as `build` makes.
     reports: [ROCm/legacy-rocm-build#4625]
+  - id: rocblas-lacks-ex3
+    title: "rocBLAS lacks {symbol|its products of 8-bit floats}"
+    signs: ['undefined symbol: (?P<symbol>rocblas_gemm_(?:strided_)?(?:batched_)?ex3)\b']
+    unless: 'lld: error: undefined'
+    cause: MIOpen 6 links to it. This rocBLAS was compiled without Tensile, which leaves it out, or is of another major release.
+    cure: Use a rocBLAS of MIOpen's own release, compiled with Tensile.
+    own_cure: Choose another --tensile than off, or ROCm 6.4, where gfxforge adds the symbol. Or give --without miopen.
   - id: mixed-releases
     title: "A library lacks the symbol {symbol|that was asked for}"
     rules: [symbol-missing]

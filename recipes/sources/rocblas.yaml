@@ -31,6 +31,7 @@ rules:
       - reason: --tensile repaired mends the kernels of Debian's package, and here rocBLAS would be compiled
         instead: Use --tensile no-asm.
   - {variants: ["off"], options: {BUILD_WITH_TENSILE: "OFF"}}
+  - {variants: ["off"], rocm: "==6.4.*", patches: [rocblas-6.4-without-tensile.patch]}
   - variants: &tensile [full, no-asm, host-off]
     build_packages: [python3-yaml, python3-msgpack]
     options: {BUILD_WITH_TENSILE: "ON", Tensile_LOGIC: asm_full, Tensile_COMPILER: hipcc}

@@ -33,6 +33,7 @@ FATAL = {
     "libstdc++.so.6: version `GLIBCXX_3.4.32' not found": "c-runtime-too-old",
     "HSA_STATUS_ERROR_INVALID_CODE_OBJECT: The code object is invalid.": "code-object-too-new",
     "rocBLAS error: Could not initialize Tensile library": "tensile-not-initialised",
+    "libMIOpen.so.1.0: undefined symbol: rocblas_gemm_strided_batched_ex3": "rocblas-lacks-ex3",
     "libamd_smi.so: undefined symbol: amdsmi_get_gpu_partition_metrics_info": "mixed-releases",
     "Could not find the bitsandbytes ROCm binary at /x/libbitsandbytes_rocm63.so": "bitsandbytes-binary-name",
     "RuntimeError: Configured ROCm binary not found at /x/libbitsandbytes_rocm70.so": "bitsandbytes-binary-name",

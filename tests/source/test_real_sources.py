@@ -10,7 +10,8 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize(
     "selectors",
     [
-        ("--arch", "gfx803", "--tensile", "off", "--only", "rocblas"),
+        # With MIOpen, which links to functions that upstream compiles only with Tensile.
+        ("--arch", "gfx803", "--tensile", "off"),
         ("--arch", "gfx90a", "--only", "blaspp"),
         ("--arch", "gfx90a", "--rocm", "7.2", "--only", "composable-kernel"),
     ],

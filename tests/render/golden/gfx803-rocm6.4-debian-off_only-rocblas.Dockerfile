@@ -106,6 +106,10 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
 
 # Patch rocBLAS
 FROM source-rocblas AS patched-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/patch.sh,target=/gfxforge/scripts/patch.sh \
+    --mount=source=patches/rocblas,target=/gfxforge/patches \
+    sh /gfxforge/scripts/patch.sh /gfxforge/source/rocblas /gfxforge/source/rocblas
 
 # Prepare to compile rocBLAS
 FROM packages-rocblas AS ready-rocblas
@@ -203,7 +207,7 @@ LABEL \
     io.gfxforge.component.hip.version="6.4.3" \
     io.gfxforge.component.hip.origin="Debian sid: libamdhip64-6, libhsa-runtime64-1" \
     io.gfxforge.component.rocblas.version="6.4.4" \
-    io.gfxforge.component.rocblas.origin="from rocblas_6.4.4.orig.tar.gz, Tensile off; no package is built with --tensile off"
+    io.gfxforge.component.rocblas.origin="from rocblas_6.4.4.orig.tar.gz with rocblas-6.4-without-tensile.patch, Tensile off; no package is built with --tensile off"
 # Last, so that `clean` can tell this image from one that is built on it.
 ARG INPUTS
 LABEL io.gfxforge.inputs="${INPUTS}"
