@@ -23,6 +23,11 @@ def test_the_default_checks_are_right(emulate, target):
     assert (run["status"], run["whole"]) == ("emulated", True)
 
 
+def test_rdna_3s_kernels_keep_their_half_registers_when_relabelled_for_rdna_3_5(emulate):
+    run = emulate(image=build_image("--arch", "gfx1150", "--only", "rocblas"))
+    assert (run["status"], run["whole"]) == ("emulated", True)
+
+
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_sample_of_rocblas_own_tests_passes(emulate, target):
     flags = ("--check", "rocblas-test", "--step", UPSTREAM_SAMPLE)

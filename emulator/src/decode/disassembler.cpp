@@ -102,12 +102,18 @@ private:
     void* context_ = nullptr;
 };
 
+std::unique_ptr<Disassembler> open_in(void* library, const Target& target) {
+    if (dlsym(library, "amd_comgr_create_disassembly_info") != nullptr) return std::make_unique<Comgr>(library, target);
+    return std::make_unique<Llvm>(library, target);
+}
+
 }  // namespace
 
 std::unique_ptr<Disassembler> Disassembler::open(const Target& target) {
     void* library = open_library();
-    if (dlsym(library, "amd_comgr_create_disassembly_info") != nullptr) return std::make_unique<Comgr>(library, target);
-    return std::make_unique<Llvm>(library, target);
+    std::unique_ptr<Disassembler> disassembler = open_in(library, target);
+    if (target.processor.rfind("gfx115", 0) == 0) disassembler->rdna3_ = open_in(library, parse_target("gfx1100"));
+    return disassembler;
 }
 
 std::optional<Disassembly> Disassembler::disassemble(std::string_view code) {
@@ -115,9 +121,19 @@ std::optional<Disassembly> Disassembler::disassemble(std::string_view code) {
     if (code.size() < 4) return std::nullopt;
     std::optional<Disassembly> found = ask_llvm(code);
     if (!found) found = disassemble_cmpx(code);
+    if (auto halved = disassemble_halves(code)) found = std::move(halved);
     if (!found || found->size % 4 != 0 || found->size == 0 || found->size > code.size()) return std::nullopt;
     found->text.erase(0, found->text.find_first_not_of(" \t"));
     return found;
+}
+
+// RDNA 3.5 names a register's halves as RDNA 3 does, and relabelled kernels use that. LLVM 21 reads them only for RDNA 3.
+std::optional<Disassembly> Disassembler::disassemble_halves(std::string_view code) {
+    if (!rdna3_) return std::nullopt;
+    std::optional<Disassembly> found = rdna3_->ask_llvm(code);
+    const auto has = [&](const char* part) { return found && found->text.find(part) != std::string::npos; };
+    // A comment marks an operand that only RDNA 3.5 allows.
+    return (has(".l") || has(".h")) && !has("/*") ? found : std::nullopt;
 }
 
 // LLVM calls a v_cmpx with a destination other than EXEC "potentially undefined", and its C interfaces then refuse it.

@@ -30,8 +30,10 @@ protected:
 private:
     virtual std::optional<Disassembly> ask_llvm(std::string_view code) = 0;
     std::optional<Disassembly> disassemble_cmpx(std::string_view code);
+    std::optional<Disassembly> disassemble_halves(std::string_view code);
 
     Generation generation_;
+    std::unique_ptr<Disassembler> rdna3_;
 };
 
 }  // namespace gfxemu
