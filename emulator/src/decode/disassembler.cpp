@@ -112,16 +112,16 @@ std::unique_ptr<Disassembler> open_in(void* library, const Target& target) {
 std::unique_ptr<Disassembler> Disassembler::open(const Target& target) {
     void* library = open_library();
     std::unique_ptr<Disassembler> disassembler = open_in(library, target);
-    if (target.processor.rfind("gfx115", 0) == 0) disassembler->rdna3_ = open_in(library, parse_target("gfx1100"));
+    if (starts_with(target.processor, "gfx115")) disassembler->rdna3_ = open_in(library, parse_target("gfx1100"));
     return disassembler;
 }
 
 std::optional<Disassembly> Disassembler::disassemble(std::string_view code) {
     code = code.substr(0, longest_instruction);
     if (code.size() < 4) return std::nullopt;
-    std::optional<Disassembly> found = ask_llvm(code);
+    std::optional<Disassembly> found = disassemble_halves(code);
+    if (!found) found = ask_llvm(code);
     if (!found) found = disassemble_cmpx(code);
-    if (auto halved = disassemble_halves(code)) found = std::move(halved);
     if (!found || found->size % 4 != 0 || found->size == 0 || found->size > code.size()) return std::nullopt;
     found->text.erase(0, found->text.find_first_not_of(" \t"));
     return found;
