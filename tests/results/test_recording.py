@@ -85,6 +85,17 @@ def test_records_stay_small():
     assert max(len(record_text(failed)), len(record_text(inspected))) < 16_000
 
 
+def test_a_long_kernel_name_leaves_room_for_the_cause():
+    kernel = "Cijk_Ailk_Bljk_HHS_BH_MT128x128x16" + "_GRVW4" * 120
+    reason = reread(run_record(passing_run(reason=f"{kernel} at +0x1c8: LLVM cannot decode this instruction"))).reason
+    assert reason == f"{kernel[:100]}... at +0x1c8: LLVM cannot decode this instruction"
+
+
+def test_half_a_secret_after_a_long_name_stays_out(monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "hunter2hunter2hunter2")
+    assert "hunter2" not in run_record(passing_run(reason="k" * 2390 + " hunter2hunter2hunter2")).reason
+
+
 def test_a_run_in_github_actions_links_to_its_log(monkeypatch):
     for name, value in {"SERVER_URL": "https://git.example", "REPOSITORY": "o/r", "RUN_ID": "7"}.items():
         monkeypatch.setenv(f"GITHUB_{name}", value)

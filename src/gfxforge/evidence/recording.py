@@ -23,6 +23,8 @@ _LOG_CHARACTERS = 4000
 _LINE_CHARACTERS = 600
 _FINDINGS = 40
 _FAILED_STEPS = 5
+# A Tensile kernel's name alone can fill a line, and push out what went wrong.
+_LONG_NAME = re.compile(r"(\w{100})\w{20,}")
 
 
 def build_record(
@@ -167,8 +169,11 @@ def _rounded(seconds: float | None) -> float | None:
 
 
 def _line(text: str) -> str:
-    text = scrub(text[: 4 * _LINE_CHARACTERS]) if text else ""
-    return text if len(text) <= _LINE_CHARACTERS else text[:_LINE_CHARACTERS] + "..."
+    line = scrub(text[: 4 * _LINE_CHARACTERS]) if text else ""
+    # Not of a text that was cut: its end would come into view, and half a secret is no longer known for one.
+    if _LINE_CHARACTERS < len(text) <= 4 * _LINE_CHARACTERS:
+        line = _LONG_NAME.sub(r"\1...", line)
+    return line if len(line) <= _LINE_CHARACTERS else line[:_LINE_CHARACTERS] + "..."
 
 
 def _tail(text: str) -> str:
