@@ -40,6 +40,19 @@ def test_the_component_is_opt_in():
     assert parse_convolutions(context.files[LISTED].decode(), LISTED) == read_convolutions(paths.DOCKERFILES / LISTED)
 
 
+def test_the_context_has_every_header_of_ours_that_its_sources_include():
+    files = rendered(arch=["gfx803"], with_=["miopen-kernels"]).files
+    wanted = {
+        str((directory / header).relative_to(paths.DATA))
+        for name, content in files.items()
+        for header in re.findall(r'^#include ["<](.+)[">]', content.decode(), re.MULTILINE)
+        for directory in ((paths.DATA / name).parent, paths.SUITE, paths.EMULATOR / "include")
+        if (directory / header).is_file()
+    }
+    assert "emulator/include/gfxemu.h" in wanted
+    assert wanted - files.keys() == set()
+
+
 def test_a_file_adds_the_component_and_sets_the_cell_apart(write):
     first = write("conv -n 1\nconv -n 2\n")
     (cell,) = gfxforge_json("plan", "--arch", "gfx803", "--convolutions", first)["cells"]
