@@ -12,7 +12,7 @@ from gfxforge.base.ladder import Task
 from gfxforge.evidence import Results
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.runner import run_context
-from gfxforge.image.render import Context, render_sdk
+from gfxforge.image.render.templates import render_context
 from support import build_image, gfxforge_json, no_compile
 
 LIBRARIES = "/usr/lib/x86_64-linux-gnu"
@@ -149,11 +149,9 @@ def test_an_image_without_rocm_is_refused(engine, default_image):
 def plain_image(engine, catalog):
     """Debian's packages as `apt-get install` leaves them, with every target and no label of ours."""
     stack = catalog.stacks["sid"]
-    sdk = render_sdk(stack, catalog)
-    install = re.search(r"FROM core AS sdk\n(RUN .*?/install\.sh) \\\n +--empty", sdk.dockerfile, re.DOTALL)[1]
-    packages = "librocblas4 libhipblas2 llama.cpp-tools libggml0-backend-hip"
-    dockerfile = f"{sdk.dockerfile}\nFROM core\n{install} {packages}\n"
-    context, builder = Context({**sdk.files, "Dockerfile": dockerfile.encode()}), Builder(engine, catalog)
+    names = ["librocblas4", "libhipblas2", "llama.cpp-tools", "libggml0-backend-hip"]
+    values = {"stack": stack, "base_image": catalog.bases[stack.base].image, "names": names, "labels": {"plain": "apt"}}
+    context, builder = render_context("baseline.Dockerfile.j2", {}, **values), Builder(engine, catalog)
     image = run_context(engine, context, "plain", builder.arguments(context, stack), builder.progress)
     yield image
     engine.remove_image(image)
