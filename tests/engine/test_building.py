@@ -27,10 +27,10 @@ FROM scratch
 COPY --from=second /out /
 """)
 
-    def run(script):
+    def run(script, on_event=None):
         (tmp_path / "context/step.sh").write_text(f"mkdir /out\n{script}\n")
         events, output = [], tmp_path / f'out, "{os.urandom(4).hex()}"'
-        engine.build(Build(tmp_path / "context", tmp_path / "log", {"BASE": base}, output), events.append)
+        engine.build(Build(tmp_path / "context", tmp_path / "log", {"BASE": base}, output), on_event or events.append)
         return (output / "word").read_text(), [event for event in events if event.stage == "first"]
 
     return run
@@ -45,8 +45,10 @@ def test_the_cache_serves_only_a_step_whose_script_and_stages_are_unchanged(buil
 
 
 def test_a_failure_names_its_first_error_and_keeps_its_kind(build):
+    events = []
     with pytest.raises(BuildFailed, match=r"^E: no such package$"):
-        build("echo 'E: no such package'; echo bye; exit 100")
+        build("echo 'E: no such package'; echo bye; exit 100", events.append)
+    assert [event.stage for event in events if event.kind == "failed"] == ["first"]
     with pytest.raises(MachineLacks, match=r"^The mirror is down$"):
         build("echo 'gfxforge: error: The mirror is down'; exit 3")
 

@@ -1,6 +1,7 @@
 """Fetch, patch, configure, compile and install, for real, from servers on loopback."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -118,7 +119,8 @@ def test_a_later_recipe_that_cannot_configure_fails_before_anything_is_compiled(
     write_files(tmp_path / "recipes", {"sources/hipblas.yaml": {"component": "hipblas", "rules": [rule]}})
     done = gfxforge("build", *chosen, "--no-check")
     assert (done.returncode, "would change nothing: NO_SUCH_OPTION" in done.stderr) == (1, True)
-    assert ("Configure hipBLAS" in done.stderr, "Compile rocBLAS" in done.stderr) == (True, False)
+    assert re.search(r"Configure hipBLAS +failed", done.stderr)
+    assert "Compile rocBLAS" not in done.stderr
 
 
 def test_a_project_that_is_installed_first_is_found(engine, selectors, vendor, tmp_path):

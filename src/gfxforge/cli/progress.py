@@ -44,11 +44,17 @@ class Lines(Progress):
             self._print(f"  {title} ... {line[:100]}")
 
     def finished(self, title: str, seconds: float | None) -> None:
-        if self._open.pop(title, None):
-            self._print(f"  {title:<{_TITLE_WIDTH}} {'cached' if seconds is None else format_duration(seconds):>11}")
+        self._close(title, "cached" if seconds is None else format_duration(seconds))
+
+    def failed(self, title: str) -> None:
+        self._close(title, "failed")
 
     def abandoned(self) -> None:
         self._open.clear()
+
+    def _close(self, title: str, outcome: str) -> None:
+        if self._open.pop(title, None):
+            self._print(f"  {title:<{_TITLE_WIDTH}} {outcome:>11}")
 
     def _print(self, text: str) -> None:
         self._out.note(text)

@@ -25,7 +25,7 @@ TAIL_LINES = 12
 
 @dataclass(frozen=True)
 class StepEvent:
-    kind: Literal["started", "output", "done", "cached"]
+    kind: Literal["started", "output", "done", "cached", "failed"]
     stage: str
     step: int
     text: str = ""
@@ -95,6 +95,7 @@ class BuildKitLog(BuildLog):
             yield StepEvent("cached", step.stage, number)
         elif text.startswith("ERROR") and self._failure is None:
             self._failure = step.failure(text)
+            yield StepEvent("failed", step.stage, number)
 
 
 @dataclass
@@ -137,6 +138,7 @@ class BuildahLog(BuildLog):
                 yield StepEvent("cached" if step.cached else "done", step.stage, step.number, seconds=seconds)
         elif line.startswith("Error: building at STEP "):
             self._failure = step.failure(line)
+            yield StepEvent("failed", step.stage, step.number)
         else:
             step.hear(line.strip())
             yield StepEvent("output", step.stage, step.number, line.strip())

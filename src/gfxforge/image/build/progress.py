@@ -17,6 +17,8 @@ class Progress:
     def finished(self, title: str, seconds: float | None) -> None:
         """With no time, the step came from the cache."""
 
+    def failed(self, title: str) -> None: ...
+
     def abandoned(self) -> None:
         """The steps that are still open will not finish."""
 

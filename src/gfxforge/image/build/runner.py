@@ -45,6 +45,8 @@ def run_context(
             progress.started(seen[event.step])
         elif event.step in seen and event.kind == "output":
             progress.output(seen[event.step], event.text)
+        elif event.step in seen and event.kind == "failed":
+            progress.failed(seen[event.step])
         elif event.step in seen:
             progress.finished(seen[event.step], event.seconds if event.kind == "done" else None)
 
