@@ -77,12 +77,3 @@ issues:
     cause: ConvOclDirectFwd and its fused form take grouped problems that they cannot compute, and fault the GPU. On the emulator, the fused form does so on later targets too.
     cure: Set MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD=0, as gfxforge's images do.
     reports: [https://github.com/Schaka/rocm-gfx803]
-  - id: gfx803-host-kernel
-    title: Some host kernels are reported to crash gfx803 images that work on others
-    severity: warning
-    targets: [gfx803]
-    cause: With ROCm 6.3, users report success on Linux 6.8 and 6.14, and segmentation faults on 6.12 and 6.13. A fix in 6.12.21 was mentioned, but not verified.
-    tell_owners: true
-    host_kernels: ">=6.12,<6.14"
-    cure: If programs crash, try another kernel before another image.
-    reports: [robertrosenbusch/gfx803_rocm#8]

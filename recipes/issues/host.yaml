@@ -78,6 +78,15 @@ issues:
       it for every GPU that the process sees.
     cure: Use ROCm 6.4 or older, as `build` does for gfx803, or a patched runtime. Keep the card out of ROCm 7 containers.
     reports: [ROCm/clr#269, ROCm/rocm-systems#6883]
+  - id: gfx803-host-kernel
+    title: Some host kernels are reported to crash gfx803 images that work on others
+    severity: warning
+    targets: [gfx803]
+    cause: With ROCm 6.3, users report success on Linux 6.8 and 6.14, and segmentation faults on 6.12 and 6.13. A fix in 6.12.21 was mentioned, but not verified.
+    tell_owners: true
+    host_kernels: ">=6.12,<6.14"
+    cure: If programs crash, try another kernel before another image.
+    reports: [robertrosenbusch/gfx803_rocm#8]
   - id: unsupported-by-amd
     title: "AMD does not support {arch|this target} today (its support: {support|ended})"
     severity: note
