@@ -5,15 +5,34 @@ from gfxforge.catalog import load_catalog
 from gfxforge.engine import Engine
 from support import build_image, unavailable
 
+# A test's time includes the fixtures that it is the first to ask for, and those may build an image.
+TIME_LIMITS = {"quick": 5 * 60, "default": 60 * 60, "slow": 12 * 60 * 60}
+
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the tests that need no engine and little time")
     parser.addoption("--slow", action="store_true", help="also run other stacks, source builds and long tests")
 
 
+def tier_of(item):
+    if item.get_closest_marker("slow"):
+        return "slow"
+    if "engine" in item.fixturenames or item.get_closest_marker("heavy"):
+        return "default"
+    return "quick"
+
+
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--slow"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    wanted = {"quick"}
+    if not config.getoption("--quick"):
+        wanted.add("default")
+    if config.getoption("--slow"):
+        wanted.add("slow")
+    config.hook.pytest_deselected(items=[item for item in items if tier_of(item) not in wanted])
+    items[:] = [item for item in items if tier_of(item) in wanted]
+    for item in items:
+        if not item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(TIME_LIMITS[tier_of(item)]))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,6 +41,15 @@ def private_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GFXFORGE_HOME", str(tmp_path_factory.mktemp("home")))
         patch.delenv("GFXFORGE_PROGRAM", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_engine_when_quick(pytestconfig, tmp_path_factory):
+    """So that a test which needs an engine, and does not ask for the fixture, fails on every machine."""
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("--quick"):
+            patch.setenv("DOCKER_HOST", f"unix://{tmp_path_factory.getbasetemp()}/none.sock")
         yield
 
 

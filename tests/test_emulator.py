@@ -9,6 +9,7 @@ import pytest
 from support import CHECKOUT, require_tool
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(
     "vectors",
     ["", *(pytest.param(each, marks=pytest.mark.slow) for each in ("avx2", "plain"))],

@@ -29,6 +29,7 @@ def images_built_on(engines, *options):
         return set(pool.map(lambda engine: image_built_on(engine, *options), engines))
 
 
+@pytest.mark.heavy
 def test_docker_and_podman_build_and_rehearse_the_same_image():
     assert len(images_built_on(("containerd", "podman"), "-k", "test_build_tells_its_steps_and_rehearses")) == 1
 

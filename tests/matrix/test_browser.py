@@ -9,6 +9,7 @@ from gfxforge.publish.matrix.site import write_site
 from sample_records import FULL, NO_ASM, every_status
 from support import require_tool
 
+pytestmark = pytest.mark.heavy
 expect.set_options(timeout=30_000)
 
 
