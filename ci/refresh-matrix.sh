@@ -20,13 +20,11 @@ fi
 
 status=0
 for cell in "${cells[@]}"; do
-    # With no earlier records, even an unchanged image is checked anew.
-    ./inv build --cell "$cell" --emulate --results "$scratch/$cell" || status=1
-    fresh=("$scratch/$cell"/*.json)
-    if [ ${#fresh[@]} != 0 ]; then
-        rm -f results/"$cell".*Z.{build,inspect,rehearse,emulate}.*.json
-        mv "${fresh[@]}" results/
-    fi
+    ./inv build --cell "$cell" --emulate --results results || status=1
+    # Only the newest record of each kind ships. Their names sort by date.
+    for kind in build inspect rehearse emulate; do
+        printf '%s\n' results/"$cell".*Z."$kind".*.json | head -n -1 | xargs -r rm
+    done
 done
 
 ./inv matrix --results results --out docs/matrix

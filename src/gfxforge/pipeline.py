@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from gfxforge import __version__
 from gfxforge.base.errors import Failed, GfxforgeError
 from gfxforge.base.ladder import LADDER, Rung, Status, Task
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Engine, Image
 from gfxforge.engine.building import BuildFailed
 from gfxforge.evidence import Record, Results, build_record, inspection_record, run_record
+from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.report import CheckResult, Run
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.cells import build_cell
@@ -107,10 +107,10 @@ def _built(builder: Builder, cell: Cell, store: Results) -> tuple[Image, bool]:
 
 
 def _check(builder: Builder, result: BuildResult, image: Image, store: Results, rung: Rung) -> None:
-    """A check that this version has already seen the image pass is not run again."""
+    """A check that this very judge has already seen the image pass is not run again."""
     cell, task = result.cell, rung.task
     record = store.evidence(image.content_id).latest(task)
-    if record is None or record.status is Status.FAILED or record.gfxforge != __version__:
+    if record is None or record.status is Status.FAILED or record.judge != judge_of(task, builder.catalog):
         with builder.progress.step(f"{task.title()} the image"):
             if rung.runs_suite:
                 record = _run(builder, cell, image, task)
@@ -138,7 +138,14 @@ def inspect_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image) -> 
     found = replace(inspect_image(engine, catalog, cell.image, cell.arch, image), cell=cell.id)
     findings = (finding.to_json() for finding in found.findings)
     return found, inspection_record(
-        cell.id, cell.arch, image, findings, files=found.files_with_code, ok=found.ok, seconds=monotonic() - start
+        cell.id,
+        cell.arch,
+        image,
+        findings,
+        files=found.files_with_code,
+        ok=found.ok,
+        judge=judge_of(Task.INSPECT, catalog),
+        seconds=monotonic() - start,
     )
 
 

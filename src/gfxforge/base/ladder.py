@@ -103,6 +103,10 @@ SIGNS = {rung.status: rung.sign for rung in LADDER} | {word: sign for word, (sig
 MEANINGS = {rung.status: rung.meaning for rung in reversed(LADDER)} | {
     word: meaning for word, (_, meaning) in _OFF_THE_LADDER.items()
 }
+OLDER_JUDGE = (
+    "older judge",
+    "Other checks, or another emulator, gave this verdict than this gfxforge has. Today's may find more.",
+)
 
 
 def height(status: Status | None) -> int:

@@ -20,6 +20,7 @@ CellName = Annotated[str, Field(pattern=cell_id.PATTERN, max_length=cell_id.MAX_
 Arch = Annotated[str, Field(pattern=r"^gfx[0-9a-z-]+$", max_length=32)]
 Reference = Annotated[str, Field(pattern=r"^[A-Za-z0-9\[][A-Za-z0-9._/:\[\]-]*$", max_length=400)]
 Link = Annotated[str, Field(pattern=LINK)]
+Judge = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Seconds = Annotated[float, Field(ge=0)]
 
@@ -96,6 +97,7 @@ class Record(Stored):
     reason: str = ""
     date: AwareDatetime
     gfxforge: str = Field(description="The version that made the record.")
+    judge: Judge | None = Field(default=None, description="A hash of the code and recipes that gave the verdict.")
     cell: CellName | None = Field(default=None, description="Absent for an image that gfxforge did not build.")
     arch: Arch
     content_id: Digest | None = Field(default=None, description="Absent only if the build failed.")

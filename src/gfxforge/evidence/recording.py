@@ -68,6 +68,7 @@ def inspection_record(
     *,
     files: int,
     ok: bool,
+    judge: str | None = None,
     seconds: float | None = None,
 ) -> Record:
     """Findings are as `inspect --json` prints them."""
@@ -84,6 +85,7 @@ def inspection_record(
         status=Status.INSPECTED if ok else Status.FAILED,
         reason="" if ok or not kept else kept[0]["message"],
         seconds=_rounded(seconds),
+        judge=judge,
         files=files,
         findings=kept,
         warnings=[f"{len(ordered) - len(kept)} more findings are not recorded."] if len(ordered) > len(kept) else [],
@@ -100,6 +102,7 @@ def run_record(run: Run) -> Record:
         content_id=run.content_id,
         status=Status.UNTESTED,
         reason=_line(run.reason),
+        judge=run.judge,
         whole=run.whole,
         seconds=_rounded(sum(check.seconds for check in run.checks)),
         checks=[_check(check) for check in run.checks],

@@ -103,6 +103,7 @@ class Run(BaseModel, defer_build=True):
     target_id: str | None = None
     cell: str | None
     content_id: str
+    judge: str | None = None
     date: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     status: Status = Status.UNTESTED
     reason: str = "the run did not finish"

@@ -1,10 +1,8 @@
 """Compiles the parts of the suite that a run needs, and keeps them for the next."""
 
-import hashlib
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,6 +11,7 @@ from gfxforge.base import paths
 from gfxforge.base.errors import BadInput, Failed
 from gfxforge.engine import Engine, Image
 from gfxforge.engine.building import Build, BuildFailed
+from gfxforge.evidence.judge import sources, sources_hash
 from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.plan import Cell
 from gfxforge.suite.checks import Check
@@ -39,7 +38,7 @@ def compile_suite(
     checks = list(checks)
     tools = _tools(engine, subject, progress, hipcc=any(check.has_kernels for check in checks))
     home = paths.cache_dir("suite", _short(tools.content_id))
-    directory = home / _sources_hash()
+    directory = home / sources_hash()
     parts = {part: _PARTS[part] for part in ("gfxcheck", *extras)}
     parts |= {check.source: check.module(subject.target.name) for check in checks if check.source}
     with FileLock(home / "lock"):
@@ -78,20 +77,6 @@ def _short(digest: str) -> str:
     return digest.rpartition(":")[2][:16]
 
 
-def _sources() -> list[Path]:
-    """Of the emulator only what makes the library: a checkout may have a build directory there."""
-    emulator = (path for pattern in ("*.sh", "*.map", "include/*", "src/**/*") for path in paths.EMULATOR.glob(pattern))
-    return sorted(path for path in (*paths.SUITE.rglob("*"), *emulator) if path.is_file())
-
-
-@cache
-def _sources_hash() -> str:
-    digest = hashlib.sha256()
-    for path in _sources():
-        digest.update(f"{path.relative_to(paths.DATA)}\0{path.stat().st_size}\0".encode() + path.read_bytes())
-    return _short(digest.hexdigest())
-
-
 def _build(engine: Engine, subject: Subject, tools: Image, parts: list[str], scratch: Path) -> None:
     names = (*tools.tags, *tools.digests)
     if not names:
@@ -100,7 +85,7 @@ def _build(engine: Engine, subject: Subject, tools: Image, parts: list[str], scr
             next_step=f"Run `docker tag {subject.name} NAME` and give that.",
         )
     context = scratch / "context"
-    for path in _sources():
+    for path in sources():
         copy = context / "sources" / path.relative_to(paths.DATA)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(path, copy)
@@ -108,7 +93,7 @@ def _build(engine: Engine, subject: Subject, tools: Image, parts: list[str], scr
     arguments = {
         "TOOLS": names[0],
         "TOOLS_HASH": _short(tools.content_id),
-        "SOURCES_HASH": _sources_hash(),
+        "SOURCES_HASH": sources_hash(),
         "GPU_TARGET": subject.target.name if any(part.endswith(".hip") for part in parts) else "",
         "PARTS": " ".join(parts),
     }

@@ -7,6 +7,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import Status
 from gfxforge.engine import Engine
 from gfxforge.evidence import Results, run_record
+from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.report import CheckResult, OnUpdate, Run
 from gfxforge.suite.backends import Backend
 from gfxforge.suite.checks import all_checks
@@ -73,6 +74,7 @@ def _new_run(backend: Backend, options: SuiteOptions) -> Run:
         arch=subject.target.name,
         cell=subject.cell.id if subject.cell and not subject.derived else None,
         content_id=subject.image.content_id,
+        judge=judge_of(backend.rung.task, subject.catalog),
         stand_in=backend.stand_in,
         seed=options.seed,
     )

@@ -46,6 +46,7 @@ def _cell(entry: Entry) -> dict[str, Any]:
         "pull": entry.pull_reference,
         "components": [component.model_dump() for component in entry.components],
         "runs": [_run(record) for record in evidence.verdicts],
+        "older_judge": entry.older_judge,
         "stale": [{"content_id": earlier.content_id, "status": earlier.status} for earlier in entry.history.others],
         "listed": entry.is_listed,
         "expected_failure": entry.expected_failure and entry.expected_failure.model_dump(exclude={"cell"}),

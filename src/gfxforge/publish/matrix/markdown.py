@@ -6,7 +6,7 @@ from dataclasses import astuple
 
 from jinja2.filters import do_filesizeformat
 
-from gfxforge.base.ladder import MEANINGS, SIGNS, Status
+from gfxforge.base.ladder import MEANINGS, OLDER_JUDGE, SIGNS, Status
 from gfxforge.evidence import Record
 from gfxforge.publish.matrix.model import Entry, Matrix
 from gfxforge.publish.matrix.runs import hardware_runs, setting, summary, tallies, wrong_numbers
@@ -29,6 +29,7 @@ def to_markdown(matrix: Matrix) -> str:
     unread = f" **Files that could not be counted: {len(matrix.unread)}.**" if matrix.unread else ""
     tested = [[escape(entry.id), *map(str, astuple(tally))] for entry in matrix.entries for tally in tallies(entry)]
     header = ["Cell", "Image", "Card models", "Linux kernels", "Runs passed", "Runs failed"]
+    legend = ([f"{SIGNS[status]} {status}", text] for status, text in MEANINGS.items())
     grid = (
         [
             f"**{row.arch}**",
@@ -41,7 +42,7 @@ def to_markdown(matrix: Matrix) -> str:
         "# ROCm compatibility matrix",
         f"**{matrix.headline}**{as_of}{unread}",
         table(["Target", "Cards", *(column.title for column in matrix.columns)], grid),
-        table(["Status", "Meaning"], ([f"{SIGNS[status]} {status}", text] for status, text in MEANINGS.items())),
+        table(["Status", "Meaning"], [*legend, OLDER_JUDGE]),
         *(["## Who has tested what", table(header, tested)] if tested else []),
         "## Cells",
         *(block for entry in matrix.entries for block in _section(entry)),
@@ -51,7 +52,7 @@ def to_markdown(matrix: Matrix) -> str:
 
 def _link(entry: Entry) -> str:
     stale = entry.history.stale and f"{SIGNS[Status.STALE]} stale: {entry.history.stale.status}"
-    marks = (stale, entry.doubt, not entry.is_listed and "unlisted")
+    marks = (stale, entry.doubt, entry.older_judge and OLDER_JUDGE[0], not entry.is_listed and "unlisted")
     # GitHub drops the dots from a heading to make its anchor.
     link = f"[{SIGNS[entry.status]} {escape(entry.label)}](#{entry.id.replace('.', '')})"
     return " ".join([link, escape(entry.name.variant), *(f"({mark})" for mark in marks if mark)])
@@ -82,14 +83,15 @@ def _section(entry: Entry) -> list[str]:
         blocks.append("\n".join(f"- Wrong in {escape(line)}" for line in wrong))
     runs = [record for record in entry.evidence.verdicts if not record.rung.on_hardware]
     if runs := runs + [shown.record for shown in hardware_runs(entry.evidence)]:
-        blocks.append(table(["Run", "Result", "Date", "Detail"], map(_run, runs)))
+        blocks.append(table(["Run", "Result", "Date", "Detail"], (_run(record, entry) for record in runs)))
     if entry.history.records:
         commands = (f"# {purpose}\n{command}" for purpose, command in entry.commands.items())
         blocks.append("\n".join(["```sh", *commands, "```"]))
     return blocks
 
 
-def _run(record: Record) -> list[str]:
+def _run(record: Record, entry: Entry) -> list[str]:
     failure = record.reason if record.status == Status.FAILED else ""
     detail = "; ".join(filter(None, (setting(record), summary(record), failure)))
-    return [record.rung.noun, record.status, f"{record.when:%Y-%m-%d}", escape(detail)]
+    result = f"{record.status} ({OLDER_JUDGE[0]})" if entry.has_older_judge(record) else record.status
+    return [record.rung.noun, result, f"{record.when:%Y-%m-%d}", escape(detail)]

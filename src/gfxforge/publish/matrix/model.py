@@ -1,7 +1,7 @@
 """What the matrix says, apart from how it is written."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -13,6 +13,7 @@ from gfxforge.catalog.issues import KnownIssue
 from gfxforge.catalog.model import Target
 from gfxforge.evidence import BuiltComponent, Evidence, Record
 from gfxforge.evidence.history import History, histories
+from gfxforge.evidence.judge import judge_of
 from gfxforge.plan import Cell, Plan, Unsupported
 from gfxforge.plan.cell import REPOSITORY
 from gfxforge.plan.compile_records import compiles_of, load_compile_records
@@ -50,6 +51,8 @@ class Entry:
     faults: Sequence[KnownIssue]
     # The components that it compiles by a recipe that has never been seen to finish, for any target.
     untried_recipes: Sequence[str]
+    # Those of this gfxforge.
+    judges: Mapping[Task, str | None]
     expected_failure: ExpectedFailure | None = None
     # How many files that are named for this cell could not be counted. Any of them may hold a failure.
     unread: int = 0
@@ -102,6 +105,15 @@ class Entry:
             return f"{self.unread} record{'s' * (self.unread > 1)} not read"
         failed_beside = any(evidence.failures for evidence in self.history.beside)
         return "another build failed" if failed_beside and self.status is not Status.FAILED else ""
+
+    def has_older_judge(self, record: Record) -> bool:
+        return record.judge != self.judges[record.kind]
+
+    @property
+    def older_judge(self) -> list[Task]:
+        """The tasks of which no verdict is from the judge of this gfxforge."""
+        renewed = {record.kind for record in self.evidence.verdicts if not self.has_older_judge(record)}
+        return list(dict.fromkeys(record.kind for record in self.evidence.verdicts if record.kind not in renewed))
 
     @property
     def other_failures(self) -> list[Record]:
@@ -247,6 +259,7 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
     cells = {cell.id: cell for cell in plan.cells}
     refusals = {item.id: item for item in plan.unsupported}
     known, compiles = histories(kept), load_compile_records()
+    judges = {task: judge_of(task, catalog) for task in Task}
     by_target = defaultdict(list)
     for text in sorted({*cells, *refusals, *known}):
         cell, name = cells.get(text), catalog.cell_id(text)
@@ -257,7 +270,9 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
         unproved = cell.included if cell and not history.ever_built else ()
         untried = [part.name for part in unproved if part.recipe and not compiles_of(part.recipe, compiles)]
         expected, lost = plan.expected_failures.get(text), sum(file.startswith(f"{text}.") for file in unread)
-        entry = Entry(name, history, cell, refusals.get(text), faults, untried, expected, lost, plan.untested.get(text))
+        entry = Entry(
+            name, history, cell, refusals.get(text), faults, untried, judges, expected, lost, plan.untested.get(text)
+        )
         by_target[arch].append(entry)
     order = [*(name for name in catalog.targets if name in by_target), *sorted(set(by_target) - set(catalog.targets))]
     rows = [

@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from gfxforge.base.ladder import LADDER, MEANINGS, SIGNS, Status, Task
+from gfxforge.base.ladder import LADDER, MEANINGS, OLDER_JUDGE, SIGNS, Status, Task
 from gfxforge.catalog.chips import override_for
 from gfxforge.plan.overview import describe_target
 from gfxforge.publish.matrix import runs
@@ -27,7 +27,9 @@ def to_html(matrix: Matrix) -> str:
     environment.filters["day"] = lambda moment: f"{moment:%Y-%m-%d}"
     environment.filters["figure"] = lambda value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
     environment.tests["tested"] = runs.tallies
-    environment.globals.update(MEANINGS=MEANINGS, SIGNS=SIGNS, Task=Task, Status=Status, runs=runs)
+    environment.globals.update(
+        MEANINGS=MEANINGS, OLDER_JUDGE=OLDER_JUDGE, SIGNS=SIGNS, Task=Task, Status=Status, runs=runs
+    )
     style, script = ((TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     light, dark = (" ".join(f".{rung.status} {{ --tone: {rung.colours[n]}; }}" for rung in LADDER) for n in (0, 1))
     style += f"{light}\n@media (prefers-color-scheme: dark) {{ {dark} }}\n"
