@@ -46,6 +46,7 @@ CALLS = {
     "plan-only": plan("--arch gfx906 --only rocblas --source rocblas"),
     "plan-compatible": plan("--arch gfx1031 --compatible"),
     "plan-matrix-file": plan("--matrix matrix.yaml"),
+    "plan-matrix-file-98c0613": plan("--matrix 98c0613/matrix.yaml"),
     "plan-cell": plan("--cell gfx803-rocm4.0.1-amd-host-off_only-hipblas"),
     "custom-patch": plan("--arch gfx906 --patch rocblas=change.patch"),
     "custom-ref": plan("--arch gfx906 --ref rocblas=rocm-6.4.1"),
@@ -53,6 +54,9 @@ CALLS = {
     "custom-convolutions": plan("--arch gfx906 --convolutions convolutions.txt"),
     "custom-recipes": plan("--arch gfx803,gfx906 --recipes recipes --with rocfft"),
     "custom-source-rules": plan("--arch gfx1031 --recipes source-rules"),
+    "copied-recipes": Call("plan --arch gfx803,gfx1031 --recipes 98c0613/recipes", (".cells[].arch",)),
+    "copied-issues": Call("explain job.txt --arch gfx803 --recipes 98c0613/recipes"),
+    "copied-checks": Call("validate --list --recipes 98c0613/recipes", (".checks[].name",)),
     "targets": Call("targets", (".targets[].arch",)),
     "doctor": Call("doctor --root rx580 --engine docker"),
     "doctor-no-gpu": Call("doctor --root cpu-only --engine docker"),
@@ -64,6 +68,7 @@ CALLS = {
     "gate": Call("gate --results records --arch gfx803 --rocm 6.4 --require rehearsed"),
     "gate-short": Call("gate --results records --arch gfx803 --rocm 6.4 --require passed"),
     "gate-regression": Call("gate --results made-up --baseline records"),
+    "gate-expected": Call("gate --results 98c0613/records --matrix 98c0613/matrix.yaml"),
     "ci-jobs": Call("ci-jobs --matrix matrix.yaml --runners gfx803"),
     "unknown-flag": Call("plan --no-such-flag"),
     "unknown-target": Call("plan --arch gfx1"),
@@ -78,11 +83,12 @@ IMAGE_CALLS = {
 
 
 class User:
-    """Someone with a directory of files that they stored with the release."""
+    """Someone with a directory of files that they stored with the releases."""
 
     def __init__(self, checkout, directory, python=sys.executable):
         self.checkout, self.directory, self.python = checkout, directory, python
         shutil.copytree(STORED, directory, dirs_exist_ok=True)
+        shutil.unpack_archive(directory / "98c0613/recipes.tar.gz", directory / "98c0613", filter="data")
         (directory / "made-up").mkdir()
         for name, record in json.loads((STORED / "made-up-records.json").read_text()).items():
             (directory / "made-up" / name).write_text(json.dumps(record))
@@ -147,7 +153,7 @@ def labels(user):
 
 def site(user):
     """Every record opens, and each cell keeps the status that its records gave it."""
-    for records in ("records", "made-up"):
+    for records in ("records", "made-up", "98c0613/records"):
         done = user.run(f"matrix --results {records} --matrix matrix.yaml --out site-{records}")
         assert (done.returncode, "skipped" in done.stderr) == (0, False), done.stderr
         document = json.loads((user.directory / f"site-{records}" / "matrix.json").read_text())

@@ -1,6 +1,7 @@
-"""Programs written against release 7552cf0 keep working, and what users stored with it still opens.
+"""Programs written against release 98c0613 keep working, and what users stored with any release still opens.
 
-seen/ holds what that release showed, and stored/ what it wrote or read. Neither may be edited to make a test pass.
+seen/ holds what that release showed. stored/98c0613/ holds what it wrote or read, with a copy of all its recipes,
+and the rest of stored/ is from release 7552cf0. Neither may be edited to make a test pass.
 The cards in stored/made-up-records.json are invented: no real run lies behind them.
 """
 
@@ -28,9 +29,10 @@ def test_all_that_the_release_showed_of_an_image_is_still_shown(user, engine, na
         assert sorted(released(name) - user.observe(name)) == []
 
 
-def test_a_stored_lock_file_opens(user):
-    (cell,) = json.loads((STORED / "gfxforge.lock").read_text())["cells"]
+@pytest.mark.parametrize("lock", ["gfxforge.lock"])
+def test_a_stored_lock_file_opens(user, lock):
+    (cell,) = json.loads((STORED / lock).read_text())["cells"]
     # Only a lock that was read, and that holds the cell, gets as far as asking for an engine.
-    assert user.run(f"build --cell {cell} --locked gfxforge.lock").returncode == 3
-    refused = user.run("build --arch gfx906 --locked gfxforge.lock")
+    assert user.run(f"build --cell {cell} --locked {lock}").returncode == 3
+    refused = user.run(f"build --arch gfx906 --locked {lock}")
     assert (refused.returncode, "does not hold gfx906" in refused.stderr) == (2, True)
