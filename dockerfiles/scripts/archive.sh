@@ -3,7 +3,7 @@
 #
 #   archive.sh SUITE SNAPSHOT [OVERLAY_SUITE]
 #
-# It is $MIRROR if that is set, else SNAPSHOT if it answers, else the base image's own mirror.
+# It is $MIRROR if that is set, else SNAPSHOT if it is there, else the base image's own mirror. A busy one is waited for.
 # Later steps are cached by what this one writes, so a fallback lasts only until the snapshot answers again.
 # shellcheck source=common.sh
 . "${0%/*}/common.sh"
@@ -26,13 +26,11 @@ Check-Valid-Until: no
 SOURCES
 }
 
-# One that limits our rate is there, and the steps that need it will wait.
 snapshot_answers() {
-    if apt_helper -o Acquire::Retries=1 download-file "$snapshot/dists/$suite/InRelease" /tmp/release >/tmp/said 2>&1; then
+    # `patiently` knows a snapshot by apt's sources. These are this stage's alone.
+    sources_for "$snapshot" >$own_sources
+    patiently apt_helper -o Acquire::Retries=1 download-file "$snapshot/dists/$suite/InRelease" /tmp/release >&2 &&
         grep -q 'BEGIN PGP SIGNED MESSAGE' /tmp/release
-    else
-        grep -qE "$rate_limited" /tmp/said
-    fi
 }
 
 if [ -n "${MIRROR:-}" ]; then
@@ -45,7 +43,8 @@ elif [ -n "$snapshot" ]; then
     sources_for "$own_mirror"
 elif grep -qE "^Suites: $suite( |\$)" $own_sources && [ -z "$overlay" ]; then
     # A stable release keeps the base image's sources, and with them its security updates.
-    cat $own_sources
+    # Their comments hold the base's date.
+    grep -v '^#' $own_sources
 else
     sources_for "$own_mirror"
 fi >/out/debian.sources

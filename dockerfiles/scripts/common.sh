@@ -38,14 +38,17 @@ apt_helper() {
     trusting /usr/lib/apt/apt-helper -o Acquire::Retries=3 -o APT::Sandbox::User=root "$@"
 }
 
-rate_limited='^ +429 '
+# A mirror of today's sid is no way round a snapshot, as it lacks the stack's versions.
+about_mirror="A --mirror takes the snapshot's place, so it must hold the same versions."
 
 # Runs a download, and again after a wait if it is told to slow down. It gives up after 10 minutes with no new file.
 patiently() {
-    busy=$rate_limited pause=5 fewest=99999 said=$(mktemp)
-    # A snapshot also sheds load by failing, and by banning an address for a while.
-    ! grep -qsE '^URIs: .*/[0-9]{8}T[0-9]{6}Z' /etc/apt/sources.list.d/debian.sources ||
-        busy='^ +(429|50[234]) |^ +(Connection (failed|timed out)|(Could not|Unable to) connect|Error reading from server)'
+    busy='^ +429 ' pause=5 fewest=99999 said=$(mktemp)
+    snapshot_host=$(sed -nE 's#^URIs: *https?://([^/]+).*/[0-9]{8}T[0-9]{6}Z.*#\1#p' \
+        /etc/apt/sources.list.d/debian.sources 2>/dev/null || true)
+    # A snapshot also sheds load by failing, and by banning an address for a while. A dead proxy is not waited for.
+    [ -z "$snapshot_host" ] ||
+        busy="^ +((429|50[234]) |Connection (failed|timed out)|Error reading from server|(Could not|Unable to) connect to ${snapshot_host}[: ])"
     while :; do
         { "$@" 2>&1 && rm "$said"; } | tee "$said.log"
         [ -e "$said" ] || break
@@ -53,7 +56,7 @@ patiently() {
         left=$(grep -c '^E: Failed to fetch' "$said.log" || true)
         [ "$left" -ge "$fewest" ] || fewest=$left pause=5
         [ $pause -le 320 ] ||
-            lack "The package archive still limits our rate after 10 minutes. Try again later, or give --mirror."
+            lack "The package archive still limits our rate after 10 minutes. Try again later. $about_mirror"
         echo "The package archive limits our rate. Waiting $pause seconds."
         sleep $pause
         pause=$((pause * 2))

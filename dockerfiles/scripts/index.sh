@@ -13,4 +13,4 @@ if [ -n "$overlay" ]; then
 fi
 
 patiently apt_get --error-on=any -o Acquire::Languages=none update ||
-    lack "The index of Debian $suite cannot be read. Check the network and the proxy, or give --mirror."
+    lack "The index of Debian $suite cannot be read. Check the network and the proxy. $about_mirror"

@@ -11,3 +11,7 @@ apt_download --allow-downgrades dist-upgrade
 apt_get --allow-downgrades --auto-remove --purge -o Dpkg::Options::=--force-confnew dist-upgrade
 rm -rf "$pin" /var/lib/apt/lists/*
 tidy
+
+# Each rebuild of the base image writes its date into these, which would change the content ID.
+rm -f /etc/machine-id /etc/shadow-
+sed -i -E "s/^([^:]*:[^:]*):[0-9]+:/\1:$((SOURCE_DATE_EPOCH / 86400)):/" /etc/shadow

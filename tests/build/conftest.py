@@ -8,14 +8,14 @@ import pytest
 from build_support import shell, wait_for
 from gfxforge.base.errors import MachineLacks
 from gfxforge.engine import Engine
-from gfxforge.image.build.base import present_base
+from gfxforge.image.build.builder import Builder
 from loopback import Mirror, serving
 from support import require_tool, unavailable
 
 
 @pytest.fixture(scope="session")
-def base_image(engine, catalog, default_image):
-    return present_base(engine, catalog.bases["debian-trixie"])
+def base_image(engine, catalog):
+    return Builder(engine, catalog).base_of(catalog.stacks["trixie"])
 
 
 @pytest.fixture(scope="session")

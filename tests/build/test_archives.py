@@ -1,5 +1,7 @@
 """The way to the packages: an https mirror, a snapshot that limits our rate, and one that does not answer."""
 
+import re
+import socket
 import ssl
 import subprocess
 import uuid
@@ -19,6 +21,7 @@ from loopback import Mirror, serving
 from support import require_tool
 
 SNAPSHOT = "archive/debian/20261030T120000Z"
+ALL_WAITS = [5, 10, 20, 40, 80, 160, 320]
 INSTALL_HELLO = """FROM index
 RUN --mount=source=scripts,target=/scripts sh /scripts/install.sh hello && rm -rf /var/lib/apt/lists/*
 """
@@ -41,6 +44,21 @@ def build(engine, catalog, base_image):
     yield run
     for image in made:
         engine.remove_image(image)
+
+
+@pytest.fixture
+def run_scripts(engine, base_image):
+    """Runs shell text on the base, with the build's scripts at hand and a `sleep` that only tells its seconds."""
+
+    def run(script):
+        opening = """printf '#!/bin/sh\\necho "slept $1"\\n' >/usr/local/bin/sleep; chmod +x /usr/local/bin/sleep\n"""
+        mounts = [Mount(paths.DOCKERFILES / "scripts", "/scripts")]
+        command = ["sh", "-ec", opening + script]
+        done = engine.run(Container(base_image, command, mounts=mounts, network="host", user="0:0", timeout=600))
+        waits = [int(line.split()[1]) for line in (done.stdout + done.stderr).splitlines() if line.startswith("slept")]
+        return done, waits
+
+    return run
 
 
 def snapshot_on(mirror):
@@ -81,19 +99,66 @@ def test_a_snapshot_that_limits_our_rate_is_waited_for(engine, build, mirror):
     mirror.fault = refuse_at_first
     snapshot = snapshot_on(mirror)
     image = build("Bring the base", INSTALL_HELLO, snapshot=snapshot)
-    assert (asked["InRelease"], asked["hello"]) == (7, 5)
+    assert (asked["InRelease"], asked["hello"]) == (8, 5)
     assert f"URIs: {snapshot}\n" in shell(engine, image, "hello; cat /etc/apt/sources.list.d/debian.sources")
 
 
-@pytest.mark.parametrize(("status", "waits", "exit_code"), [(429, [5, 10, 20, 40, 80, 160, 320], 3), (404, [], 1)])
-def test_the_wait_has_an_end(engine, mirror, base_image, status, waits, exit_code):
+@pytest.mark.parametrize(("status", "waits", "exit_code"), [(429, ALL_WAITS, 3), (404, [], 1)])
+def test_the_wait_has_an_end(run_scripts, mirror, status, waits, exit_code):
     mirror.fault = lambda path: status
-    script = f""". /scripts/common.sh; sleep() {{ echo slept "$1"; }}
-        patiently apt_helper -o Acquire::Retries=0 download-file {mirror.address}/a.deb /tmp/a.deb"""
-    mounts = [Mount(paths.DOCKERFILES / "scripts", "/scripts")]
-    done = engine.run(Container(base_image, ["sh", "-c", script], mounts=mounts, network="host", timeout=300))
-    assert [int(line.split()[1]) for line in done.stdout.splitlines() if line.startswith("slept")] == waits
-    assert done.exit_code == exit_code
+    download = f"apt_helper -o Acquire::Retries=0 download-file {mirror.address}/a.deb /tmp/a.deb"
+    done, waited = run_scripts(f". /scripts/common.sh; patiently {download}")
+    assert (waited, done.exit_code) == (waits, exit_code)
+
+
+def choose(snapshot):
+    return f"sh /scripts/archive.sh trixie {snapshot}; cat /out/debian.sources"
+
+
+@pytest.mark.parametrize("status", [429, 502, 503, 504])
+def test_a_busy_snapshot_is_waited_for_and_not_replaced(run_scripts, mirror, status):
+    answers = iter([status] * 4)
+    mirror.fault = lambda path: next(answers, None)
+    snapshot = snapshot_on(mirror)
+    done, waited = run_scripts(choose(snapshot))
+    assert waited
+    assert f"URIs: {snapshot}\n" in done.stdout
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_a_snapshot_that_keeps_refusing_ends_the_build(run_scripts, closed_port):
+    done, waited = run_scripts(choose(f"{closed_port}/{SNAPSHOT}"))
+    assert (waited, done.exit_code) == (ALL_WAITS, 3)
+    assert "must hold the same versions" in done.stderr
+
+
+def test_a_dead_proxy_is_not_waited_for(run_scripts, mirror, closed_port):
+    done, waited = run_scripts(f"export http_proxy={closed_port}; {choose(snapshot_on(mirror))}")
+    assert (waited, done.exit_code) == ([], 0)
+    assert f"URIs: {mirror.upstream}\n" in done.stdout
+
+
+def test_the_bases_date_leaves_no_trace(run_scripts):
+    def settings_after_upgrade(day):
+        """The date stands where debuerreotype, which makes the official image, writes it."""
+        done, _ = run_scripts(f"""echo {day} | md5sum >/etc/machine-id
+            sed -i 's/:10957:/:{day}:/' /etc/shadow; cp /etc/shadow /etc/shadow-
+            sed -i '1a # A snapshot of day {day}' /etc/apt/sources.list.d/debian.sources
+            sh /scripts/archive.sh trixie ''; cp /out/debian.sources /etc/apt/sources.list.d/
+            {{ sh /scripts/index.sh trixie; sh /scripts/upgrade.sh trixie; }} >&2
+            find /etc -type f ! -name 'host*' -printf '%m %U:%G ' -exec md5sum {{}} ';' | sort""")
+        assert done.exit_code == 0, done.stderr
+        return done.stdout
+
+    earlier = settings_after_upgrade(20300)
+    assert re.search(r"^640 0:42 \w+  /etc/shadow$", earlier, re.MULTILINE)
+    assert earlier == settings_after_upgrade(20400)
 
 
 def test_a_fallback_lasts_only_until_the_snapshot_answers(engine, build, mirror, monkeypatch):

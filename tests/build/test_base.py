@@ -1,12 +1,15 @@
 """The base image that is made from a mirror: where the mirror comes from, and what is trusted."""
 
 import lzma
+from types import SimpleNamespace
 
 import pytest
 
 from gfxforge.base.errors import MachineLacks
+from gfxforge.image.build import base
 from gfxforge.image.build.archive import Archive
 from gfxforge.image.build.mirror import host_mirror
+from gfxforge.image.build.progress import Progress
 from loopback import flip_a_byte
 from support import gfxforge
 
@@ -24,6 +27,17 @@ def test_a_signed_archive_yields_checked_packages(mirror, keys):
     with pytest.raises(MachineLacks, match="cannot be trusted") as caught:
         archive.download(archive.packages["hello"])
     assert "hello has the wrong checksum" in caught.value.detail
+
+
+def test_a_host_without_a_debian_mirror_gets_a_base_all_the_same(catalog, mirror, monkeypatch):
+    """With no --mirror, which would take the snapshot's place too."""
+    monkeypatch.setattr(base, "host_mirror", lambda: None)
+    monkeypatch.setattr(base, "DEBIANS_MIRROR", mirror.address)
+    contexts = []
+    monkeypatch.setattr(base, "run_context", lambda engine, context, *_: contexts.append(context))
+    refusing = SimpleNamespace(image=lambda name: None, try_pull=lambda name: "denied", tag=lambda *_: None)
+    assert base.ensure_base(refusing, catalog.bases["debian-trixie"], None, Progress()) == "gfxforge-base:debian-trixie"
+    assert "debs/apt.deb" in contexts[0].files
 
 
 def with_another_package(index):

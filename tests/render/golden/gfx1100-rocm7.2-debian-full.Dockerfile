@@ -249,6 +249,8 @@ ENV HIPRTC_COMPILE_OPTIONS_APPEND="-idirafter/usr/lib/gfxforge/miopen/c++ -idira
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 
 FROM assembled AS complete
+# Docker 20.10 leaves the steps' mount points behind, which would change the content ID.
+RUN rm -rf /gfxforge
 
 # Load every library and confirm its device code
 FROM complete AS verified

@@ -186,6 +186,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/assemble.sh && ldconfig && rm /var/cache/ldconfig/aux-cache
 
 FROM assembled AS complete
+# Docker 20.10 leaves the steps' mount points behind, which would change the content ID.
+RUN rm -rf /gfxforge
 
 # Load every library and confirm its device code
 FROM complete AS verified

@@ -98,6 +98,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/assemble.sh
 
 FROM assembled AS complete
+# Docker 20.10 leaves the steps' mount points behind, which would change the content ID.
+RUN rm -rf /gfxforge
 
 # Load every library and confirm its device code
 FROM complete AS verified

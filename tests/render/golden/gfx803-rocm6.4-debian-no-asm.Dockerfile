@@ -120,6 +120,8 @@ ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 ENV MIOPEN_DEBUG_AMD_FUSED_WINOGRAD="0"
 
 FROM assembled AS complete
+# Docker 20.10 leaves the steps' mount points behind, which would change the content ID.
+RUN rm -rf /gfxforge
 
 # Load every library and confirm its device code
 FROM complete AS verified

@@ -154,6 +154,8 @@ ENV MIOPEN_DEBUG_CONV_IMPLICIT_GEMM="0"
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 
 FROM assembled AS complete
+# Docker 20.10 leaves the steps' mount points behind, which would change the content ID.
+RUN rm -rf /gfxforge
 
 # Load every library and confirm its device code
 FROM complete AS verified

@@ -25,6 +25,7 @@ _KEYRING = "./usr/share/keyrings/debian-archive-keyring.pgp"
 # A general parser takes ten times as long over an index of 70,000 packages.
 _FIELD = re.compile(r"^(Package|Essential|Priority|Pre-Depends|Depends|Provides|Filename|SHA256): (.*)$", re.M)
 _TIMEOUT_SECONDS = 60
+_ABOUT_MIRROR = "A --mirror serves the stack's packages too, so it must hold their versions."
 
 
 class Archive:
@@ -77,7 +78,7 @@ class Archive:
             raise MachineLacks(
                 f"The mirror {self._mirror} does not serve {path}.",
                 detail=without_passwords(str(error)),
-                next_step="Check the network and the proxy, or give another with --mirror.",
+                next_step=f"Check the network and the proxy. {_ABOUT_MIRROR}",
             ) from error
         return response.content
 
@@ -85,7 +86,7 @@ class Archive:
         return MachineLacks(
             f"The mirror {self._mirror} cannot be trusted.",
             detail=why,
-            next_step="It may be in the middle of an update. Try again, or give another with --mirror.",
+            next_step=f"It may be in the middle of an update, so try again. {_ABOUT_MIRROR}",
         )
 
 

@@ -7,6 +7,9 @@ from gfxforge.image.build.mirror import host_mirror
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.build.runner import run_context
 
+# A base is a stable release, so it needs no snapshot, and the stack's packages still come from theirs.
+DEBIANS_MIRROR = "http://deb.debian.org/debian"
+
 
 def own_name(base: Base) -> str:
     return f"gfxforge-base:{base.name}"
@@ -23,14 +26,15 @@ def ensure_base(engine: Engine, base: Base, mirror: str | None, progress: Progre
         obstacle = engine.try_pull(base.image)
     if obstacle is None:
         return base.image
-    mirror = mirror or host_mirror()
-    if not base.signing_keys or not mirror:
-        cure = "or give a Debian mirror with --mirror" if base.signing_keys else "or `docker load` the image"
+    if not base.signing_keys:
         raise MachineLacks(
-            f"{base.image} cannot be pulled.", detail=obstacle, next_step=f"Check the way to its registry, {cure}."
+            f"{base.image} cannot be pulled.",
+            detail=obstacle,
+            next_step="Check the way to its registry, or `docker load` the image.",
         )
     from gfxforge.image.build.bootstrap import base_context
 
+    mirror = mirror or host_mirror() or DEBIANS_MIRROR
     progress.note(f"{base.image} cannot be pulled, so a base is made from {mirror}.")
     with progress.step(f"Fetch Debian {base.suite} and check its signature"):
         context = base_context(base, mirror)
