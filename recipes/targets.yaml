@@ -1,4 +1,5 @@
 # GPU targets and their cards. compute_units is per device: an MI250 or MI250X shows as two.
+# memory_mhz is the card's rated memory clock, for cards that miners sold on with a faster BIOS.
 # default_tensile is for a compiled rocBLAS too; a relabelled one takes its giver's.
 format: 1
 targets:
@@ -12,13 +13,13 @@ targets:
       - rocm: ">=7"
         reason: the ROCm 7 runtime fails at start-up on cards older than Vega, whatever the libraries hold
     cards:
-      - {name: RX 460, compute_units: 14}
-      - {name: RX 470, compute_units: 32}
-      - {name: RX 480, compute_units: 36}
-      - {name: RX 560, compute_units: 16}
-      - {name: RX 570, compute_units: 32}
-      - {name: RX 580, compute_units: 36}
-      - {name: RX 590, compute_units: 36}
+      - {name: RX 460, compute_units: 14, memory_mhz: 1750}
+      - {name: RX 470, compute_units: 32, memory_mhz: 1650}
+      - {name: RX 480, compute_units: 36, memory_mhz: 2000}
+      - {name: RX 560, compute_units: 16, memory_mhz: 1750}
+      - {name: RX 570, compute_units: 32, memory_mhz: 1750}
+      - {name: RX 580, compute_units: 36, memory_mhz: 2000}
+      - {name: RX 590, compute_units: 36, memory_mhz: 2000}
       - {name: R9 Fury, compute_units: 56}
       - {name: R9 Fury X, compute_units: 64}
       - {name: R9 Nano, compute_units: 64}
@@ -233,6 +234,10 @@ targets:
     family: RDNA3.5 APU
     wave_size: 32
     amd_support: by 7.14
+    # ROCm/TheRock#2991
+    limits:
+      - rocm: "<7.2"
+        reason: its runtime leaves too little room to save this chip's registers, so programs crash
     cards:
       - {name: Radeon 8060S, compute_units: 40}
   - name: gfx1152
@@ -293,10 +298,11 @@ compatibility:
     relabel: [rocblas, llama-cpp, pytorch]
     stacks: [sid]
   - code: [gfx1102]
-    runs_on: [gfx1150, gfx1151, gfx1152, gfx1153]
+    runs_on: [gfx1150, gfx1152, gfx1153]
     grounds: >-
       gfx1102 has the features, errata and registers of gfx11-generic, which runs on these, but for one workaround that
-      only graphics shaders need. gfx1151 cannot give, as it has half as many registers again as the others
+      only graphics shaders need. gfx1151 cannot give, as it has half as many registers again as the others, nor take,
+      as this stack crashes on it
     relabel: [rocblas]
     stacks: [sid]
     not_relabelled:

@@ -3,6 +3,8 @@ name: opencl
 aliases: [rocm-opencl, clinfo]
 title: OpenCL
 needs: [hip]
+limits:
+  - {rocm: ">=6", targets: [gfx803], reason: "this release's OpenCL refuses cards older than Vega"}
 environment:
   - {name: ROC_ENABLE_PRE_VEGA, value: "1", targets: [gfx803], reason: AMD's OpenCL passes over these cards without it}
 stacks:
@@ -14,7 +16,14 @@ stacks:
     packages: [{name: rocm-opencl-icd, version: 7.2.4}, clinfo]
 checks:
   - name: opencl-starts
-    summary: The OpenCL loader finds and starts AMD's platform. No kernel is run.
+    summary: AMD's OpenCL platform starts, and on a card it lists a device. No kernel is run.
     runs: quick
-    command: [sh, -c, "clinfo --list | grep 'AMD Accelerated Parallel Processing'"]
+    # The stand-in, which sets this variable, replaces only HIP, so OpenCL has no device under it.
+    command:
+      - sh
+      - -c
+      - >-
+        clinfo --list | grep -A1 'AMD Accelerated Parallel Processing' |
+        if [ -n "$GFXFORGE_GPU_TARGET" ]; then grep Platform; else grep Device; fi ||
+        { echo "AMD's OpenCL platform does not start, or has no device" >&2; exit 1; }
     launches_kernels: false

@@ -82,11 +82,46 @@ issues:
     title: Some host kernels are reported to crash gfx803 images that work on others
     severity: warning
     targets: [gfx803]
-    cause: With ROCm 6.3, users report success on Linux 6.8 and 6.14, and segmentation faults on 6.12 and 6.13. A fix in 6.12.21 was mentioned, but not verified.
+    cause: >-
+      Users report segmentation faults on Linux 6.13, and on 6.12 before 6.12.21. 6.15 before 6.15.8 follows a null pointer
+      when a queue is made. They report success on 6.8 and 6.14.
     tell_owners: true
-    host_kernels: ">=6.12,<6.14"
+    host_kernels: [">=6.12,<6.12.21", "==6.13.*", ">=6.15,<6.15.8"]
     cure: If programs crash, try another kernel before another image.
-    reports: [robertrosenbusch/gfx803_rocm#8]
+    reports: [robertrosenbusch/gfx803_rocm#8, ROCm/legacy-rocm-build#4965, ROCm/legacy-rocm-build#4919]
+  - id: cwsr-off
+    title: "amdgpu.cwsr_enable is 0, so a kernel's trap resets {gpu|the card}"
+    severity: warning
+    targets: [gfx803]
+    cause: The driver then installs no trap handler. A failed assert in a kernel takes down all that runs on the card.
+    cure: Remove cwsr_enable=0 from the kernel's command line and from /etc/modprobe.d, and reboot.
+    reports: [https://github.com/spy1134/rocm-gfx803]
+  - id: memory-overclocked
+    title: "The memory of {gpu|the card} runs at up to {has|more} MHz, and such cards are rated for {rated|less}"
+    severity: warning
+    cause: >-
+      Cards that were used for mining often keep a BIOS with a faster clock. An RX 470 at 2100 MHz had a memory fault in
+      half of its runs, and none at 1750.
+    cure: Unless its maker rates your card for this clock, flash the maker's own BIOS, or lower the clock.
+    reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: aspm-on
+    title: "PCIe power saving (ASPM) is on for {gpu|the card}"
+    severity: warning
+    targets: [gfx803]
+    cause: On one such host it caused rare hangs under load.
+    cure: If the card hangs, turn ASPM off in the machine's BIOS.
+    reports: [https://github.com/Schaka/rocm-gfx803]
+  - id: gfx1151-host-kernel
+    title: "The kernel {lacks|may lack} a fix without which programs crash on gfx1151"
+    severity: warning
+    targets: [gfx1151]
+    cause: >-
+      When work is interrupted, the chip's registers are saved in an area that is a third too small. ROCm 7.2 takes the
+      right size from a kernel that reports it.
+    cure: >-
+      Use Linux 6.18.4 or later, or Ubuntu's OEM kernel from 6.14.0-1018. Until then, add amdgpu.cwsr_enable=0 to the
+      kernel's command line.
+    reports: [ROCm/TheRock#2991, ROCm/legacy-rocm-build#5590]
   - id: unsupported-by-amd
     title: "AMD does not support {arch|this target} today (its support: {support|ended})"
     severity: note

@@ -51,6 +51,12 @@ issues:
     signs: ['Torch was not compiled with (?:memory efficient|flash) attention', 'attention on .* GPU is still experimental']
     cause: It computes attention by plain matrix products, which takes more time and memory.
     cure: None is needed.
+  - id: signals-leaked
+    title: The runtime counts signals that were not freed
+    severity: note
+    signs: ['Resource leak detected by SharedSignalPool']
+    cause: A ROCr with assertions, such as Debian's, says so when a sound program ends.
+    cure: None is needed.
   - id: other-firmware
     title: The initramfs lacks firmware of other cards
     severity: note

@@ -91,6 +91,28 @@ issues:
     cause: A kernel never returned, or the firmware stopped answering. Driver and firmware belong to the host, not to the image.
     cure: Try another kernel and firmware on the host, and no override. `validate` runs each check with a deadline, and names the one that hangs.
     reports: [ROCm/legacy-rocm-build#5724, ROCm/TheRock#5509]
+  - id: gfx1013-compute-queue
+    title: The BC-250's compute queue gives wrong numbers in large launches, and can freeze the machine
+    targets: [gfx1013]
+    fault: true
+    cause: The cause is not known. Mesa does not use that queue on this chip, and ROCm has no other.
+    cure: >-
+      No image cures it; Vulkan avoids it. amdgpu.sched_policy=2 on the kernel's command line is reported to help against
+      the freezes only.
+    reports: [ROCm/legacy-rocm-build#6313]
+  - id: unknown-chip-revision
+    title: ROCr's code for textures does not know this chip's revision
+    signs: ['gfx10addrlib\.cpp:\d+: .*HwlConvertChipFamily.*Assertion']
+    cause: A ROCr with assertions, such as Debian's, aborts on an RDNA 2 APU of revision 0, such as the Steam Deck's.
+    cure: Set HSA_DISABLE_IMAGE=1, as gfxforge's images for these chips do. Textures and OpenCL images are then off.
+    reports: [ROCm/ROCR-Runtime#262, ROCm/rocm-systems#1155]
+  - id: opencl-refuses-gfx803
+    title: This ROCm's OpenCL refuses cards older than Vega
+    targets: [gfx803]
+    signs: ['Unsupported HSA device gfx80\d']
+    cause: ROCm 6 no longer reads ROC_ENABLE_PRE_VEGA, so the platform starts with no device. HIP still works.
+    cure: Use ROCm 5.7 with ROC_ENABLE_PRE_VEGA=1, as `build --arch gfx803 --with opencl` does.
+    reports: [ROCm/legacy-rocm-build#3664]
   - id: ipc-handle
     title: Processes cannot share GPU memory
     signs: ['hipIpcGetMemHandle.{0,20}invalid argument', 'Failed to create memory for IPC']

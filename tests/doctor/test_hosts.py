@@ -12,6 +12,8 @@ from sample_hosts import NODES, SAMPLES, sample_host
 from support import gfxforge, gfxforge_json
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
+CARD = "sys/bus/pci/devices/0000:01:00.0"
+CWSR = "sys/module/amdgpu/parameters/cwsr_enable"
 # Target, CUs, GiB, wavefront, integrated.
 GPUS = {
     "cpu-only": [],
@@ -180,6 +182,73 @@ def test_an_override_for_all_cards_is_narrowed_to_one(doctor, monkeypatch):
 def test_rocminfo_under_an_override_gives_the_real_target(listing):
     (gpu,) = listing("rx6700xt", lambda text: text.replace("gfx1031", "gfx1030"))["gpus"]
     assert (gpu["arch"], gpu["effective_arch"]) == ("gfx1031", "gfx1030")
+
+
+@pytest.mark.parametrize(
+    ("kernel", "severity"),
+    [
+        ("6.8.0-51-generic", "note"),
+        ("6.12.20", "warning"),
+        ("6.12.43+deb13-amd64", "note"),
+        ("6.13.12-arch1-1", "warning"),
+        ("6.14.0", "note"),
+        ("6.15.0-rc1", "warning"),
+        ("6.15.7", "warning"),
+        ("6.15.8", "note"),
+    ],
+)
+def test_the_kernels_that_crash_gfx803(doctor, kernel, severity):
+    assert rules(doctor("rx580", files={"proc/sys/kernel/osrelease": kernel}))["gfx803-host-kernel"] == severity
+
+
+def memory_clock(highest):
+    return {f"{CARD}/pp_dpm_mclk": f"0: 300Mhz *\n1: 1000Mhz \n2: {highest}Mhz \n"}
+
+
+def node_with(name, **properties):
+    """The files that change the first GPU's properties. A later line wins."""
+    text = (SAMPLES / f"{name}.sysfs.txt").read_text().partition(f"==> {NODES}/1/properties\n")[2].partition("==>")[0]
+    return {f"{NODES}/1/properties": text + "".join(f"{key} {value}\n" for key, value in properties.items())}
+
+
+RX_570 = node_with("rx580", simd_count=128)
+STRIX_HALO = {"gfx_target_version": 110501, "device_id": 0x1586}
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "expected"),
+    [
+        ("rx580", {}, {}),
+        ("rx580", {CWSR: "1\n", f"{CARD}/link/l1_aspm": "0\n", **memory_clock(2000)}, {}),
+        ("rx580", {CWSR: "junk", f"{CARD}/link/l1_aspm": "", **memory_clock("9" * 5000)}, {}),
+        ("rx580", {CWSR: "0\n"}, {"cwsr-off": "GPU 0 (gfx803)"}),
+        ("rx580", {f"{CARD}/link/l0s_aspm": "0\n", f"{CARD}/link/l1_aspm": "1\n"}, {"aspm-on": "BIOS"}),
+        ("rx580", memory_clock(2150), {"memory-overclocked": "2150 MHz, and such cards are rated for 2000"}),
+        ("rx580", RX_570 | memory_clock(2000), {"memory-overclocked": "rated for 1750"}),
+        ("rx580", RX_570 | memory_clock(1750), {}),
+        ("rx6700xt", {CWSR: "0\n"}, {}),
+        ("rx6700xt", node_with("rx6700xt", **STRIX_HALO), {"gfx1151-host-kernel": "The kernel lacks a fix"}),
+        ("rx6700xt", node_with("rx6700xt", **STRIX_HALO, cwsr_size=19185664), {}),
+        ("rx6700xt", node_with("rx6700xt", **STRIX_HALO) | {CWSR: "0\n"}, {}),
+    ],
+)
+def test_settings_under_which_cards_go_wrong(doctor, name, files, expected):
+    found = doctor(name, files=files)
+    ours = {"cwsr-off", "aspm-on", "memory-overclocked", "gfx1151-host-kernel"}
+    assert {rule: rules(found)[rule] for rule in ours & set(rules(found))} == dict.fromkeys(expected, "warning")
+    for rule, words in expected.items():
+        assert words in said(found, rule)
+
+
+def test_rocminfo_cannot_tell_whether_the_kernel_serves_gfx1151(listing):
+    found = listing("rx580", lambda _: "Name: gfx1151\nDevice Type: GPU\n")
+    assert rules(found)["gfx1151-host-kernel"] == "note"
+    assert "two-routes" not in rules(found)
+
+
+def test_a_bc250_is_told_of_its_compute_queue(listing):
+    found = listing("rx580", lambda _: "Name: gfx1013\nDevice Type: GPU\n")
+    assert "compute queue" in said(found, "known-faults")
 
 
 def test_a_cpu_without_avx(doctor):

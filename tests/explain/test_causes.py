@@ -27,6 +27,11 @@ CAUSES = {
         f"6.6.87.2-microsoft-standard-WSL2\n{NO_KFD}",
         "me@pc:/mnt/c/Users/me$ rocminfo\nROCk module is NOT loaded, possibly no GPU devices",
     ],
+    "unknown-chip-revision": [
+        "llama-bench: ./src/image/addrlib/src/gfx10/gfx10addrlib.cpp:1071: virtual rocr::Addr::ChipFamily "
+        "rocr::Addr::V2::Gfx10Lib::HwlConvertChipFamily(unsigned int, unsigned int): Assertion `false' failed.\nAborted"
+    ],
+    "opencl-refuses-gfx803": ["Unsupported HSA device gfx803 (PCI ID 67df) for ISA amdgcn-amd-amdhsa--gfx803"],
     "wsl-no-gpu": [f"WSL environment detected.\n{NO_GPU}"],
     "windows-no-gpu": [f'File "C:\\ComfyUI\\main.py", line 1\n{NO_GPU}'],
     "engine-in-vm": [f"Context: desktop-linux\n{NO_KFD}"],

@@ -19,13 +19,14 @@ SENTENCE = "please open the window in the kitchen"
 @pytest.mark.parametrize("arch", ["gfx803", "gfx1100"])
 def test_each_comes_from_a_package_of_the_usual_stack_and_has_a_check(catalog, arch, name):
     (cell,) = make_plan(Selection(arch=[arch], with_=[name])).cells
-    assert (cell.stack.name, cell.compiled, cell.has(name)) == ("sid", (), True)
+    stack = "trixie" if (arch, name) == ("gfx803", "opencl") else "sid"
+    assert (cell.stack.name, cell.compiled, cell.has(name)) == (stack, (), True)
     assert any(name in check.needs and "quick" in check.flags for check in all_checks(catalog))
 
 
 @pytest.fixture(scope="module")
 def image(engine):
-    return build_image("--arch", "gfx803", "--only", ",".join(LIBRARIES + PROGRAMS))
+    return build_image("--arch", "gfx900", "--only", ",".join(LIBRARIES + PROGRAMS))
 
 
 @pytest.mark.slow

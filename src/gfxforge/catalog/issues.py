@@ -33,7 +33,8 @@ class Situation(StrEnum):
     INTEGRATED_BESIDE_CARD = "integrated-beside-card"
 
 
-AnyOf = Annotated[tuple[Regex, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_ONE_OR_SEVERAL = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+AnyOf = Annotated[tuple[Regex, ...], _ONE_OR_SEVERAL]
 
 
 def _report_address(value: str) -> str:
@@ -52,7 +53,7 @@ class KnownIssue(Scope):
     cured_by: tuple[Name, ...] = ()
     # Something else for `doctor` to tell them. It is only a note on a Linux kernel outside `host_kernels`.
     tell_owners: bool = False
-    host_kernels: VersionRange = ""
+    host_kernels: Annotated[tuple[VersionRange, ...], _ONE_OR_SEVERAL] = ()
     # The names of the kernels that are affected.
     kernels: Regex | None = None
     # The suite's checks that show it, as shell patterns.

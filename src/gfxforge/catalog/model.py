@@ -128,6 +128,7 @@ class Setting(Scope):
 class CardModel(Entry):
     name: Line
     compute_units: Annotated[int, Field(gt=0)]
+    memory_mhz: Annotated[int, Field(gt=0)] | None = None
 
 
 class Target(Entry):

@@ -37,6 +37,11 @@ class Gpu:
     pci_address: str | None = None
     device_id: int | None = None
     hive_id: int | None = None
+    highest_memory_mhz: int | None = None
+    # Sysfs tells only where the firmware leaves PCIe power saving to Linux.
+    aspm: bool | None = None
+    # Whether the kernel tells the runtime how much room a wave's saved state takes.
+    reports_cwsr_size: bool | None = None
     # The target that rocminfo showed, where that is not the chip's own.
     shown_as: str | None = None
 
@@ -115,6 +120,8 @@ class Host:
     kernel: str | None = None
     # The version of AMD's out-of-tree module. The kernel's own amdgpu has none.
     driver: str | None = None
+    # Whether amdgpu saves and restores running waves, for which it installs its trap handler.
+    cwsr: bool | None = None
     cpu: str | None = None
     cpu_flags: frozenset[str] | None = None
     memory_bytes: int | None = None

@@ -50,6 +50,7 @@ def read_host(catalog: Catalog, root: str | Path | None = None) -> Host:
         devices=_device_nodes(top),
         kernel=kernel or None,
         driver=_text(top / "sys/module/amdgpu/version") or None,
+        cwsr=_any_on(top / "sys/module/amdgpu/parameters/cwsr_enable"),
         cpu=_field(cpuinfo, "model name"),
         cpu_flags=frozenset(flags.split()) if flags else None,
         memory_bytes=int(kibibytes) << 10 if kibibytes.isdecimal() else None,
@@ -74,6 +75,8 @@ def _gpu(root: Path, index: int, node: int, facts: dict[str, int], cpus: set[int
     links = [_numbers(link / "properties") for link in _numbered(directory / "io_links")]
     flags = [link["flags"] for link in links if link.get("node_to") in cpus and link.get("flags", 0) & 1]
     minor = facts.get("drm_render_minor", 0)
+    device = root / _PCI / address
+    clocks = re.findall(r"\b(\d{1,6})\s*mhz", _text(device / "pp_dpm_mclk"), re.IGNORECASE | re.ASCII)
     return Gpu(
         index=index,
         node=node,
@@ -84,13 +87,16 @@ def _gpu(root: Path, index: int, node: int, facts: dict[str, int], cpus: set[int
         wave_size=facts.get("wave_front_size"),
         memory_bytes=sum(bank.get("size_in_bytes", 0) for bank in banks) or None,
         integrated=integrated,
-        reserved_bytes=_number(root / _PCI / address / "mem_info_vram_total") if integrated else None,
+        reserved_bytes=_number(device / "mem_info_vram_total") if integrated else None,
         atomics=not any(flag & _NO_ATOMICS for flag in flags) if flags else None,
         doorbell_type=None if capability is None else capability >> 12 & 3,
         render_node=f"/dev/dri/renderD{minor}" if minor >= 128 else None,
         pci_address=address if "location_id" in facts else None,
         device_id=facts.get("device_id"),
         hive_id=facts.get("hive_id") or None,
+        highest_memory_mhz=max(map(int, clocks), default=None),
+        aspm=_any_on(device / "link/l0s_aspm", device / "link/l1_aspm"),
+        reports_cwsr_size="cwsr_size" in facts,
     )
 
 
@@ -167,6 +173,11 @@ def _number(path: Path) -> int | None:
         return int(_text(path), 0)
     except ValueError:
         return None
+
+
+def _any_on(*switches: Path) -> bool | None:
+    known = [value for value in map(_number, switches) if value is not None]
+    return any(known) if known else None
 
 
 def _numbers(path: Path) -> dict[str, int]:

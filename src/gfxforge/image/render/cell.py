@@ -79,7 +79,9 @@ def render_cell(
 
 def _environment(cell: Cell) -> list[Setting]:
     settings = (setting for part in cell.included for setting in part.component.environment)
-    chosen = [setting for setting in settings if setting.covers(cell.arch, cell.stack)]
+    chosen = [
+        setting for setting in settings if any(setting.covers(arch, cell.stack) for arch in (cell.arch, cell.runs_on))
+    ]
     if cell.override:
         reason = f"{cell.runs_on} runs the code of {cell.arch}, which AMD does not support"
         chosen.append(Setting(name="HSA_OVERRIDE_GFX_VERSION", value=cell.override, reason=reason))

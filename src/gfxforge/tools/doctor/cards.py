@@ -88,5 +88,5 @@ def _tell_of_target(findings: HostFindings, gpu: Gpu, kernel: str | None) -> Non
     release = re.match(r"\d+\.\d+(\.\d+)?", kernel or "", re.ASCII)
     for issue in findings.catalog.issues.values():
         if issue.tell_owners and issue.covers(gpu.arch):
-            applies = not issue.host_kernels or (release and in_range(release[0], issue.host_kernels))
-            findings.add(issue.id, None if applies else Severity.NOTE)
+            affected = release and any(in_range(release[0], each) for each in issue.host_kernels)
+            findings.add(issue.id, None if affected or not issue.host_kernels else Severity.NOTE)

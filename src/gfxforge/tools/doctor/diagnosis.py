@@ -16,6 +16,7 @@ from gfxforge.tools.doctor.environment import check_variables, effective_target
 from gfxforge.tools.doctor.findings import HostFindings
 from gfxforge.tools.doctor.machine import check_cpu, check_devices, check_engine
 from gfxforge.tools.doctor.next_commands import commands_for
+from gfxforge.tools.doctor.settings import check_settings
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ def _conclude(
         targets = present_targets(host, findings.catalog)
     used = [gpu for gpu in host.gpus if gpu.arch in targets]
     check_cards(findings, host, used, release)
+    check_settings(findings, host, used)
     check_variables(findings, host)
     check_devices(findings, host, used, engine or EngineKind.DOCKER)
     flags: list[str] = []
