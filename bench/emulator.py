@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+import numpy as np
+
 from gfxforge.engine import Container, Mount
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.sdk import ensure_sdk
@@ -79,8 +81,6 @@ def _compile_programs(builder: Builder, scratch: Path) -> None:
 
 
 def _sgemm_speeds(name: str, unchecked: float, checked: float) -> Iterator[Row]:
-    import numpy as np  # its wheels carry OpenBLAS
-
     matrix = np.ones((_SIDE, _SIDE), np.float32)
     other = matrix.copy()
     openblas = min(timeit.repeat(lambda: matrix @ other, number=1, repeat=50))

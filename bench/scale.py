@@ -3,11 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from itertools import combinations, islice
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.ladder import RUNGS, Task
 from gfxforge.catalog import Catalog
+from gfxforge.evidence import Record
+from gfxforge.evidence.store import file_name, record_text
 from gfxforge.plan import Cell, Selection, make_plan
 
 from .commands import Command, side_by_side, task
@@ -56,12 +60,6 @@ def _different_cells(catalog: Catalog) -> Iterator[tuple[Cell, dict[str, object]
 
 def _write_records(directory: Path, cells: list[Cell], count: int) -> None:
     """Made up, as years of nightly builds would leave them. They stay in the scratch directory."""
-    from datetime import UTC, datetime, timedelta
-
-    from gfxforge.base.ladder import RUNGS, Task
-    from gfxforge.evidence import Record
-    from gfxforge.evidence.store import file_name, record_text
-
     directory.mkdir()
     kinds = (Task.BUILD, Task.INSPECT, Task.REHEARSE)
     for number in range(count):

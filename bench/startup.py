@@ -19,14 +19,12 @@ _LISTS = {"gfxforge": "--help", "invoke": "--list"}
 def measure_startup(builder: Builder, scratch: Path) -> Iterator[Row]:
     (scratch / "tasks.py").write_text("from invoke import task\n\n@task\ndef nothing(context):\n    pass\n")
     for entry, start in (("gfxforge", task()), ("invoke", [sys.executable, "-m", "invoke", "-r", paths.DATA])):
-        if entry == "invoke" and not (paths.DATA / "tasks.py").exists():  # only a checkout has one
-            continue
         build, plan = ([*start, name, "--arch", "gfx803"] for name in ("build", "plan"))
         cost_of(build, scratch)
         since = time.time()
         commands = [[sys.executable, "-m", "invoke", "--list"], build, plan, [*start, _LISTS[entry]]]
         bare, unchanged, planned, listed = (cost.seconds for cost in side_by_side(commands, scratch, _REPEATS))
         started = f"{builder.engine.containers_created_since(since)} containers"
-        yield Row(f"`{entry} build` with nothing changed", unchanged, bare, _REFERENCE, "seconds", 3, started)
-        yield Row(f"`{entry} plan`", planned, bare, _REFERENCE, "seconds", 2)
+        yield Row(f"`{entry} build` with nothing changed", unchanged, bare, _REFERENCE, "seconds", 5, started)
+        yield Row(f"`{entry} plan`", planned, bare, _REFERENCE, "seconds", 3)
         yield Row(f"`{entry} {_LISTS[entry]}`", listed, bare, _REFERENCE, "seconds", 1.5)

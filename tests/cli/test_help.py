@@ -5,11 +5,12 @@ import sys
 
 import pytest
 
-from gfxforge.cli.invoke.manual import pages
+from gfxforge.cli.flags import TASKS
+from gfxforge.cli.invoke.manual import page_of
 from gfxforge.cli.reference import reference
 from support import CHECKOUT, gfxforge, gfxforge_json, require_tool
 
-PAGES = {page.name: page for page in pages()}
+PAGES = {name: page_of(name) for name in TASKS}
 MANUAL = [CHECKOUT / "README.md", *CHECKOUT.glob("docs/**/*.md"), *CHECKOUT.glob("ci/*.md")]
 
 
@@ -17,7 +18,7 @@ def unknown_words(line):
     task, *words = shlex.split(line.partition(" -- ")[0], comments=True)
     if task.startswith("-") or task == "TASK":
         return []
-    known = {"--help", *(flag.name for flag in PAGES[task].flags)}
+    known = {"--help", *PAGES[task].flags}
     return [word for word in words if word.startswith("--") and word.partition("=")[0] not in known]
 
 
@@ -25,7 +26,7 @@ def unknown_words(line):
 def test_every_task_has_examples_with_real_flags_and_every_flag_has_help(page):
     assert page.examples
     assert [word for example in page.examples for word in unknown_words(example)] == []
-    assert [flag.name for flag in page.flags if not flag.help] == []
+    assert [word for word, flag in page.flags.items() if not flag.help] == []
 
 
 def test_the_reference_is_current():

@@ -3,16 +3,17 @@
 import pytest
 
 from gfxforge.base.errors import BadInput
-from gfxforge.cli.flags.suite import read_options
+from gfxforge.cli.flags.checking import RehearseFlags
+from gfxforge.cli.suite_options import read_options
 from gfxforge.engine import Mount
-from gfxforge.plan import Selection
 from support import gfxforge_json
 
 NO_ENGINE = {"DOCKER_HOST": "unix:///nonexistent"}
 
 
-def options(**flags):
-    return read_options(Selection(), **flags)
+def options(**given):
+    flags = RehearseFlags(**given)
+    return read_options(flags, flags.check)
 
 
 @pytest.mark.parametrize(

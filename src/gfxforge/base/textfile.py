@@ -11,6 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import cast
 
+from charset_normalizer import from_bytes
+
 from gfxforge.base.errors import BadInput
 
 MAX_BYTES = 1 << 20
@@ -22,8 +24,6 @@ _NOT_TEXT = (b"\x7fELF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"%PDF", b"
 
 
 def encoding_of(content: bytes) -> str:
-    from charset_normalizer import from_bytes  # slow to import, and the shipped recipes do without it
-
     best = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     return best.encoding if best else "utf_8"
 

@@ -5,11 +5,9 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from gfxforge.base import paths
 from gfxforge.base.cell_id import CellId
 from gfxforge.base.yamlfile import read_document
 from gfxforge.binaries.targets import serves
-from gfxforge.catalog.cache import cached
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
 from gfxforge.catalog.model import Base, Compatibility, Component, Library, Stack, Target, TensileVariant
 from gfxforge.catalog.sources import SourceRule
@@ -65,9 +63,6 @@ class Catalog:
     @cached_property
     def issues(self) -> dict[str, KnownIssue]:
         """Read on first use, since planning needs none."""
-        return cached("issues", self._read_issues) if self.directories == (paths.RECIPES,) else self._read_issues()
-
-    def _read_issues(self) -> dict[str, KnownIssue]:
         files = (read_document(path).parse(IssuesFile) for path in recipe_files(self.directories, "issues"))
         return {issue.id: issue for file in files for issue in file.issues}
 

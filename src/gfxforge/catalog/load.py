@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from gfxforge.base import paths
 from gfxforge.base.errors import BadInput, nearest
 from gfxforge.base.yamlfile import Document, Location, read_document
-from gfxforge.catalog.cache import cached
 from gfxforge.catalog.catalog import Catalog, recipe_files
 from gfxforge.catalog.model import Component, Library, StacksFile, TargetsFile, TensileFile
 from gfxforge.catalog.sources import SourceFile, SourceRule
@@ -37,7 +36,7 @@ def load_catalog(overlays: Sequence[str | Path] = ()) -> Catalog:
 
 @cache
 def _shipped() -> Catalog:
-    return cached("catalog", lambda: _load((paths.RECIPES,)))
+    return _load((paths.RECIPES,))
 
 
 def _load(directories: tuple[Path, ...]) -> Catalog:

@@ -1,19 +1,15 @@
 """`build --export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gfxforge.cli.output import Output
+from gfxforge.image.build.builder import Builder
+from gfxforge.image.build.export import export_cell, exported_parts
+from gfxforge.plan import Plan
+from gfxforge.plan.recipe import library_directory
 
-if TYPE_CHECKING:
-    from gfxforge.image.build.builder import Builder
-    from gfxforge.plan import Plan
 
-
-def export_cells(out: Output, builder: "Builder", plan: "Plan", directory: Path, *, alone: bool) -> None:
-    from gfxforge.image.build.export import export_cell, exported_parts
-    from gfxforge.plan.recipe import library_directory
-
+def export_cells(out: Output, builder: Builder, plan: Plan, directory: Path, *, alone: bool) -> None:
     cells = []
     for cell, parts in [(cell, exported_parts(cell, alone=alone)) for cell in plan.cells]:
         out.note(cell.id, "bold")

@@ -5,14 +5,13 @@ import sys
 from collections import deque
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
 
 from gfxforge.cli.output import Output, format_duration, printable
 from gfxforge.image.build.progress import Progress
-
-if TYPE_CHECKING:
-    from rich.live import Live
-    from rich.text import Text
 
 _TAIL_LINES = 3
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 30
@@ -63,14 +62,11 @@ class Lines(Progress):
 class Terminal(Lines):
     """Under the finished steps, the running ones with their clocks and last lines."""
 
-    _live: "Live | None" = None
+    _live: Live | None = None
 
     def started(self, title: str) -> None:
         super().started(title)
         if self._live is None:
-            from rich.console import Console
-            from rich.live import Live
-
             self._live = Live(console=Console(stderr=True), get_renderable=self._view, transient=True)
             self._live.start()
 
@@ -95,9 +91,7 @@ class Terminal(Lines):
         else:
             super()._print(text)
 
-    def _view(self) -> "Text":
-        from rich.text import Text
-
+    def _view(self) -> Text:
         lines = []
         for title, step in list(self._open.items()):
             lines.append(Text(f"> {title:<{_TITLE_WIDTH}} {format_duration(monotonic() - step.start):>11}", "bold"))

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gfxforge.catalog import load_catalog
 from gfxforge.catalog.issues import filled
-from gfxforge.cli.invoke.manual import Flag, pages
+from gfxforge.cli.flags import TASKS
+from gfxforge.cli.flags.base import Flag
+from gfxforge.cli.invoke.manual import page_of, usage_rows
 
 _OPENING = """\
 # Reference
@@ -36,17 +38,17 @@ def reference() -> str:
 
 
 def _lines() -> Iterator[str]:
-    every = pages()
+    every = [page_of(name) for name in TASKS]
     yield _OPENING
     yield from _table(("Task", "Does"), ((f"[`{page.name}`](#{page.name})", page.summary) for page in every))
     yield "\n## Selectors\n\nAll tasks that take cells share these. [Spellings](spellings.md) shows what they accept.\n"
-    yield from _flags(dict.fromkeys(flag for page in every for flag in page.flags if flag.is_selector))
+    yield from _flags(page_of("plan").selectors)
     for page in every:
         yield f"\n## {page.name}\n\n`gfxforge {page.usage}`"
         yield from (f"\n{paragraph}" for paragraph in page.paragraphs)
         if page.examples:
             yield "\n".join(("\n```sh", *(f"gfxforge {example}" for example in page.examples), "```"))
-        if own := [flag for flag in page.flags if not flag.is_selector and flag.name not in ("--json", "--debug")]:
+        if own := {word: flag for word, flag in page.options.items() if word not in ("--json", "--debug")}:
             yield ""
             yield from _flags(own)
     yield "\n## Known issues\n\nThe `rule` of a finding of `doctor` or `explain`. `recipes/issues/` has the cures.\n"
@@ -54,8 +56,8 @@ def _lines() -> Iterator[str]:
     yield from _table(("Rule", "Severity", "Means"), ((f"`{i.id}`", i.severity, filled(i.title, {})) for i in issues))
 
 
-def _flags(flags: Iterable[Flag]) -> Iterator[str]:
-    return _table(("Argument", "Meaning"), ((f"`{flag.usage}`", flag.help) for flag in flags))
+def _flags(flags: dict[str, Flag]) -> Iterator[str]:
+    return _table(("Argument", "Meaning"), ((f"`{usage}`", text) for usage, text in usage_rows(flags)))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from gfxforge.base import checkout
 from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import Status, Task
-from gfxforge.cli.invoke.command import trailing_command
+from gfxforge.cli.flags.groups import CardlessFlags, RungFlags
+from gfxforge.cli.invoke.words import trailing_command
 from gfxforge.cli.output import Output, format_duration, relay
+from gfxforge.cli.selection import selection_of
+from gfxforge.evidence import Results, run_record
+from gfxforge.evidence.contributing import invitation
+from gfxforge.evidence.report import FORMAT, CheckResult, Run
+from gfxforge.suite.backends import open_backends
+from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.runner import Recorder, run_command, run_suite
 
-if TYPE_CHECKING:
-    from gfxforge.evidence.report import CheckResult, Run
-    from gfxforge.plan import Selection
-    from gfxforge.suite.options import SuiteOptions
 
-
-def teller(out: Output) -> Callable[["CheckResult"], None]:
-    def tell(result: "CheckResult") -> None:
+def teller(out: Output) -> Callable[[CheckResult], None]:
+    def tell(result: CheckResult) -> None:
         if result.seconds:
             out.note(f"  {result.title}: {result.status}, {format_duration(result.seconds)}", "dim")
 
@@ -26,33 +29,27 @@ def teller(out: Output) -> Callable[["CheckResult"], None]:
 def run_selected(
     out: Output,
     task: Task,
-    selection: "Selection",
-    image: str | None,
-    options: "SuiteOptions",
-    results: str | None,
+    flags: RungFlags,
+    options: SuiteOptions,
     *,
-    kernels: bool = False,
-    on_update: Callable[[Sequence["Run"]], None] = lambda _: None,
+    on_update: Callable[[Sequence[Run]], None] = lambda _: None,
 ) -> int:
     """Runs the checks, or the command after --, on each selected image."""
-    from gfxforge.evidence import Results
-    from gfxforge.evidence.report import FORMAT
-    from gfxforge.suite.backends import open_backends
-    from gfxforge.suite.runner import Recorder, run_command, run_suite
-
     program = trailing_command()
     if program and (options.checks or options.step or options.long or options.model or options.convolutions):
         raise BadInput(
             "A command runs in place of the checks, so --check, --step, --long, --model and --convolutions do nothing.",
             next_step="Leave them out. --mount gives the command a file.",
         )
-    store = Results(results).writable()
-    engine, backends = open_backends(task, selection, image, options, lambda text: out.note(text, "yellow"))
+    store = Results(flags.results).writable()
+    engine, backends = open_backends(
+        task, selection_of(flags), flags.image, options, lambda text: out.note(text, "yellow")
+    )
     runs: list[Run] = []
     for backend in backends:
         recorder = Recorder(store, teller(out))
 
-        def update(run: "Run", recorder: Recorder = recorder) -> None:
+        def update(run: Run, recorder: Recorder = recorder) -> None:
             recorder(run)
             on_update([*runs, run])
 
@@ -62,25 +59,21 @@ def run_selected(
         else:
             run = run_suite(engine, backend, options, out.note, update)
         runs.append(run)
-        show_run(out, run, kernels=kernels)
+        show_run(out, run, kernels=isinstance(flags, CardlessFlags) and flags.kernels)
         if backend.rung.on_hardware:
             _offer(out, run, recorder.path)
     out.document({"format": FORMAT, "runs": [run.to_json() for run in runs]})
     return 0 if all(run.ok for run in runs) else 1
 
 
-def _offer(out: Output, run: "Run", path: Path | None) -> None:
-    from gfxforge.base import checkout
-    from gfxforge.evidence import run_record
-    from gfxforge.evidence.contributing import invitation
-
+def _offer(out: Output, run: Run, path: Path | None) -> None:
     if path and (text := invitation(run_record(run), path, checkout.source())):
         out.note(text)
     else:
         out.note(f"The record is {path}", "dim")
 
 
-def show_run(out: Output, run: "Run", *, kernels: bool = False) -> None:
+def show_run(out: Output, run: Run, *, kernels: bool = False) -> None:
     posing = "on" if run.rung.on_hardware else "as"
     out.say(f"{run.image} {posing} {run.target_id or run.arch}", "bold")
     out.table(((result.title, result.status, _account(result)) for result in run.checks), indent=2)
@@ -101,6 +94,6 @@ def show_run(out: Output, run: "Run", *, kernels: bool = False) -> None:
     out.say(f"{run.status}: {run.reason}{again}", style)
 
 
-def _account(result: "CheckResult") -> str:
+def _account(result: CheckResult) -> str:
     count = len(result.kernels) if result.status.is_good else 0
     return ", ".join(filter(None, (result.detail, f"{count} kernel{'s' * (count > 1)}" if count else "")))

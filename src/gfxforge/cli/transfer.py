@@ -2,23 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from gfxforge.base.errors import Failed, GfxforgeError, MachineLacks
-from gfxforge.cli.flags.results import load_records
 from gfxforge.cli.output import Output, error_json
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from gfxforge.engine.registry import Registry
-    from gfxforge.plan import Cell, Plan
+from gfxforge.cli.records import load_records
+from gfxforge.engine.registry import Registry
+from gfxforge.plan import Cell, Plan
+from gfxforge.publish.moving_tags import move_tag
 
 
 def each_cell(
     out: Output,
-    cells: Iterable["Cell"],
-    transfer: Callable[["Cell"], dict[str, Any]],
+    cells: Iterable[Cell],
+    transfer: Callable[[Cell], dict[str, Any]],
     then: Callable[[], dict[str, Any]] = dict,
 ) -> int:
     """`then` follows if every cell went well, and adds to the document."""
@@ -38,10 +36,8 @@ def each_cell(
 
 
 def move_tags(
-    out: Output, registry: "Registry", plan: "Plan", results: "Iterable[str | Path]", *, force: bool
+    out: Output, registry: Registry, plan: Plan, results: Iterable[str | Path], *, force: bool
 ) -> dict[str, Any]:
-    from gfxforge.publish.moving_tags import move_tag
-
     loaded = load_records(out, results)
     if loaded.damaged:
         raise Failed("No tag is moved while a record cannot be counted.", next_step="Mend or remove those above.")

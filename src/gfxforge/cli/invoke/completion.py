@@ -1,9 +1,10 @@
 """Shell completion of tasks, flags and values. Where nothing is offered, the shell completes file names."""
 
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 
 from gfxforge.base.errors import BadInput, suggest
-from gfxforge.cli import namespace
+from gfxforge.cli.flags import TASKS
 from gfxforge.cli.invoke.manual import page_of
 
 # Each passes the words up to the cursor, of which the last may be empty.
@@ -40,38 +41,17 @@ def script_for(shell: str) -> str:
 def completions(words: Sequence[str]) -> list[str]:
     *before, current = words or [""]
     if not before:
-        return _starting_with(current, ("--help", "--version") if current[:1] == "-" else namespace.task_names)
-    if before[0] not in namespace.task_names or "--" in before:
+        return _starting_with(current, ("--help", "--version") if current[:1] == "-" else TASKS)
+    if before[0] not in TASKS or "--" in before:
         return []
-    flags = {flag.name: flag for flag in page_of(before[0]).flags if flag.name.startswith("-")}
+    flags = {word: flag for word, flag in page_of(before[0]).flags.items() if not flag.positional}
     if before[-1] in flags and flags[before[-1]].takes_value and not current.startswith("-"):
         done, comma, last = current.rpartition(",")
-        return [done + comma + value for value in _starting_with(last, _values_of(before[-1]))]
+        # Like a task's implementation, it is slow to import.
+        values = import_module("gfxforge.cli.flag_values").values_of(before[-1])
+        return [done + comma + value for value in _starting_with(last, values)]
     return _starting_with(current, (*flags, "--help")) if current.startswith("-") else []
 
 
 def _starting_with(start: str, choices: Iterable[str]) -> list[str]:
     return [choice for choice in dict.fromkeys(choices) if choice.startswith(start)]
-
-
-def _values_of(flag: str) -> Iterable[str]:
-    if flag == "--check":
-        from gfxforge.suite.checks import read_checks
-
-        return (check.name for check in read_checks())
-    if flag == "--engine":
-        from gfxforge.host import EngineKind
-
-        return map(str, EngineKind)
-    from gfxforge.catalog import load_catalog
-
-    catalog = load_catalog()
-    stacks = catalog.stacks.values()
-    values: dict[str, Iterable[str]] = {
-        "--arch": catalog.targets,
-        **dict.fromkeys(("--rocm", "--from", "--to"), tuple(stack.rocm for stack in stacks)),
-        "--stack": (stack.vendor for stack in stacks),
-        "--tensile": (*catalog.tensile, "all"),
-        **dict.fromkeys(("--with", "--without", "--only", "--source"), catalog.components),
-    }
-    return values.get(flag, ())

@@ -4,30 +4,11 @@ import inspect
 import re
 from dataclasses import dataclass
 
-from invoke.parser.argument import Argument
-
-from gfxforge.cli import TASKS, namespace
-from gfxforge.cli.invoke.command import SELECTORS
+from gfxforge.cli.flags import TASKS
+from gfxforge.cli.flags.base import Flag, dashed
+from gfxforge.cli.flags.groups import SELECTORS, Selectors
 
 _EXAMPLES = re.compile(r"^Examples?: (.*(?:\n +\S.*)*)", re.MULTILINE)
-# Invoke takes each text out of a task when it first lists the task's arguments.
-_HELP = {name: dict(task.help) for name, task in namespace.tasks.items()}
-
-
-@dataclass(frozen=True)
-class Flag:
-    # `--arch`, or `FILE` for an argument that needs no flag.
-    name: str
-    takes_value: bool
-    value_is_optional: bool
-    help: str
-    is_selector: bool
-
-    @property
-    def usage(self) -> str:
-        if not (self.takes_value and self.name.startswith("-")):
-            return self.name
-        return f"{self.name} [VALUE]" if self.value_is_optional else f"{self.name} VALUE"
 
 
 @dataclass(frozen=True)
@@ -36,7 +17,13 @@ class Page:
     paragraphs: tuple[str, ...]
     # Without the program's name.
     examples: tuple[str, ...]
-    flags: tuple[Flag, ...]
+    # By what the user writes: `--arch`, or `FILE` for an argument that needs no flag.
+    options: dict[str, Flag]
+    selectors: dict[str, Flag]
+
+    @property
+    def flags(self) -> dict[str, Flag]:
+        return self.options | self.selectors
 
     @property
     def summary(self) -> str:
@@ -44,36 +31,36 @@ class Page:
 
     @property
     def usage(self) -> str:
-        arguments = [flag.name for flag in self.flags if not flag.name.startswith("-")]
-        selectors = ["[selectors]"] * any(flag.is_selector for flag in self.flags)
-        command = ["[-- COMMAND]"] * any(" -- " in example for example in self.examples)
-        return " ".join((self.name, *arguments, *selectors, "[options]", *command))
+        words = [self.name, *(word for word, flag in self.options.items() if flag.positional)]
+        words.append("[selectors] [options]" if self.selectors else "[options]")
+        if any(" -- " in example for example in self.examples):
+            words.append("[-- COMMAND]")
+        return " ".join(words)
 
 
-def pages() -> list[Page]:
-    """In the order in which the tasks are registered, which is that of their use."""
-    names = (name.replace("_", "-") for name in TASKS)
-    return [page_of(name) for name in dict.fromkeys((*names, *namespace.task_names)) if name in namespace.task_names]
-
-
-def page_of(name: str) -> Page:
-    task = namespace[name]
-    text = inspect.getdoc(task.body) or name
+def page_of(task: str) -> Page:
+    declaration = TASKS[task]
+    text = inspect.getdoc(declaration) or task
     examples = tuple(line.strip() for block in _EXAMPLES.findall(text) for line in block.splitlines())
     paragraphs = tuple(" ".join(part.split()) for part in _EXAMPLES.sub("", text).split("\n\n") if part.strip())
-    task.help = dict(_HELP[name])
-    arguments = task.get_arguments()
-    selects = {"arch", "cell", "tensile"} <= {argument.name for argument in arguments}
-    return Page(name, paragraphs, examples, tuple(_flag(argument, selects) for argument in arguments))
+    page = Page(task, paragraphs, examples, {}, {})
+    for name, flag in declaration.declared().items():
+        is_selector = issubclass(declaration, Selectors) and flag is SELECTORS.get(name)
+        (page.selectors if is_selector else page.options)[_word_for(name, flag)] = flag
+    return page
 
 
-def _flag(argument: Argument, selects: bool) -> Flag:
-    word = argument.names[0].strip("_-").replace("_", "-")
-    name = word.upper() if argument.positional else f"--no-{word}" if argument.default is True else f"--{word}"
-    return Flag(
-        name,
-        argument.takes_value,
-        argument.optional,
-        argument.help or "",
-        selects and argument.help in SELECTORS.values(),
-    )
+def usage_rows(flags: dict[str, Flag]) -> list[tuple[str, str]]:
+    """How each is written, and its help."""
+    rows = []
+    for word, flag in flags.items():
+        if flag.takes_value and not flag.positional:
+            word += " [VALUE]" if flag.value_is_optional else " VALUE"
+        rows.append((word, flag.help))
+    return rows
+
+
+def _word_for(name: str, flag: Flag) -> str:
+    if flag.positional:
+        return name.upper()
+    return f"--no-{dashed(name)}" if flag.default is True else f"--{dashed(name)}"

@@ -13,11 +13,12 @@ from invoke.program import Program
 from gfxforge import __version__
 from gfxforge.base.errors import BadInput, nearest
 from gfxforge.cli import namespace
-from gfxforge.cli.invoke.command import leave_broken_pipe
+from gfxforge.cli.flags import TASKS
 from gfxforge.cli.invoke.completion import completions, script_for
-from gfxforge.cli.invoke.manual import page_of, pages
-from gfxforge.cli.invoke.positional import own_words
+from gfxforge.cli.invoke.exits import leave_broken_pipe
+from gfxforge.cli.invoke.manual import page_of, usage_rows
 from gfxforge.cli.invoke.startup import set_up_interpreter
+from gfxforge.cli.invoke.words import own_words
 from gfxforge.cli.output import Output, program
 
 # Invoke's other options steer shell commands and task discovery. Taking `--dry` in silence would mislead.
@@ -56,7 +57,7 @@ class Gfxforge(Program):
 
     def print_help(self) -> None:
         print(f"Usage: {self.binary} TASK [options]\n")
-        _print_rows((page.name, page.summary) for page in pages())
+        _print_rows((name, page_of(name).summary) for name in TASKS)
         print(f"Start with `{self.binary} doctor`. `{self.binary} TASK --help` describes a task, with examples.")
         print(f'Completion: eval "$({self.binary} --print-completion-script bash)", or zsh, or fish.')
 
@@ -67,10 +68,10 @@ class Gfxforge(Program):
             print(textwrap.fill(paragraph, _width(), break_on_hyphens=False), end="\n\n")
         if page.examples:
             print("Examples:", *(f"  {self.binary} {example}" for example in page.examples), sep="\n", end="\n\n")
-        for title, selectors in (("Options:", False), ("Selectors:", True)):
-            if flags := [flag for flag in page.flags if flag.is_selector == selectors]:
+        for title, flags in (("Options:", page.options), ("Selectors:", page.selectors)):
+            if flags:
                 print(title)
-                _print_rows((flag.usage, flag.help) for flag in flags)
+                _print_rows(usage_rows(flags))
 
     @contextmanager
     def _usage_errors(self) -> Iterator[None]:
@@ -81,7 +82,7 @@ class Gfxforge(Program):
             sys.exit(BadInput.exit_code)
 
     def _reworded(self, error: ParseError) -> BadInput:
-        task = next((word for word in self.argv[1:] if word in namespace.task_names), None)
+        task = next((word for word in self.argv[1:] if word in TASKS), None)
         hint = (
             f"`{self.binary} {task} --help` lists its options." if task else f"`{self.binary} --help` lists the tasks."
         )
@@ -99,8 +100,8 @@ class Gfxforge(Program):
 
 def _require_values(words: list[str]) -> None:
     """Invoke passes over a list flag that has no value, so `build --arch` would build for the cards present."""
-    if words and words[0] in namespace.task_names and not {"--help", "-h"} & set(words):
-        flags = {flag.name: flag for flag in page_of(words[0]).flags}
+    if words and words[0] in TASKS and not {"--help", "-h"} & set(words):
+        flags = page_of(words[0]).flags
         for word, following in zip(words, [*words[1:], None], strict=True):
             needy = word in flags and word.startswith("-") and flags[word].takes_value
             if needy and not flags[word].value_is_optional and (following is None or following in flags):
@@ -120,7 +121,7 @@ def _hint_for(word: str, task: str | None) -> str:
     if task and not word.startswith("-"):
         command = "A command goes after --. " if "COMMAND" in page_of(task).usage else ""
         return f"{command}A value with spaces needs quotes: --arch 'RX 580'. "
-    guess = nearest(word, [flag.name for flag in page_of(task).flags] if task else namespace.task_names)
+    guess = nearest(word, page_of(task).flags if task else TASKS)
     return f"Did you mean {guess}? " if guess else ""
 
 

@@ -1,13 +1,7 @@
 """Sets the interpreter up for a short task, whether `gfxforge` or plain `invoke` starts it."""
 
-import atexit
-import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
-from threading import Thread
 
 
 def set_up_interpreter() -> None:
@@ -18,17 +12,3 @@ def set_up_interpreter() -> None:
     sys.dont_write_bytecode = False
     # Pydantic would read the metadata of every installed package to look for them.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    # Start-up makes many objects and frees few, so the usual collections would be a tenth of a short task's time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-
-
-@contextmanager
-def importing(module: str) -> Iterator[None]:
-    """Imports it while the block waits, as for the engine's first answers."""
-    thread = Thread(target=import_module, args=(module,))
-    thread.start()
-    try:
-        yield
-    finally:
-        thread.join()

@@ -2,38 +2,23 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from gfxforge.base.errors import BadInput, suggest
-from gfxforge.cli.invoke.command import command
+from gfxforge.catalog.spelling import read_targets
+from gfxforge.cli.flags.workflows import CiJobsFlags
 from gfxforge.cli.output import Output
+from gfxforge.cli.selection import selection_of
+from gfxforge.plan import make_plan
+from gfxforge.tools.workflow.jobs import HOSTED, plan_jobs
+from gfxforge.tools.workflow.outputs import set_outputs
 
-if TYPE_CHECKING:
-    from gfxforge.plan import Selection
 
-
-@command(
-    help={
-        "runners": "The targets that have a self-hosted runner, as a list.",
-        "hosted": "public or private: leave out the cells that do not fit GitHub's runner for such a repository.",
-        "large_runner": "The label of a runner that builds those cells instead.",
-    }
-)
-def ci_jobs(out: Output, selection: "Selection", runners: str = "", hosted: str = "", large_runner: str = "") -> None:
-    """For the workflows: turn cells into jobs, and add them to $GITHUB_OUTPUT.
-
-    Example: ci-jobs --matrix --runners gfx803,gfx90a --hosted public
-    """
-    from gfxforge.catalog.spelling import read_targets
-    from gfxforge.plan import make_plan
-    from gfxforge.tools.workflow.jobs import HOSTED, plan_jobs
-    from gfxforge.tools.workflow.outputs import set_outputs
-
-    if hosted and hosted not in HOSTED:
-        raise BadInput(f"--hosted is {hosted!r}.", next_step=suggest(hosted, HOSTED))
-    plan = make_plan(selection)
-    served = [target.processor for target in read_targets(runners, plan.catalog)] if runners.strip() else []
-    jobs = plan_jobs(plan, served, HOSTED.get(hosted), large_runner.strip())
+def ci_jobs(out: Output, flags: CiJobsFlags) -> None:
+    if flags.hosted and flags.hosted not in HOSTED:
+        raise BadInput(f"--hosted is {flags.hosted!r}.", next_step=suggest(flags.hosted, HOSTED))
+    plan = make_plan(selection_of(flags))
+    served = [target.processor for target in read_targets(flags.runners, plan.catalog)] if flags.runners.strip() else []
+    jobs = plan_jobs(plan, served, HOSTED.get(flags.hosted), flags.large_runner.strip())
     if not jobs.build:
         raise BadInput("No cell fits a hosted runner.", next_step="Name a larger one with --large-runner.")
     set_outputs(

@@ -1,67 +1,38 @@
 """The `doctor` task."""
 
 import shlex
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from gfxforge.base.errors import BadInput, MachineLacks
-from gfxforge.cli.invoke.command import RECIPES_HELP, command
+from gfxforge.base.textfile import read_text
+from gfxforge.catalog import load_catalog
+from gfxforge.cli.flags.building import DoctorFlags
 from gfxforge.cli.output import Output, program
 from gfxforge.cli.tasks.explain import show_finding
+from gfxforge.host import EngineKind, Gpu, Host, read_host
+from gfxforge.tools.doctor import Diagnosis, diagnose_host, diagnose_rocminfo
 
-if TYPE_CHECKING:
-    from gfxforge.host import Gpu, Host
-    from gfxforge.tools.doctor import Diagnosis
-
-ENGINE_HELP = "docker, rootless-docker, podman or rootless-podman. Default: the one that answers."
 _ROCMINFO_BYTES = 4 << 20
 
 
-@command(
-    help={
-        "root": "Read the host whose /sys, /proc and /dev lie under this directory.",
-        "rocminfo": "Read the host from this file of rocminfo's output, or from standard input with -.",
-        "rocm": "The ROCm version that you mean to use. Default: the best for each card.",
-        "engine": ENGINE_HELP,
-        "recipes": RECIPES_HELP,
-    },
-    iterable=["recipes"],
-)
-def doctor(
-    out: Output,
-    root: str | None = None,
-    rocminfo: str | None = None,
-    rocm: str | None = None,
-    engine: str | None = None,
-    recipes: Sequence[str] | None = None,
-) -> int:
-    """Name this machine's GPUs, say what will keep them from working, and print the next commands.
-
-    It needs no ROCm and no root. It exits 3 if no GPU is ready.
-
-    Example: doctor
-    Example: doctor --rocminfo rocminfo.txt --rocm 7.2
-    """
-    from gfxforge.base.textfile import read_text
-    from gfxforge.catalog import load_catalog
-    from gfxforge.host import EngineKind, read_host
-    from gfxforge.tools.doctor import diagnose_host, diagnose_rocminfo
-
-    if root is not None and rocminfo is not None:
+def doctor(out: Output, flags: DoctorFlags) -> int:
+    if flags.root is not None and flags.rocminfo is not None:
         raise BadInput("--root and --rocminfo each describe a whole host.", next_step="Give one of the two.")
-    catalog = load_catalog(recipes or ())
-    kind = None if engine is None else EngineKind.named(engine)
-    if rocminfo is None:
-        found = diagnose_host(read_host(catalog, root), catalog, rocm=rocm, engine=kind, ask_engine=root is None)
+    catalog = load_catalog(flags.recipes)
+    kind = None if flags.engine is None else EngineKind.named(flags.engine)
+    if flags.rocminfo is None:
+        found = diagnose_host(
+            read_host(catalog, flags.root), catalog, rocm=flags.rocm, engine=kind, ask_engine=flags.root is None
+        )
     else:
-        name = "Standard input" if rocminfo == "-" else rocminfo
-        found = diagnose_rocminfo(read_text(rocminfo, _ROCMINFO_BYTES), name, catalog, rocm=rocm)
+        name = "Standard input" if flags.rocminfo == "-" else flags.rocminfo
+        found = diagnose_rocminfo(read_text(flags.rocminfo, _ROCMINFO_BYTES), name, catalog, rocm=flags.rocm)
     out.document(found.to_json(program()))
     _show(out, found)
     return 0 if found.ready else MachineLacks.exit_code
 
 
-def _show(out: Output, found: "Diagnosis") -> None:
+def _show(out: Output, found: Diagnosis) -> None:
     host = found.host
     for gpu in host.gpus:
         out.say(f"GPU {gpu.index}: {gpu.target}, {gpu.name}", "bold")
@@ -91,7 +62,7 @@ def _show(out: Output, found: "Diagnosis") -> None:
         out.say(f"  {program()} {line}")
 
 
-def _facts(gpu: "Gpu", host: "Host") -> Iterator[str]:
+def _facts(gpu: Gpu, host: Host) -> Iterator[str]:
     yield "integrated" if gpu.integrated else "discrete"
     if gpu.chip and gpu.chip not in gpu.name:
         yield gpu.chip

@@ -3,49 +3,29 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from gfxforge.base.errors import BadInput
-from gfxforge.cli.invoke.command import RECIPES_HELP, command
+from gfxforge.base.textfile import read_chunks
+from gfxforge.catalog import load_catalog
+from gfxforge.catalog.spelling import read_target
+from gfxforge.cli.flags.building import ExplainFlags
 from gfxforge.cli.output import Output
-
-if TYPE_CHECKING:
-    from gfxforge.explain import Explanation, IssueMatch
+from gfxforge.explain import Explanation, IssueMatch, explain_chunks
 
 _STYLES = {"error": "red", "warning": "yellow", "note": "bold"}
 
 
-@command(
-    help={
-        "file": "The log, which may be compressed with gzip. Default, or -: standard input.",
-        "arch": "The GPU's target or card, for messages that do not name it.",
-        "recipes": RECIPES_HELP,
-    },
-    iterable=["recipes"],
-    positional=["file"],
-)
-def explain(out: Output, file: str = "-", arch: str | None = None, recipes: Sequence[str] | None = None) -> None:
-    """Find the cause of a failure in a build or run log, and its cure.
-
-    Example: explain server.log
-    Example: explain --arch "RX 6700 XT" < server.log
-    """
-    from gfxforge.base.textfile import read_chunks
-    from gfxforge.catalog import load_catalog
-    from gfxforge.catalog.spelling import read_target
-    from gfxforge.explain import explain_chunks
-
-    if file == "-" and sys.stdin.isatty():
+def explain(out: Output, flags: ExplainFlags) -> None:
+    if flags.file == "-" and sys.stdin.isatty():
         raise BadInput("No log is given.", next_step="Name a file, or pipe one in: PROGRAM 2>&1 | gfxforge explain")
-    catalog = load_catalog(recipes or ())
-    target = None if arch is None else read_target(arch, catalog).processor
-    explanation = explain_chunks(read_chunks(file), catalog, arch=target)
+    catalog = load_catalog(flags.recipes)
+    target = None if flags.arch is None else read_target(flags.arch, catalog).processor
+    explanation = explain_chunks(read_chunks(flags.file), catalog, arch=target)
     out.document(explanation.to_json())
     show_explanation(out, explanation)
 
 
-def show_explanation(out: Output, explanation: "Explanation") -> None:
+def show_explanation(out: Output, explanation: Explanation) -> None:
     if explanation.empty:
         out.say("The log is empty. Errors go to standard error: save them with PROGRAM > LOG 2>&1.", "bold")
         return
@@ -68,14 +48,14 @@ def show_explanation(out: Output, explanation: "Explanation") -> None:
         _show_unrecognised(out, explanation)
 
 
-def _show_unrecognised(out: Output, explanation: "Explanation") -> None:
+def _show_unrecognised(out: Output, explanation: Explanation) -> None:
     if explanation.unrecognised:
         out.say("\nThese look like errors, and are not known:", "bold")
         for number, text in explanation.unrecognised:
             out.say(f"  line {number}: {text}")
 
 
-def show_finding(out: Output, finding: "IssueMatch", label: str, *, brief: bool = False) -> None:
+def show_finding(out: Output, finding: IssueMatch, label: str, *, brief: bool = False) -> None:
     out.say(_wrapped(f"{label}: {finding.message}", ""), "dim" if brief else _STYLES[finding.severity])
     if finding.line:
         times = f" (and {finding.count - 1} more)" if finding.count > 1 else ""

@@ -3,42 +3,20 @@
 import json
 
 from gfxforge.base.errors import BadInput
-from gfxforge.cli.flags.github import GITHUB_HELP
-from gfxforge.cli.flags.results import RESULTS_HELP
-from gfxforge.cli.invoke.command import command
+from gfxforge.cli.flags.publishing import FetchFlags
 from gfxforge.cli.output import Output
+from gfxforge.evidence import Results
+from gfxforge.evidence.store import write_atomically
+from gfxforge.publish.fetch import fetch_latest, fetch_tag
+from gfxforge.publish.github import GitHub
+from gfxforge.tools.workflow.outputs import set_outputs
 
 
-@command(
-    help={
-        "tag": "The release's tag. Default: the newest full release that has records.",
-        "before": "Take the newest such release before this tag's.",
-        "results": RESULTS_HELP,
-        **GITHUB_HELP,
-    }
-)
-def fetch(
-    out: Output,
-    tag: str | None = None,
-    before: str | None = None,
-    results: str | None = None,
-    repo: str | None = None,
-    api: str | None = None,
-) -> None:
-    """Add the records of a GitHub release to yours, for `pull`, `gate` or `matrix`.
-
-    Example: fetch --repo OWNER/NAME --results baseline
-    """
-    from gfxforge.evidence import Results
-    from gfxforge.evidence.store import write_atomically
-    from gfxforge.publish.fetch import fetch_latest, fetch_tag
-    from gfxforge.publish.github import GitHub
-    from gfxforge.tools.workflow.outputs import set_outputs
-
-    if tag and before:
+def fetch(out: Output, flags: FetchFlags) -> None:
+    if flags.tag and flags.before:
         raise BadInput("--tag names the release, so --before cannot go with it.", next_step="Give one of the two.")
-    github, store = GitHub.from_environment(api, repo, out.note), Results(results)
-    fetched = fetch_tag(github, tag) if tag else fetch_latest(github, before)
+    github, store = GitHub.from_environment(flags.api, flags.repo, out.note), Results(flags.results)
+    fetched = fetch_tag(github, flags.tag) if flags.tag else fetch_latest(github, flags.before)
     store.directory.mkdir(parents=True, exist_ok=True)
     if fetched is None:
         out.document({"tag": None, "records": 0})

@@ -1,53 +1,25 @@
 """The `matrix` task."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gfxforge.cli.flags.results import RESULTS_HELP, load_records
-from gfxforge.cli.invoke.command import RECIPES_HELP, command
+from gfxforge.base import paths
+from gfxforge.cli.flags.publishing import SITE, MatrixFlags
 from gfxforge.cli.output import Output
-
-if TYPE_CHECKING:
-    from gfxforge.plan import Plan
-
-SITE = "site"
-
-
-@command(
-    help={
-        "results": f"{RESULTS_HELP} May be repeated.",
-        "out": f"Where to write the files. Default: {SITE}.",
-        "matrix": "The file that lists the planned cells. Default: matrix.yaml.",
-        "recipes": RECIPES_HELP,
-    },
-    iterable=["results", "recipes"],
-)
-def matrix(
-    output: Output,
-    results: Sequence[str] | None = None,
-    out: str = SITE,
-    matrix: str | None = None,
-    recipes: Sequence[str] | None = None,
-) -> None:
-    """Write the compatibility matrix from the records: index.html, matrix.md, matrix.json and badges.
-
-    Example: matrix --results results --out site
-    """
-    from gfxforge.base import paths
-    from gfxforge.plan import Selection, make_plan
-
-    file = Path(matrix or paths.default_matrix())
-    plan = make_plan(Selection(matrix=file, recipes=recipes or ()))
-    output.document(write_matrix(output, plan, results or (), out))
+from gfxforge.cli.records import load_records
+from gfxforge.plan import Plan, Selection, make_plan
+from gfxforge.publish.matrix import make_matrix
+from gfxforge.publish.matrix.site import write_site
 
 
-def write_matrix(
-    out: Output, plan: "Plan", results: Iterable[str | Path], out_dir: str | Path = SITE
-) -> dict[str, Any]:
-    from gfxforge.publish.matrix import make_matrix
-    from gfxforge.publish.matrix.site import write_site
+def matrix(out: Output, flags: MatrixFlags) -> None:
+    file = Path(flags.matrix or paths.default_matrix())
+    plan = make_plan(Selection(matrix=file, recipes=flags.recipes))
+    out.document(write_matrix(out, plan, flags.results, flags.out))
 
+
+def write_matrix(out: Output, plan: Plan, results: Iterable[str | Path], out_dir: str | Path = SITE) -> dict[str, Any]:
     loaded = load_records(out, results)
     made = make_matrix(plan, loaded.records, [path.name for path in loaded.damaged])
     directory = Path(out_dir).expanduser()

@@ -1,27 +1,16 @@
 """The `plan` task."""
 
-from typing import TYPE_CHECKING
-
-from gfxforge.cli.invoke.command import command
+from gfxforge.cli.flags.building import PlanFlags
 from gfxforge.cli.output import Output, format_size
+from gfxforge.cli.selection import selection_of
+from gfxforge.plan import Cell, Plan, make_plan
+from gfxforge.plan.compile_records import load_compile_records
+from gfxforge.plan.cost import BuildMachine, Cost, cost_of
+from gfxforge.plan.selectors import quick_way
 
-if TYPE_CHECKING:
-    from gfxforge.plan import Cell, Plan, Selection
-    from gfxforge.plan.cost import Cost
 
-
-@command()
-def plan(out: Output, selection: "Selection") -> None:
-    """Show what would go into each image, what is skipped and why, and what compiling would take. Builds nothing.
-
-    Example: plan --arch gfx803 --tensile all
-    """
-    from gfxforge.plan import make_plan
-    from gfxforge.plan.compile_records import load_compile_records
-    from gfxforge.plan.cost import BuildMachine, cost_of
-    from gfxforge.plan.selectors import quick_way
-
-    made = make_plan(selection)
+def plan(out: Output, flags: PlanFlags) -> None:
+    made = make_plan(selection_of(flags))
     history = load_compile_records() if any(cell.compiled for cell in made.cells) else []
     described = []
     for number, cell in enumerate(made.cells):
@@ -44,7 +33,7 @@ def plan(out: Output, selection: "Selection") -> None:
     show_unsupported(out, made)
 
 
-def _show_costs(out: Output, costs: dict[str, "Cost"]) -> None:
+def _show_costs(out: Output, costs: dict[str, Cost]) -> None:
     if not costs:
         return
     rows = (
@@ -63,7 +52,7 @@ def _show_costs(out: Output, costs: dict[str, "Cost"]) -> None:
     out.table(rows, header=("To compile", "Recipe", "Time here", "Jobs", "Memory", "Disk", "Estimate"), indent=2)
 
 
-def show_parts(out: Output, cell: "Cell") -> None:
+def show_parts(out: Output, cell: Cell) -> None:
     parts = sorted(cell.parts, key=lambda part: part not in cell.included)
     out.table(((part.name, part.version or "-", part.how, part.reason) for part in parts), indent=2)
     for part in cell.compiled:
@@ -82,7 +71,7 @@ def show_parts(out: Output, cell: "Cell") -> None:
         )
 
 
-def show_unsupported(out: Output, made: "Plan") -> None:
+def show_unsupported(out: Output, made: Plan) -> None:
     if made.unsupported:
         out.say("\nUnsupported:", "bold")
         out.table(((item.id, item.error.message) for item in made.unsupported), indent=2)

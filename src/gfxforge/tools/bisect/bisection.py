@@ -9,12 +9,17 @@ from pydantic import BaseModel, ValidationError
 
 from gfxforge import __version__
 from gfxforge.base import paths
-from gfxforge.base.errors import GfxforgeError, MachineLacks
-from gfxforge.engine import Engine
+from gfxforge.base.errors import MachineLacks
+from gfxforge.base.ladder import RUNGS
+from gfxforge.evidence import Results
 from gfxforge.evidence.store import write_atomically
-from gfxforge.plan import Cell
+from gfxforge.host import choose_gpus, read_host
+from gfxforge.image.build.builder import Builder
+from gfxforge.image.selection import modes_of, only_one, select_images
+from gfxforge.pipeline import make_cell
+from gfxforge.plan import Selection
 from gfxforge.tools.bisect.candidates import Candidate
-from gfxforge.tools.bisect.judges import Verdict
+from gfxforge.tools.bisect.judges import Judge, Question
 from gfxforge.tools.bisect.search import Search, Tally
 
 
@@ -22,22 +27,42 @@ class _Saved(BaseModel):
     findings: dict[str, Tally] = {}
 
 
-def state_file(*question: object) -> Path:
-    """One for each question and version of gfxforge, so that none reads another's format."""
-    digest = hashlib.sha256(repr((__version__, question)).encode()).hexdigest()
-    return paths.state_dir("bisect") / f"{digest[:16]}.json"
-
-
 @dataclass
 class Bisection:
-    engine: Engine
+    builder: Builder
     candidates: Sequence[Candidate]
-    judge: Callable[[str], Verdict]
-    # Returns why the cell did not build, or None.
-    build: Callable[[Cell], GfxforgeError | None]
+    judge: Judge
+    store: Results
     state: Path
     say: Callable[[str], None]
     builds: list[str] = field(default_factory=list)
+
+    @classmethod
+    def prepare(
+        cls,
+        builder: Builder,
+        selection: Selection,
+        candidates: Sequence[Candidate],
+        question: Question,
+        store: Results,
+        say: Callable[[str], None],
+    ) -> "Bisection":
+        """Refuses, before any build, a search that lacks an image or a card."""
+        engine, catalog, gpu = builder.engine, builder.catalog, question.options.gpu
+        if cell := next((each.cell for each in candidates if each.cell), None):
+            target = modes_of(cell, selection, catalog)[0]
+        else:
+            for each in candidates:
+                engine.require_image(each.image)
+            images = select_images(selection, candidates[0].image)
+            target = only_one(images, "A search is for one target", "Give --arch one.").target
+        host = read_host(catalog)
+        if RUNGS[question.task].on_hardware and question.options.stand_in is None:
+            choose_gpus(host, cell.runs_on if cell else target.processor, gpu if cell else gpu or "all")
+        # One file for each search and version of gfxforge, so that none reads another's format.
+        key = repr((__version__, question.key, str(target), [each.name for each in candidates], host.kernel))
+        state = paths.state_dir("bisect") / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
+        return cls(builder, candidates, Judge(engine, catalog, target, question, say), store, state, say)
 
     def run(self, repeat: int, *, fixed: bool = False) -> Search:
         search = Search(self._recalled(), repeat, fixed)
@@ -56,7 +81,7 @@ class Bisection:
         if candidate.cell and not self._content_id(candidate):
             self.say(f"{candidate.name}: building")
             self.builds.append(candidate.name)
-            error = self.build(candidate.cell)
+            error = make_cell(self.builder, candidate.cell, self.store, ()).error
             # A full disk or a lost network says nothing of the cell, and would have the rest skipped too.
             if isinstance(error, MachineLacks):
                 raise error
@@ -73,7 +98,7 @@ class Bisection:
             known.failures, known.detail = known.failures + 1, verdict.detail
 
     def _content_id(self, candidate: Candidate) -> str | None:
-        image = self.engine.image(candidate.image) if candidate.image else None
+        image = self.builder.engine.image(candidate.image) if candidate.image else None
         return image.content_id if image else None
 
     def _recalled(self) -> list[Tally]:

@@ -1,11 +1,13 @@
 """Puts the cells of a selection in the order in which a fault would have come in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack
-from gfxforge.catalog.spelling import read_stacks
+from gfxforge.catalog.spelling import read_stacks, split_list
+from gfxforge.image.selection import with_present_targets
 from gfxforge.plan import Cell, Selection, make_plan
 from gfxforge.plan.resolve import Refused
 from gfxforge.plan.selectors import read_variants, read_vendor, read_versions
@@ -18,6 +20,26 @@ class Candidate:
     # None for an image that is given by name, and for a cell that is refused.
     cell: Cell | None = None
     refusal: str | None = None
+
+
+def candidates_to_search(
+    selection: Selection, catalog: Catalog, images: Sequence[str], first: str | None, last: str | None
+) -> list[Candidate]:
+    """The images, if any are named, or else the cells."""
+    if not images:
+        candidates = candidates_of(with_present_targets(selection), catalog, first, last)
+    elif first or last:
+        raise BadInput("--from and --to choose among cells, not among images.", next_step="Leave them out.")
+    else:
+        candidates = [Candidate(name, name) for name in dict.fromkeys(split_list(" ".join(images)))]
+    usable = [each for each in candidates if not each.refusal]
+    if len(usable) < 2:
+        raise BadInput(
+            f"A search needs two candidates or more, and there {'is one' if usable else 'are none'}.",
+            detail="\n".join(f"{each.name}: {each.refusal or 'can be built'}" for each in candidates),
+            next_step="Widen --rocm, --from or --to, try --stack amd, or vary --tensile.",
+        )
+    return candidates
 
 
 def candidates_of(selection: Selection, catalog: Catalog, first: str | None, last: str | None) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """Gives one verdict on one image: by inspecting it, or by running it on a backend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gfxforge.base.errors import MachineLacks
 from gfxforge.base.ladder import RUNGS, Task
@@ -29,39 +29,54 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Judge:
-    engine: Engine
-    catalog: Catalog
-    target: TargetId
+class Question:
+    """What is asked of each image."""
+
     task: Task
     options: SuiteOptions
-    progress: Progress
     # Only these rules of `inspect` count, whatever their severity.
     rules: Sequence[str] = ()
     command: Sequence[str] = ()
     # A warning counts as a failure.
     strict: bool = False
 
+    @property
+    def key(self) -> str:
+        """The same in every process that asks the same."""
+        names = [check.name for check in self.options.checks]
+        return repr((names, replace(self, options=replace(self.options, checks=()))))
+
+
+@dataclass(frozen=True)
+class Judge:
+    engine: Engine
+    catalog: Catalog
+    target: TargetId
+    question: Question
+    progress: Progress
+
     def __call__(self, image: str) -> Verdict:
-        if not RUNGS[self.task].runs_suite:
+        asked = self.question
+        if not RUNGS[asked.task].runs_suite:
             return self._inspected(image)
         subject = subject_of(self.engine, self.catalog, Selected(image, self.target))
-        backend = backend_for(self.task, self.options).open(self.engine, subject, self.options)
-        if self.command or not backend.stand_in:
-            trial = Trial.prepare(self.engine, backend, pulse_check(), self.options, self.progress)
-            if self.command:
-                return _verdict_on([trial.run_program(self.command)])
+        backend = backend_for(asked.task, asked.options).open(self.engine, subject, asked.options)
+        if asked.command or not backend.stand_in:
+            trial = Trial.prepare(self.engine, backend, pulse_check(), asked.options, self.progress)
+            if asked.command:
+                return _verdict_on([trial.run_program(asked.command)])
             # A card that an earlier candidate has wedged would make every later one look bad.
             if trial.run(step="*").status is Outcome.TIMED_OUT:
                 raise MachineLacks("The GPU has stopped answering.", next_step="Reboot; the same command then resumes.")
-        run = run_suite(self.engine, backend, self.options, self.progress)
+        run = run_suite(self.engine, backend, asked.options, self.progress)
         verdict = _verdict_on(run.checks)
-        return Verdict(False, run.warnings[0]) if verdict.passed and self.strict and run.warnings else verdict
+        return Verdict(False, run.warnings[0]) if verdict.passed and asked.strict and run.warnings else verdict
 
     def _inspected(self, image: str) -> Verdict:
-        grave = (Severity.ERROR, Severity.WARNING) if self.strict else (Severity.ERROR,)
+        asked = self.question
+        grave = (Severity.ERROR, Severity.WARNING) if asked.strict else (Severity.ERROR,)
         for finding in inspect_image(self.engine, self.catalog, image, str(self.target)).findings:
-            if finding.rule in self.rules if self.rules else finding.severity in grave:
+            if finding.rule in asked.rules if asked.rules else finding.severity in grave:
                 return Verdict(False, f"{finding.rule}: {finding.message}")
         return Verdict(True)
 

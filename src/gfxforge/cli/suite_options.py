@@ -1,0 +1,112 @@
+"""Reads the flags of the tasks that run checks."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from gfxforge.base.errors import BadInput, suggest
+from gfxforge.base.ladder import RUNGS, Task
+from gfxforge.catalog import load_catalog
+from gfxforge.catalog.convolutions import read_convolutions
+from gfxforge.cli.flags.groups import CardFlags, CardlessFlags, RungFlags, SuiteFlags
+from gfxforge.engine import Mount
+from gfxforge.suite.checks import named_checks
+from gfxforge.suite.options import SuiteOptions
+
+_RUNS_ON_A_CARD = 3
+_LONGEST_DEADLINE = 7 * 24 * 3600
+
+
+def read_options(
+    flags: SuiteFlags, checks: Sequence[str] = (), *, seed: str | None = None, upstream: bool = False
+) -> SuiteOptions:
+    options = SuiteOptions(
+        checks=tuple(named_checks(checks, load_catalog(flags.recipes), long=flags.long)) if checks else (),
+        step=flags.step,
+        long=flags.long,
+        upstream=upstream,
+        deadline=None if flags.deadline is None else _read_deadline(flags.deadline),
+        model=None if flags.model is None else _read_model(Path(flags.model).expanduser()),
+        mounts=read_mounts(flags.mount),
+        environment=dict(map(read_variable, flags.env)),
+        seed=None if seed is None else _read_count("seed", seed, 0, 10**15),
+    )
+    if isinstance(flags, RungFlags) and flags.convolutions is not None:
+        options = replace(options, convolutions=read_convolutions(Path(flags.convolutions).expanduser()))
+    if isinstance(flags, CardFlags):
+        stand_in = None if flags.stand_in is None else Path(flags.stand_in).expanduser()
+        options = replace(options, gpu=flags.gpu, risky=flags.risky, stand_in=stand_in)
+    if isinstance(flags, CardlessFlags) and flags.workdir is not None:
+        if not flags.workdir.startswith("/"):
+            raise BadInput(f"--workdir is {flags.workdir!r}.", next_step="Give an absolute path in the container.")
+        options = replace(options, workdir=flags.workdir)
+    return options
+
+
+def read_task(text: str, tasks: Sequence[Task], options: SuiteOptions) -> Task:
+    if text.lower() not in tasks:
+        raise BadInput(f"--by is {text!r}.", next_step=suggest(text, tasks))
+    task = Task(text.lower())
+    if not RUNGS[task].on_hardware and (options.stand_in or options.gpu):
+        flag = "gpu" if options.gpu else "stand-in"
+        raise BadInput(f"--{flag} goes only with --by validate.", next_step="Leave one out.")
+    return task
+
+
+def read_repeat(text: str | None, task: Task) -> int:
+    if text:
+        return _read_count("repeat", text, 1, 1000)
+    # Without a GPU, the same image gives the same verdict every time.
+    return _RUNS_ON_A_CARD if RUNGS[task].on_hardware else 1
+
+
+def _read_count(flag: str, text: str, least: int, most: int) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 19 and least <= int(text) <= most):
+        raise BadInput(f"--{flag} is {text!r}.", next_step=f"Give a whole number from {least} to {most}.")
+    return int(text)
+
+
+def _read_deadline(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= _LONGEST_DEADLINE:
+        raise BadInput(f"--deadline is {text!r}.", next_step=f"Give seconds, over 0 and up to {_LONGEST_DEADLINE}.")
+    return seconds
+
+
+def _read_model(path: Path) -> Path:
+    with path.open("rb") as file:
+        if file.read(4) != b"GGUF":
+            raise BadInput(f"{path} is not a GGUF file.", next_step="Convert the model with llama.cpp's converter.")
+    return path.resolve()
+
+
+def read_mounts(texts: Sequence[str]) -> tuple[Mount, ...]:
+    mounts = tuple(map(_read_mount, texts))
+    places = [PurePosixPath(mount.target) for mount in mounts]
+    if twice := next((place for place in places if places.count(place) > 1), None):
+        raise BadInput(f"Two mounts go to {twice}.", next_step="Give each its own TARGET.")
+    return mounts
+
+
+def _read_mount(text: str) -> Mount:
+    source, *rest = text.split(":")
+    writable = bool(rest) and rest[-1] in ("ro", "rw") and rest.pop() == "rw"
+    if not source or len(rest) > 1 or (rest and not (rest[0].startswith("/") and PurePosixPath(rest[0]).name)):
+        raise BadInput(f"--mount is {text!r}.", next_step="Write SOURCE[:TARGET][:rw], with TARGET such as /data.")
+    path = Path(source).expanduser().resolve(strict=True)
+    return Mount(path, rest[0] if rest else str(path), writable)
+
+
+def read_variable(text: str) -> tuple[str, str]:
+    name, has_value, value = text.partition("=")
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise BadInput(f"{name!r} is not the name of a variable.", next_step="Write --env NAME=VALUE.")
+    if not has_value and name not in os.environ:
+        raise BadInput(f"{name} is not set, so --env has nothing to pass on.", next_step=f"Write --env {name}=VALUE.")
+    return name, value if has_value else os.environ[name]

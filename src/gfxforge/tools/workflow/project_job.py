@@ -1,0 +1,128 @@
+"""Takes another project up the ladder: builds it, inspects what that made, and runs its tests."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from gfxforge.base import paths
+from gfxforge.base.errors import Failed, GfxforgeError
+from gfxforge.base.ladder import RUNGS, Status, Task
+from gfxforge.engine import Engine
+from gfxforge.evidence.report import Run
+from gfxforge.evidence.store import write_atomically
+from gfxforge.image.build.builder import Builder
+from gfxforge.image.build.progress import Progress
+from gfxforge.image.build.sdk import build_sdk
+from gfxforge.inspect import Inspection, inspect_path
+from gfxforge.plan import Cell, Selection
+from gfxforge.tools.workflow.project import Workspace, runs_without_card
+from gfxforge.tools.workflow.steps import Steps
+from gfxforge.tools.workflow.toolchain import PYTHON_PACKAGES, provide_image, toolchain_cell
+
+Show = Callable[[Inspection | Run], None]
+
+
+@dataclass
+class ProjectReport:
+    cell: Cell
+    # Of the project, not of the image.
+    status: Status = Status.FAILED
+    pulled: bool | None = None
+    passed: dict[Task, Inspection | Run] = field(default_factory=dict)
+    error: GfxforgeError | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        document: dict[str, Any] = {"status": self.status, "arch": self.cell.arch, "image": self.cell.image}
+        if self.pulled is not None:
+            document["pulled"] = self.pulled
+        return document | {RUNGS[task].noun: result.to_json() for task, result in self.passed.items()}
+
+
+@dataclass(frozen=True)
+class ProjectJob:
+    source: Path
+    build: str
+    # What the build makes.
+    built: Path
+    test: str
+    rehearse: str
+    packages: Sequence[str]
+    python: bool
+    pytorch: str
+    pytorch_index: str
+    on_card: bool
+    emulate: bool
+    # Where to look for the toolchain image.
+    repository: str | None
+    mirror: str | None
+    junit: Path | None
+
+    def run(
+        self,
+        selection: Selection,
+        progress: Progress,
+        say: Callable[[str], None],
+        on_output: Callable[[bytes], None],
+        show: Show,
+    ) -> ProjectReport:
+        packages = [*self.packages, *(PYTHON_PACKAGES if self.python else ())]
+        with TemporaryDirectory(dir=paths.cache_dir(), prefix="project-", ignore_cleanup_errors=True) as name:
+            scratch = Path(name)
+            catalog, cell = toolchain_cell(selection, packages, scratch / "recipes")
+            report, steps = ProjectReport(cell), Steps(cell.id)
+            try:
+                with steps.step("toolchain image"):
+                    builder = Builder(Engine.connect(), catalog, progress, self.mirror)
+                    report.pulled = provide_image(builder, cell, self.repository, scratch)
+                    (scratch / "home").mkdir()
+                    space = Workspace(builder.engine, catalog, cell, self.source, scratch / "home", on_output)
+                    access = space.card_access() if self.on_card else None
+                    if self.python:
+                        space.set_up_python(self.pytorch, self.pytorch_index)
+                with steps.step("build"):
+                    space.run("The build", self.build)
+                with steps.step("inspect"):
+                    report.passed[Task.INSPECT] = self._inspect(space, show)
+                if access:
+                    with steps.step("test on a card"):
+                        space.run("The test", self.test, access)
+                else:
+                    for backend, command in runs_without_card(self.test, self.rehearse, emulate=self.emulate):
+                        with steps.step(backend.rung.task):
+                            if self.mirror:
+                                # The stand-in GPU is compiled in this image.
+                                build_sdk(builder, cell.stack, hipcc=False)
+                            report.passed[backend.rung.task] = _judged(
+                                space.run_without_card(backend, command, say), show
+                            )
+                    steps.skip("test on a card", "nothing ran on a GPU")
+                report.status = RUNGS[Task.VALIDATE if access else list(report.passed)[-1]].status
+            except GfxforgeError as error:
+                report.error = error
+            finally:
+                if self.junit:
+                    write_atomically(self.junit, steps.junit_xml())
+        return report
+
+    def _inspect(self, space: Workspace, show: Show) -> Inspection:
+        if not self.built.exists():
+            raise Failed(f"The build left no {self.built}.", next_step="Name what it makes with --inspect.")
+        found = inspect_path(space.catalog, self.built, space.cell.arch)
+        show(found)
+        if not found.ok:
+            raise Failed(f"The build fails `inspect`: {found.errors[0].message}")
+        # A project that only calls ROCm's libraries has no device code. Then only a run can prove anything.
+        if not (found.files or self.test.strip() or self.rehearse.strip()):
+            raise Failed(
+                f"{self.built} holds no device code.", next_step="Check that the build found HIP, or add a --test."
+            )
+        return found
+
+
+def _judged(run: Run, show: Show) -> Run:
+    show(run)
+    if not run.ok:
+        raise Failed(f"The {run.mode} failed: {run.reason}")
+    return run
