@@ -34,7 +34,7 @@ GFXEMU_API const char* gfxemu_error(void);
 
 /* The strings last until the callback returns. */
 typedef struct gfxemu_finding {
-    const char* kind; /* missing-wait, lds-race, global-race, undefined-value, out-of-bounds, illegal-instruction */
+    const char* kind; /* missing-wait, lds-race, global-race, undefined-value, out-of-bounds, illegal-instruction, stale-cache */
     const char* kernel;
     uint64_t address; /* in the code object, as llvm-objdump shows it */
     const char* instruction;
@@ -58,6 +58,7 @@ typedef struct gfxemu_options {
     /* On any thread, when a wave runs s_sendmsg(MSG_INTERRUPT), as hostcall does if its doorbell signal has a mailbox. The wave waits
      * meanwhile. Calls never overlap and come in the order of workgroups. The hostcall buffer, signal and mailbox must be registered. */
     void (*on_interrupt)(void* user);
+    uint32_t compute_units; /* Of gfx803, where each has caches that may go stale. 0: 36. */
 } gfxemu_options;
 
 /* Opens the image's libamd_comgr, which decodes. The variable GFXEMU_DECODER may name it, or a libLLVM. */
@@ -72,6 +73,12 @@ GFXEMU_API gfxemu_status gfxemu_memory_unregister(gfxemu_device* device, void* b
  * workspace. So the caller tells of each copy to the host, and it is a finding if that takes such a word. */
 GFXEMU_API gfxemu_status gfxemu_memory_register_private(gfxemu_device* device, void* base, size_t size);
 GFXEMU_API gfxemu_status gfxemu_memory_read(gfxemu_device* device, const void* start, size_t size);
+
+/* For gfx803's caches. Says at which page the card would have this registered memory. Memory that is placed where other memory was
+ * meets the lines which that one left. Memory that is not placed has an address that none had before. */
+GFXEMU_API gfxemu_status gfxemu_memory_place(gfxemu_device* device, void* base, uint64_t card_address);
+/* Gives a write its name in findings, such as "a copy". */
+GFXEMU_API gfxemu_status gfxemu_memory_written(gfxemu_device* device, const void* start, size_t size, const char* what);
 
 /* Maps and relocates a copy of one ELF code object (version 3 or later; not a bundle, not compressed), and registers its memory. */
 GFXEMU_API gfxemu_status gfxemu_module_load(gfxemu_device* device, const void* elf, size_t size, gfxemu_module** module);

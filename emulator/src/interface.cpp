@@ -78,6 +78,20 @@ gfxemu_status gfxemu_memory_read(gfxemu_device* device, const void* start, size_
     });
 }
 
+gfxemu_status gfxemu_memory_place(gfxemu_device* device, void* base, uint64_t card_address) {
+    return guarded([&] {
+        const Lock lock(given(device).mutex);
+        device->memory.place(base, card_address);
+    });
+}
+
+gfxemu_status gfxemu_memory_written(gfxemu_device* device, const void* start, size_t size, const char* what) {
+    return guarded([&] {
+        const Lock lock(given(device).mutex);
+        device->caches.note_write(reinterpret_cast<u64>(start), size, &given(what));
+    });
+}
+
 gfxemu_status gfxemu_memory_unregister(gfxemu_device* device, void* base) {
     return guarded([&] {
         const Lock lock(given(device).mutex);

@@ -3,6 +3,7 @@
 import ctypes as c
 import os
 import struct
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -60,6 +61,7 @@ class _Options(c.Structure):
         ("user", c.c_void_p),
         ("on_finding", OnFinding),
         ("other_callbacks", c.c_void_p * 2),
+        ("compute_units", c.c_uint32),
     )
 
 
@@ -108,23 +110,32 @@ class Device:
         fields = (getattr(finding.contents, name) for name, _ in _Finding._fields_)
         self.findings.append(Finding(*(x.decode(errors="replace") if isinstance(x, bytes) else x for x in fields)))
 
-    def launch(self, names, *arrays, grid=(64,), block=(64,), copied=None):
-        """Each kernel gets the arrays' addresses. With `copied` they are private, and the host then reads that."""
-        kernels = [make("module_kernel", self._module, name.encode()) for name in names.split()]
-        addresses = [array.ctypes.data for array in arrays]
-        packed = struct.pack(f"{len(addresses)}Q", *addresses)
-        dispatch = _Dispatch(packed, len(packed), *(Triple(*(*sizes, 1, 1)[:3]) for sizes in (grid, block)))
-        register = "memory_register" if copied is None else "memory_register_private"
-        for array, address in zip(arrays, addresses, strict=True):
-            call(register, self._device, c.c_void_p(address), c.c_size_t(array.nbytes))
+    def memory(self, function, array, *arguments):
+        call(f"memory_{function}", self._device, c.c_void_p(array.ctypes.data), *arguments)
+
+    @contextmanager
+    def holding(self, *arrays, private=False):
+        for array in arrays:
+            self.memory("register_private" if private else "register", array, c.c_size_t(array.nbytes))
         try:
-            for kernel in kernels:
-                call("launch", kernel, c.byref(dispatch))
-            if copied is not None:
-                call("memory_read", self._device, c.c_void_p(copied.ctypes.data), c.c_size_t(copied.nbytes))
+            yield
         finally:
-            for address in addresses:
-                call("memory_unregister", self._device, c.c_void_p(address))
+            for array in arrays:
+                self.memory("unregister", array)
+
+    def run(self, name, *arrays, grid=(64,), block=(64,)):
+        """The kernel gets the addresses of the arrays, which the device must be holding."""
+        packed = struct.pack(f"{len(arrays)}Q", *(array.ctypes.data for array in arrays))
+        dispatch = _Dispatch(packed, len(packed), *(Triple(*(*sizes, 1, 1)[:3]) for sizes in (grid, block)))
+        call("launch", make("module_kernel", self._module, name.encode()), c.byref(dispatch))
+
+    def launch(self, names, *arrays, copied=None, **sizes):
+        """Runs each kernel on the arrays. With `copied` they are private, and the host then reads that."""
+        with self.holding(*arrays, private=copied is not None):
+            for name in names.split():
+                self.run(name, *arrays, **sizes)
+            if copied is not None:
+                self.memory("read", copied, c.c_size_t(copied.nbytes))
 
     def census(self):
         """Returns (opcode, uses, those that the emulator lacks, one of the latter) for each opcode."""

@@ -53,6 +53,7 @@ hipError_t copy_rows(void* to, const void* from, Rows rows, hipStream_t stream, 
             if (hooks().copy) hooks().copy(target, source, rows.width);
             else std::memmove(target, source, rows.width);
         }
+        note_write(to, rows.span(rows.to_pitch), "a copy");
         return hipSuccess;
     });
 }
@@ -79,6 +80,7 @@ hipError_t fill(void* to, Element value, std::size_t count, hipStream_t stream, 
     return submit_and(wait, stream, [=] {
         if (value == 0) clear(static_cast<char*>(to), count * sizeof value);
         else std::fill_n(static_cast<Element*>(to), count, value);
+        note_write(to, count * sizeof value, "a fill");
         return hipSuccess;
     });
 }

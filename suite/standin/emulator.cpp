@@ -59,6 +59,7 @@ public:
         options.threads = number_setting("GFXFORGE_EMULATOR_THREADS", "0");
         options.unchecked = setting("GFXFORGE_EMULATOR_CHECKER") == "0";
         options.seed = number_setting("GFXFORGE_EMULATOR_SEED", "1");
+        options.compute_units = gpus()[index].compute_units;
         options.user = this;
         options.on_finding = on_finding;
         options.on_progress = on_progress;
@@ -131,6 +132,8 @@ public:
         (void)GFXEMU(memory_read)(handle_, start, size);
     }
 
+    void written(const void* start, std::size_t size, const char* what) { (void)GFXEMU(memory_written)(handle_, start, size, what); }
+
 private:
     void trace(const std::string& name) {
         gfxemu_counters counters;
@@ -157,23 +160,26 @@ private:
     void update_memory() {
         if (memory_changes() == changes_seen_) return;
         changes_seen_ = memory_changes();
-        const std::set<Range> reachable = reachable_from(index_);
-        for (const Range& range : registered_)
-            if (!reachable.count(range)) require(GFXEMU(memory_unregister)(handle_, range.first), "a free");
-        for (const Range& range : reachable)
-            if (!registered_.count(range)) {
-                const Allocation block = allocation_at(range.first);
-                const bool own = block.place == Place::Device && block.device == index_;
-                require((own ? GFXEMU(memory_register_private) : GFXEMU(memory_register))(handle_, range.first, range.second), "an allocation");
-            }
+        const Reachable reachable = reachable_from(index_);
+        for (const auto& placed : registered_)
+            if (!reachable.count(placed)) require(GFXEMU(memory_unregister)(handle_, placed.first.first), "a free");
+        for (const auto& placed : reachable)
+            if (!registered_.count(placed)) register_memory(placed.first, placed.second);
         registered_ = reachable;
+    }
+
+    void register_memory(const Range& range, std::uint64_t card_address) {
+        const Allocation block = allocation_at(range.first);
+        const bool own = block.place == Place::Device && block.device == index_;
+        require((own ? GFXEMU(memory_register_private) : GFXEMU(memory_register))(handle_, range.first, range.second), "an allocation");
+        if (card_address) require(GFXEMU(memory_place)(handle_, range.first, card_address), "an allocation");
     }
 
     const int index_;
     gfxemu_device* handle_ = nullptr;
     Services& services_;
     Hostcall hostcall_;
-    std::set<Range> registered_;
+    Reachable registered_;
     std::uint64_t changes_seen_ = 0;
     bool strayed_ = false;
     const bool tracing_ = setting("GFXFORGE_EMULATOR_TRACE") == "1";
@@ -234,6 +240,15 @@ void note_copy(const void* to, const void* from, std::size_t size) {
         const auto& devices = lasting<std::map<int, std::unique_ptr<Device>>>();
         const auto found = devices.find(source.device);
         if (found != devices.end() && found->second) found->second->read(from, size);
+        return hipSuccess;
+    });
+}
+
+void note_write(const void* to, std::size_t size, const char* what) {
+    if (!emulating()) return;
+    (void)guarded([&] {
+        for (const auto& device : lasting<std::map<int, std::unique_ptr<Device>>>())
+            if (device.second) device.second->written(to, size, what);
         return hipSuccess;
     });
 }

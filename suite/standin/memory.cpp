@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "standin/card_addresses.hpp"
 #include "standin/queue.hpp"
 
 namespace standin {
@@ -26,6 +27,7 @@ struct Heap {
     std::map<const char*, int> files;  // behind exported allocations
     // Freed of late. Only an allocation of the same size gets these addresses, so that a use after free shows.
     std::deque<Range> spare;
+    CardAddresses on_card;
     std::atomic<std::uint64_t> changes{1};
 };
 
@@ -59,7 +61,7 @@ hipError_t try_to_allocate(void** address, std::size_t size, Place place, int de
     char* const base = size < unknown_size ? take_pages(heap, size + gap_bytes) : nullptr;
     if (!base) return hipErrorOutOfMemory;
     if (place == Place::Device) heap.used[device] += size;
-    heap.allocations[base] = {base, size, device, place};
+    heap.allocations[base] = {base, size, device, place, place == Place::Device ? heap.on_card.take(size) : 0};
     ++heap.changes;
     *address = base;
     return hipSuccess;
@@ -81,6 +83,7 @@ hipError_t release(void* address, bool registered = false) {
     if (found == heap.allocations.end() || (found->second.place == Place::Registered) != registered) return error(hipErrorInvalidValue);
     const Allocation block = found->second;
     if (block.place == Place::Device) heap.used[block.device] -= block.size;
+    if (block.card_address) heap.on_card.give_back(block.card_address, block.size);
     if (!registered) return_pages(heap, {block.base, block.size + gap_bytes});
     if (heap.files.count(block.base)) close(heap.files[block.base]);
     heap.files.erase(block.base);
@@ -156,7 +159,7 @@ std::size_t bytes_in_use(int device) {
 void register_host_memory(void* base, std::size_t size) {
     Heap& heap = lasting<Heap>();
     Lock lock(heap.mutex);
-    heap.allocations[static_cast<char*>(base)] = {static_cast<char*>(base), size, current_device(), Place::Registered};
+    heap.allocations[static_cast<char*>(base)] = {static_cast<char*>(base), size, current_device(), Place::Registered, 0};
     ++heap.changes;
 }
 
@@ -169,13 +172,14 @@ void allow_peer(int device, int peer, bool allowed) {
     ++heap.changes;
 }
 
-std::set<Range> reachable_from(int device) {
+Reachable reachable_from(int device) {
     Heap& heap = lasting<Heap>();
     Lock lock(heap.mutex);
-    std::set<Range> ranges;
+    Reachable ranges;
     for (const auto& entry : heap.allocations) {
         const Allocation& block = entry.second;
-        if (block.place != Place::Device || block.device == device || heap.peers.count({device, block.device})) ranges.insert({block.base, block.size});
+        if (block.place != Place::Device || block.device == device || heap.peers.count({device, block.device}))
+            ranges.insert({{block.base, block.size}, block.card_address});
     }
     return ranges;
 }

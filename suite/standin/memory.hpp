@@ -16,7 +16,9 @@ void* map_pages(std::size_t size);
 void register_host_memory(void* base, std::size_t size);
 void allow_peer(int device, int peer, bool allowed);
 // A device's own memory, that of the peers which it has access to, and all that is pinned or managed.
-std::set<Range> reachable_from(int device);
+// Each comes with its address on the card.
+using Reachable = std::set<std::pair<Range, std::uint64_t>>;
+Reachable reachable_from(int device);
 // Grows whenever reachable_from() may answer differently.
 std::uint64_t memory_changes();
 

@@ -19,6 +19,7 @@
 
 #include <hip/hip_runtime_api.h>
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct Allocation {
     std::size_t size;
     int device;
     Place place;
+    std::uint64_t card_address;  // of device memory, as card_addresses.hpp has it; else 0
 };
 
 // The allocation that holds this address; its base is null for ordinary host memory.

@@ -7,7 +7,8 @@
 namespace gfxemu {
 
 const char* name_of(Fault fault) {
-    constexpr const char* names[] = {"missing-wait", "lds-race", "global-race", "undefined-value", "out-of-bounds", "illegal-instruction"};
+    constexpr const char* names[] = {"missing-wait",        "lds-race",   "global-race", "undefined-value", "out-of-bounds",
+                                     "illegal-instruction", "stale-cache"};
     return names[size_t(fault)];
 }
 

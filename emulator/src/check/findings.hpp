@@ -8,7 +8,7 @@
 
 namespace gfxemu {
 
-enum class Fault : u8 { MissingWait, LdsRace, GlobalRace, UndefinedValue, OutOfBounds, IllegalInstruction };
+enum class Fault : u8 { MissingWait, LdsRace, GlobalRace, UndefinedValue, OutOfBounds, IllegalInstruction, StaleCache };
 
 const char* name_of(Fault fault);
 

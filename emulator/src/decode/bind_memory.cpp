@@ -38,7 +38,7 @@ struct CachePolicy {
     bool coherent;  // with other workgroups
 };
 
-// We model no cache. These only tell what the kernel expects.
+// Within a launch memory is coherent, so these mostly tell what the kernel expects.
 CachePolicy take_cache_policy(Statement& statement) {
     const bool glc = statement.take_flag("glc");
     const bool slc = statement.take_flag("slc");

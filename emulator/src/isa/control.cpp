@@ -2,6 +2,7 @@
 #include "base/error.hpp"
 #include "check/registers.hpp"
 #include "isa/meaning.hpp"
+#include "memory/cached_access.hpp"
 #include "run/launch.hpp"
 #include "run/workgroup.hpp"
 
@@ -193,18 +194,20 @@ void define_control() {
                                "s_wait_loadcnt_dscnt", "s_wait_storecnt_dscnt", "s_wait_idle"})
         define(opcode, meaning_of(wait, Form::Wait));
 
+    // Their forms with _vol spare just the lines that outlast a launch.
+    define("buffer_wbinvl1", control(invalidate_vector_cache));
+    define("s_dcache_inv", control(invalidate_scalar_cache));
+
     // Timing, caches, and the counters of what has no result.
     for (const char* opcode : {"s_nop",
                                "v_nop",
                                "s_setprio",
                                "s_wakeup",
                                "s_icache_inv",
-                               "s_dcache_inv",
                                "s_dcache_inv_vol",
                                "s_dcache_wb",
                                "s_dcache_wb_vol",
                                "s_gl1_inv",
-                               "buffer_wbinvl1",
                                "buffer_wbinvl1_vol",
                                "buffer_wbl2",
                                "buffer_invl2",

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "check/registers.hpp"
+#include "memory/cached_access.hpp"
 #include "memory/spaces.hpp"
 #include "run/launch.hpp"
 #include "run/workgroup.hpp"
@@ -153,6 +154,7 @@ void run_buffer(Wave& wave, const Instruction& instruction) {
         fail(GFXEMU_UNSUPPORTED, "the emulator lacks structured and swizzled buffers");
     } else {
         const u32 limit = buffer.unlimited && buffer.records != 0 ? ~0U : buffer.records - std::min(buffer.records, scalar_offset);
+        if (generation == Generation::Gcn3) note_descriptor(wave, instruction, wave.s[instruction.source[2].reg + 3]);
         access_buffer(wave, instruction, buffer.base + scalar_offset, offsets, wave.exec(), limit);
     }
     if (instruction.result.reg != vgpr::spare) issue(wave, instruction, Counter::Memory);

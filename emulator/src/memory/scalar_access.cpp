@@ -4,6 +4,7 @@
 #include "check/registers.hpp"
 #include "check/tags.hpp"
 #include "memory/addressing.hpp"
+#include "memory/cached_access.hpp"
 #include "memory/spaces.hpp"
 #include "run/workgroup.hpp"
 
@@ -28,8 +29,8 @@ void copy_words(u32* to, const u8* from, u32 bytes, unsigned words) {
     }
 }
 
-// Reads `length` bytes. The rest of the result is zero.
-void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32 length) {
+// Reads `length` bytes. The rest of the result is zero. `word3` is of the descriptor, if there is one.
+void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32 length, std::optional<u32> word3 = {}) {
     const Access& access = instruction.meaning->access;
     RegisterChecker* checker = wave.checker;
     const unsigned reg = instruction.result.reg;
@@ -51,6 +52,7 @@ void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32
     if (inside < length && !is_widened(*allocation, address, std::min(length, 16U))) abandon_outside(wave, instruction, address, length);
 
     copy_words(&wave.s[reg], allocation->data + offset, inside, access.words);
+    if (wave.group->caches() != nullptr) pass_scalar_cache(wave, instruction, *allocation, offset, inside, word3);
     if (access.sign_extend) wave.s[reg] = u32(sign_extend(wave.s[reg], 8U * access.bytes));
     if (instruction.coherent) wave.note_poll(address, wave.s[reg]);
     for (u32 at = 0; checker != nullptr && at < length; at += 4)
@@ -71,7 +73,8 @@ void run_scalar_buffer_load(Wave& wave, const Instruction& instruction) {
     const u64 size = u64{descriptor[2]} * std::max(field(descriptor[1], 16, 14), 1U);
     const u64 offset = offset_of(wave, instruction);
     const auto length = u32(std::min<u64>(whole_length(instruction), size - std::min(size, offset)));
-    load_scalars(wave, instruction, join(descriptor[0], descriptor[1] & 0xffff) + offset, length);
+    note_descriptor(wave, instruction, descriptor[3]);
+    load_scalars(wave, instruction, join(descriptor[0], descriptor[1] & 0xffff) + offset, length, descriptor[3]);
 }
 
 void run_scalar_atomic(Wave& wave, const Instruction& instruction) {

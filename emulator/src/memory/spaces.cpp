@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "check/registers.hpp"
+#include "memory/cached_access.hpp"
 #include "run/launch.hpp"
 #include "run/workgroup.hpp"
 
@@ -65,6 +66,8 @@ void load_widened(Wave& wave, const Instruction& instruction, const Registers& r
     transfer(wave, instruction, registers, {Space::Global, {reinterpret_cast<u8*>(words), sizeof words}}, offsets, u64{1} << lane);
     const auto inside = unsigned(round_up(allocation.size - offset, 4) / 4);
     transfer_nothing(wave, instruction, {registers.first + inside, registers.count - inside}, u64{1} << lane, false);
+    if (wave.group->caches() != nullptr)
+        pass_vector_cache(wave, instruction, {registers.first, inside}, allocation, offset, zeros, u64{1} << lane);
 }
 
 }  // namespace
@@ -119,6 +122,8 @@ void access_global(Wave& wave, const Instruction& instruction, const Registers& 
             return (addresses.high[lane] - u32(low < start_low) == start_high) & (low - start_low <= last);
         });
         transfer(wave, instruction, registers, span, offsets, inside);
+        if (wave.group->caches() != nullptr)
+            pass_vector_cache(wave, instruction, registers, *allocation, u64(span.bytes.data - allocation->data), offsets, inside);
         lanes &= ~inside;
     }
 }

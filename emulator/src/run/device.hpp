@@ -6,6 +6,7 @@
 #include "gfxemu.h"
 #include "load/descriptor.hpp"
 #include "memory/address_space.hpp"
+#include "memory/caches.hpp"
 #include "run/thread_pool.hpp"
 #include "run/workgroup.hpp"
 
@@ -46,6 +47,7 @@ struct Device {
     Decoder decoder;
     std::mutex mutex;  // held for each call of the interface
     AddressSpace memory;
+    Caches caches;
     DispatchMemory dispatch;
     gfxemu_counters counters{};
     u32 next_stamp = 1;

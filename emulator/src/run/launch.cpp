@@ -64,6 +64,7 @@ std::array<u32, 3> Launch::position_of(u64 workgroup) const {
 }
 
 void Launch::run() {
+    device_.caches.begin_launch(device_.memory);
     if (workgroups_ == 1)
         work(0);
     else
@@ -72,6 +73,9 @@ void Launch::run() {
         const DefaultFloatMode mode;
         resume_parked(0);
     }
+    // How far the other workgroups got depends on the threads.
+    if (failure_) device_.caches.clear();
+    device_.caches.end_launch(device_.memory, kernel_.name);
     conclude();
 }
 
@@ -148,6 +152,13 @@ void Launch::wait_for_turn(u64 workgroup) {
             std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
     if (first_failed_ < workgroup) throw Cancelled();
+}
+
+UnitCaches* Launch::wait_for_caches(u64 workgroup) {
+    const u64 units = device_.caches.units();
+    if (units == 0) return nullptr;
+    if (workgroup >= units) wait_for_turn(workgroup - units + 1);
+    return &device_.caches.of(workgroup);
 }
 
 void Launch::check_in(u64 workgroup) {

@@ -39,6 +39,8 @@ public:
     // For workgroups, on any thread.
     mutable std::atomic<u64> grid_arrivals{0};
     void wait_for_turn(u64 workgroup);
+    // The workgroups of a compute unit have its caches one after the other. Null if the target has none.
+    UnitCaches* wait_for_caches(u64 workgroup);
     // Throws if the workgroup should stop.
     void check_in(u64 workgroup);
     // The words for where an instruction is.

@@ -32,6 +32,9 @@ bool Workgroup::run() {
         for (Wave* wave : order_)
             if (wave->state == WaveState::AtBarrier) wave->state = WaveState::Running;
     }
+    // Later workgroups get the unit's caches now, so this one goes on without.
+    parked_ = true;
+    caches_ = nullptr;
     return false;
 }
 
@@ -85,6 +88,11 @@ const Allocation* Workgroup::look_up(u64 address) {
     const Allocation* allocation = launch_->memory().find(address);
     if (allocation != nullptr) recent_[oldest_recent_++ % recent_.size()] = allocation;
     return allocation;
+}
+
+UnitCaches* Workgroup::enter_caches() {
+    if (caches_ == nullptr && !parked_) caches_ = launch_->wait_for_caches(index_);
+    return caches_;
 }
 
 void Workgroup::take_turn() {

@@ -6,6 +6,7 @@
 #include "check/lds_races.hpp"
 #include "check/registers.hpp"
 #include "memory/address_space.hpp"
+#include "memory/caches.hpp"
 #include "memory/transfer.hpp"
 
 namespace gfxemu {
@@ -32,6 +33,10 @@ public:
             if (allocation->holds(address)) return allocation;
         return look_up(address);
     }
+
+    // Null while no line that outlasts a launch is in play, which is nearly always.
+    UnitCaches* caches() const { return caches_; }
+    UnitCaches* enter_caches();
 
     bool has_turn() const { return has_turn_; }
     void take_turn();
@@ -63,6 +68,8 @@ private:
     u64 next_check_in_ = 0;
     bool has_turn_ = false;
     bool checked_ = false;
+    bool parked_ = false;
+    UnitCaches* caches_ = nullptr;
     unsigned waves_ = 0;
     std::vector<std::unique_ptr<Slot>> slots_;
     std::vector<Wave*> order_;

@@ -30,6 +30,8 @@ void Workgroup::start(Launch& launch, u64 index) {
     instructions_ = 0;
     next_check_in_ = time_slice;
     has_turn_ = false;
+    parked_ = false;
+    caches_ = nullptr;
     checked_ = launch.device().decoder.checked;
     findings_.clear();
     if (started_for_ != launch.device().counters.launches) recent_.fill(&nothing);
@@ -59,6 +61,7 @@ void Workgroup::start(Launch& launch, u64 index) {
     const u64 dice = scramble(scramble(seed) + index);
     std::rotate(order_.begin(), order_.begin() + u32(dice) % waves_, order_.end());
     if (bit(dice, 63)) std::reverse(order_.begin(), order_.end());
+    if (launch.device().caches.await(index)) enter_caches();
 }
 
 void Workgroup::number_work_items(const std::array<u32, 3>& shape) {
