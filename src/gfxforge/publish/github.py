@@ -11,9 +11,10 @@ from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
 import requests
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from gfxforge import __version__
-from gfxforge.base.errors import BadInput, Failed, GfxforgeError, MachineLacks
+from gfxforge.base.errors import BadInput, Failed, MachineLacks
 
 ATTEMPTS = 5
 # The primary limit resets every hour.
@@ -37,6 +38,13 @@ class Unsure(MachineLacks):
         super().__init__(message, next_step=next_step)
         # Whether that is left to the caller, who must first look what happened.
         self.may_repeat = may_repeat
+
+
+class RateLimited(MachineLacks):
+    def __init__(self, detail: str, seconds: float | None) -> None:
+        later = f"Run this again in {seconds / 60:.0f} minutes" if seconds else "Run this again later"
+        super().__init__("GitHub's rate limit is used up.", detail=detail, next_step=f"{later}; nothing is lost.")
+        self.seconds = seconds
 
 
 class GitHub:
@@ -96,26 +104,18 @@ class GitHub:
 
     def send(self, method: str, url: str, *, download: bool = False, **options: Any) -> requests.Response:
         """Waits out rate limits. Repeats after a fault too, except a POST: its caller must look before it repeats."""
-        for attempt in range(ATTEMPTS):
-            try:
-                response = self._follow(method, url, download, options)
-            except Unsure as unsure:
-                if unsure.may_repeat:
-                    raise
-                problem: GfxforgeError = unsure
-                wait: float | None = 2.0**attempt
-            else:
-                if response.ok:
-                    return response
-                problem, wait = self._refusal(method, response), _rate_limit_wait(response, attempt)
-                if wait is not None:
-                    later = f"Run this again in {wait / 60:.0f} minutes; nothing is lost."
-                    problem = MachineLacks("GitHub's rate limit is used up.", detail=problem.detail, next_step=later)
-            if wait is None or wait > _LONGEST_WAIT or attempt == ATTEMPTS - 1:
-                break
-            self.progress(f"{problem.message} Trying again in {wait:.0f} s.")
-            self.sleep(wait)
-        raise problem
+        return self.retrying(_may_pass)(self._follow, method, url, download, options)
+
+    def retrying(self, worth_it: Callable[[BaseException], bool]) -> Retrying:
+        """Makes a call again after each error that is `worth_it`."""
+        return Retrying(
+            retry=retry_if_exception(worth_it),
+            stop=stop_after_attempt(ATTEMPTS),
+            wait=_wait,
+            before_sleep=lambda state: self.progress(f"{_error(state)} Trying again in {_wait(state):.0f} s."),
+            sleep=self.sleep,
+            reraise=True,
+        )
 
     def trusts(self, url: str) -> bool:
         """Only the API gets the token, and the upload host beside it: uploads.X for api.X."""
@@ -130,6 +130,8 @@ class GitHub:
                 host = urlsplit(url).netloc.rpartition("@")[2]
                 raise Failed(f"{self.api} pointed to {host}, which gets no token.", next_step="Check --api.")
             response = self._once(method, url, download, dict(options))
+            if not response.ok:
+                raise self._refusal(method, response)
             if not response.is_redirect:
                 return response
             url = urljoin(url, response.headers["location"])
@@ -161,34 +163,46 @@ class GitHub:
             raise Unsure(f"{host} answered {response.status_code}.", next_step=cure, may_repeat=post)
         return response
 
-    def _refusal(self, method: str, response: requests.Response) -> Refused:
-        detail = response.text.replace(self.token, "***") if self.token else response.text
+    def _refusal(self, method: str, response: requests.Response) -> Refused | RateLimited:
+        status, text = response.status_code, response.text.replace(self.token, "***") if self.token else response.text
+        detail, asked = " ".join(text.split())[:500], _wait_asked_for(response)
+        if status == 429 or (status == 403 and (asked is not None or "rate limit" in text.lower())):
+            return RateLimited(detail, asked)
         cures = {
             401: "Set GITHUB_TOKEN to a token that has not expired.",
             403: f"Give the token access to {self.repository}; publishing needs `contents: write`.",
             404: f"Check that {self.repository} exists, and that GITHUB_TOKEN has access to it.",
         }
-        return Refused(
-            f"GitHub answered {response.status_code} to {method} {urlsplit(response.url).path}.",
-            status=response.status_code,
-            detail=" ".join(detail.split())[:500],
-            next_step=cures.get(response.status_code, ""),
-        )
+        message = f"GitHub answered {status} to {method} {urlsplit(response.url).path}."
+        return Refused(message, status=status, detail=detail, next_step=cures.get(status, ""))
 
 
-def _rate_limit_wait(response: requests.Response, attempt: int) -> float | None:
-    """Seconds to wait, by GitHub's documented rules in their order. None if this is no rate limit."""
+def _wait_asked_for(response: requests.Response) -> float | None:
+    """In seconds, by GitHub's documented rules in their order, and by its clock, since ours may be wrong."""
     headers = response.headers
-    if response.status_code not in (403, 429):
-        return None
     with suppress(KeyError, ValueError):
         return max(int(headers["retry-after"]), 0)
-    if headers.get("x-ratelimit-remaining") == "0":
-        with suppress(KeyError, ValueError):
-            # By GitHub's clock, since ours may be wrong.
+    with suppress(KeyError, ValueError):
+        if headers["x-ratelimit-remaining"] == "0":
             now = parsedate_to_datetime(headers["date"]).timestamp() if "date" in headers else time.time()
             return max(int(headers["x-ratelimit-reset"]) - now, 0) + 1
-    return 60 * 2.0**attempt if response.status_code == 429 or "rate limit" in response.text.lower() else None
+    return None
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, RateLimited):
+        return (error.seconds or 0) <= _LONGEST_WAIT
+    return isinstance(error, Unsure) and not error.may_repeat
+
+
+def _error(state: RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
+def _wait(state: RetryCallState) -> float:
+    if not isinstance(error := _error(state), RateLimited):
+        return wait_exponential()(state)
+    return wait_exponential(multiplier=60)(state) if error.seconds is None else error.seconds
 
 
 def _read_api(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from gfxforge.base.errors import BadInput, Failed
-from gfxforge.publish.github import ATTEMPTS, GitHub, Refused, Unsure
+from gfxforge.publish.github import GitHub, Refused, Unsure
 from gfxforge.publish.matrix.site import FILES
 
 # Tells a draft that an interrupted run left from one that a person is still writing.
@@ -31,6 +31,12 @@ def find_release(github: GitHub, tag: str) -> Json | None:
     return github.find(f"releases/tags/{quote(tag)}") or next(drafts, None)
 
 
+def _worth_another_look(error: BaseException) -> bool:
+    """`send` has already repeated all but a POST. A name that is taken means that another run came between."""
+    raced = isinstance(error, Refused) and "already_exists" in error.detail
+    return raced or (isinstance(error, Unsure) and error.may_repeat)
+
+
 @dataclass
 class Publication:
     github: GitHub
@@ -47,17 +53,7 @@ class Publication:
     def publish(self) -> Json:
         if not self.github.token and not self.dry_run:
             raise BadInput("There is no token.", next_step="Set GITHUB_TOKEN to one with `contents: write`.")
-        for attempt in range(ATTEMPTS - 1):
-            try:
-                return self._attempt()
-            except (Unsure, Refused) as problem:
-                # `send` has already repeated all but a POST. A name that is taken means that another run came between.
-                raced = isinstance(problem, Refused) and "already_exists" in problem.detail
-                if not raced and not (isinstance(problem, Unsure) and problem.may_repeat):
-                    raise
-                self.github.progress(f"{problem.message} Looking again in {2**attempt} s.")
-                self.github.sleep(2**attempt)
-        return self._attempt()
+        return self.github.retrying(_worth_another_look)(self._attempt)
 
     def _attempt(self) -> Json:
         release = (find_release(self.github, self.tag) if self.github.token else None) or self._create()
