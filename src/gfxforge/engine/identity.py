@@ -17,6 +17,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from gfxforge.base import paths
+from gfxforge.base.files import write_atomically
 
 # What changes how a container runs. Labels, dates and history do not.
 _RUN_TIME_KEYS = ("Cmd", "Entrypoint", "Env", "ExposedPorts", "StopSignal", "User", "Volumes", "WorkingDir")
@@ -52,9 +53,7 @@ def files_of(layers: Sequence[str], export: Callable[[], AbstractContextManager[
     with export() as chunks:
         entries = list_files(chunks)
     files = Files(_digest(entries), sum(entry["size"] for entry in entries.values()))
-    draft = note.with_suffix(f".{os.getpid()}")
-    draft.write_text(json.dumps(asdict(files)))
-    draft.replace(note)
+    write_atomically(note, json.dumps(asdict(files)).encode(), durable=False)
     return files
 
 

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from gfxforge.base import paths
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import write_atomically
 from gfxforge.evidence.evidence import Evidence, in_order
 from gfxforge.evidence.record import FORMAT, Record
 
@@ -89,23 +90,6 @@ def file_name(record: Record) -> str:
 
 def record_text(record: Record) -> str:
     return record.model_dump_json(indent=1, exclude_defaults=True) + "\n"
-
-
-def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
-    """Readers see the old file or the new one. If `durable`, even after the machine dies, as a GPU can make it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_results(directories: Iterable[str | Path]) -> Loaded:

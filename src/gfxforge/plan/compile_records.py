@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gfxforge.base import paths
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import write_atomically
 from gfxforge.catalog.values import Name, StackName, TargetName
 from gfxforge.plan.recipe import Recipe
 
@@ -55,9 +56,7 @@ def save(record: Compile) -> None:
     digest = hashlib.sha256(record.model_dump_json(exclude={"date"}).encode()).hexdigest()[:12]
     path = own_directory() / f"{record.component}-{record.stack}-{record.arch}-{digest}.json"
     if not path.exists():
-        draft = path.with_suffix(".part")
-        draft.write_text(record.model_dump_json(indent=1) + "\n")
-        draft.replace(path)
+        write_atomically(path, f"{record.model_dump_json(indent=1)}\n".encode())
 
 
 def load_compile_records(directories: Iterable[Path] | None = None) -> list[Compile]:

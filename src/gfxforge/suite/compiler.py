@@ -5,10 +5,9 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from filelock import FileLock
-
 from gfxforge.base import paths
 from gfxforge.base.errors import BadInput, Failed
+from gfxforge.base.files import locked
 from gfxforge.engine import Engine, Image
 from gfxforge.engine.building import Build, BuildFailed
 from gfxforge.evidence.judge import sources, sources_hash
@@ -41,7 +40,7 @@ def compile_suite(
     directory = home / sources_hash()
     parts = {part: _PARTS[part] for part in ("gfxcheck", *extras)}
     parts |= {check.source: check.module(subject.target.name) for check in checks if check.source}
-    with FileLock(home / "lock"):
+    with locked(home):
         wanted = [part for part, made in parts.items() if not _is_there(directory / made)]
         if wanted:
             progress(f"Compiling the suite for {subject.stack.title if subject.stack else subject.name}")

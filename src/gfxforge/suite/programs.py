@@ -4,10 +4,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
-
 from gfxforge.base import labels, paths
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import locked
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Package, ProgramCheck
 from gfxforge.catalog.values import filled
@@ -111,7 +110,7 @@ def program_mounts(engine: Engine, subject: Subject, name: str, program: Program
     arguments = builder.arguments(context, stack)
     home = paths.cache_dir("upstream")
     directory = home / f"{stack.name}-{arguments['INPUTS'][-16:]}"
-    with FileLock(home / "lock"):
+    with locked(home):
         if not directory.exists():
             say(f"Fetching {tests.name}")
             with tempfile.TemporaryDirectory(dir=home) as scratch:

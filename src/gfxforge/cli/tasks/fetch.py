@@ -3,10 +3,10 @@
 import json
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import write_atomically
 from gfxforge.cli.flags.publishing import FetchFlags
 from gfxforge.cli.output import Output
 from gfxforge.evidence import Results
-from gfxforge.evidence.store import write_atomically
 from gfxforge.publish.fetch import fetch_latest, fetch_tag
 from gfxforge.publish.github import GitHub
 from gfxforge.tools.workflow.outputs import set_outputs

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import Task
 from gfxforge.catalog import load_catalog
 from gfxforge.cli.flags.checking import ValidateFlags
@@ -13,7 +14,6 @@ from gfxforge.cli.runs import run_selected
 from gfxforge.cli.suite_options import read_options
 from gfxforge.evidence.junit import junit_xml
 from gfxforge.evidence.report import Run
-from gfxforge.evidence.store import write_atomically
 from gfxforge.suite.checks import Check, all_checks
 
 

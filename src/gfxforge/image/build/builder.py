@@ -1,13 +1,12 @@
 """Builds a stack's images, unless nothing that goes into them has changed."""
 
-import fcntl
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from gfxforge.base import checkout, labels, paths
 from gfxforge.base.errors import MachineLacks
+from gfxforge.base.files import locked
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack
 from gfxforge.engine import Engine, Image
@@ -56,16 +55,9 @@ class Builder:
         with self.turn(f"base-{stack.base}"):
             return ensure_base(self.engine, self.catalog.bases[stack.base], self.mirror, self.progress)
 
-    @contextmanager
-    def turn(self, name: str) -> Iterator[None]:
+    def turn(self, name: str) -> AbstractContextManager[None]:
         """Two runs that want the same image take turns, and the second finds it done."""
-        with (paths.cache_dir("locks") / f"{name}.lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                with self.progress.step(f"Wait for another build of {name}"):
-                    fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
+        return locked(paths.cache_dir("locks", name), lambda: self.progress.step(f"Wait for another build of {name}"))
 
     def _check_machine(self, needed_bytes: int) -> None:
         machine = self.engine.facts.architecture

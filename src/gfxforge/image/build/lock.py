@@ -1,8 +1,6 @@
 """The lock file: all that each cell downloads, exactly, so that a later build can refuse anything else."""
 
-import fcntl
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import locked, write_atomically
 from gfxforge.base.textfile import read_text
 from gfxforge.catalog.model import Stack
 from gfxforge.image.build.builder import Builder
@@ -52,10 +51,8 @@ class Lock(BaseModel):
     cells: dict[str, Inputs] = Field(default_factory=dict)
 
     def write(self, path: Path) -> None:
-        draft = path.with_name(f".{path.name}.part")
         self.cells = dict(sorted(self.cells.items()))
-        draft.write_text(self.model_dump_json(indent=1) + "\n")
-        draft.replace(path)
+        write_atomically(path, f"{self.model_dump_json(indent=1)}\n".encode())
 
 
 def read_lock(path: Path) -> Lock:
@@ -79,14 +76,10 @@ def read_lock(path: Path) -> Lock:
 
 def update_lock(path: Path, cell_id: str, inputs: Inputs) -> list[str]:
     """Returns what changed. Runs take turns, so that none writes over another's cell."""
-    directory = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(directory, fcntl.LOCK_EX)
+    with locked(path.parent):
         lock = read_lock(path) if path.exists() else Lock(format=1)
         before, lock.cells[cell_id] = lock.cells.get(cell_id), inputs
         lock.write(path)
-    finally:
-        os.close(directory)
     return inputs.drift_from(before) if before else []
 
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import write_atomically
 from gfxforge.evidence.archive import ARCHIVE_NAME, pack
 from gfxforge.evidence.record import record_schema
-from gfxforge.evidence.store import write_atomically
 from gfxforge.publish.matrix.badges import badges
 from gfxforge.publish.matrix.document import to_json
 from gfxforge.publish.matrix.markdown import to_markdown

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 from gfxforge import __version__
 from gfxforge.base import paths
 from gfxforge.base.errors import MachineLacks
+from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import RUNGS
 from gfxforge.evidence import Results
-from gfxforge.evidence.store import write_atomically
 from gfxforge.host import choose_gpus, read_host
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.selection import modes_of, only_one, select_images

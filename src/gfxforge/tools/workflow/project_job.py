@@ -8,10 +8,10 @@ from typing import Any
 
 from gfxforge.base import paths
 from gfxforge.base.errors import Failed, GfxforgeError
+from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import RUNGS, Status, Task
 from gfxforge.engine import Engine
 from gfxforge.evidence.report import Run
-from gfxforge.evidence.store import write_atomically
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.build.sdk import build_sdk
