@@ -84,9 +84,10 @@ def _neighbours(name):
 def survives(catalog, sound, name, data):
     """Inspects a file among sound neighbours, and cuts it. It may be refused; nothing else may be raised."""
     from gfxforge.base.errors import BadInput
-    from gfxforge.binaries import bundle, cut_library, tensile
+    from gfxforge.binaries.cut import library
     from gfxforge.binaries.errors import FormatError
-    from gfxforge.binaries.region import Region
+    from gfxforge.binaries.formats import bundle, tensile
+    from gfxforge.binaries.formats.region import Region
     from gfxforge.binaries.targets import TargetId
     from gfxforge.inspect.inner import Nesting
     from gfxforge.inspect.inputs import inspect_members
@@ -114,7 +115,7 @@ def survives(catalog, sound, name, data):
         )
     with contextlib.suppress(FormatError):
         if name.startswith("lib"):
-            cut_library.cut_library(region, "gfx803", io.BytesIO())
+            library.cut_library(region, "gfx803", io.BytesIO())
         elif name.endswith(".co"):
             for each in bundle.read_bundles(region):
                 bundle.write_cut(each, "gfx803", io.BytesIO())
@@ -127,7 +128,7 @@ def fuzz():
     import atheris
 
     with atheris.instrument_imports(include=["gfxforge"]):
-        import gfxforge.binaries.cut_library
+        import gfxforge.binaries.cut.library
         import gfxforge.inspect
 
     catalog = gfxforge.catalog.load_catalog()

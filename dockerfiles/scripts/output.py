@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from binaries.audit import audit
-from binaries.contents import targets_in
-from binaries.cut_tree import cut_tree
+from binaries.cut.audit import audit
+from binaries.cut.relabel import Pair, relabel_tree
+from binaries.cut.tree import cut_tree
 from binaries.errors import Refusal
-from binaries.region import open_region
-from binaries.relabel import Pair, relabel_tree
+from binaries.formats.contents import targets_in
+from binaries.formats.region import open_region
 
 LICENCES = "usr/share/doc/gfxforge-*/**/*"
 

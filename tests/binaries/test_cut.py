@@ -35,8 +35,8 @@ from device_code import (
     write,
 )
 from gfxforge.base import paths
-from gfxforge.binaries.audit import audit
-from gfxforge.binaries.cut_tree import cut_tree
+from gfxforge.binaries.cut.audit import audit
+from gfxforge.binaries.cut.tree import cut_tree
 from gfxforge.binaries.errors import Refusal
 from gfxforge.inspect import inspect_path
 

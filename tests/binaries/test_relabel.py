@@ -12,8 +12,8 @@ import zstandard
 
 import device_code as made
 from gfxforge.binaries.__main__ import main
-from gfxforge.binaries.contents import bundles_in
-from gfxforge.binaries.region import open_region
+from gfxforge.binaries.formats.contents import bundles_in
+from gfxforge.binaries.formats.region import open_region
 from support import gfxforge_json
 
 GIVER, TAKER = "gfx1030", "gfx1031"

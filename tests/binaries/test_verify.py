@@ -7,7 +7,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from device_code import write
-from gfxforge.binaries.cut_tree import cut_tree
+from gfxforge.binaries.cut.tree import cut_tree
 from gfxforge.inspect import inspect_path
 from rocm4_wheel import rocm4_libraries
 

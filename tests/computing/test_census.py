@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 
 from gfxforge.base import paths
-from gfxforge.binaries.contents import HEAD_SIZE, ContentType, bundles_in, kind_of
-from gfxforge.binaries.region import Region
+from gfxforge.binaries.formats.contents import HEAD_SIZE, ContentType, bundles_in, kind_of
+from gfxforge.binaries.formats.region import Region
 from support import build_image
 
 pytestmark = pytest.mark.slow

@@ -47,21 +47,21 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _cut(options: argparse.Namespace) -> None:
-    from .cut_tree import cut_tree
+    from .cut.tree import cut_tree
 
     report = cut_tree(options.source, options.destination, options.giver or options.arch, no_asm=options.no_asm)
     if options.add_barriers:
-        from .barriers import add_barriers
+        from .patches.barriers import add_barriers
 
         print(f"added a barrier to {add_barriers(options.destination, report.arch)} kernels")
     if options.giver:
-        from .relabel import Pair, relabel_tree
+        from .cut.relabel import Pair, relabel_tree
 
         count = relabel_tree(options.destination, Pair(options.giver, options.arch))
         report.arch = options.arch
         print(f"relabelled {count} code objects of {options.giver}")
     if options.repair:
-        from .repair import repair_tree
+        from .patches.repair import repair_tree
 
         print(f"repaired {len(repair_tree(options.destination))} Tensile kernels")
     if options.report:
@@ -75,7 +75,7 @@ def _cut(options: argparse.Namespace) -> None:
 
 
 def _verify(options: argparse.Namespace) -> None:
-    from .verify import verify
+    from .cut.verify import verify
 
     verified, faults = verify(options.root, options.arch, options.original, only=options.only)
     for line in verified:
@@ -84,7 +84,7 @@ def _verify(options: argparse.Namespace) -> None:
 
 
 def _audit(options: argparse.Namespace) -> None:
-    from .audit import audit
+    from .cut.audit import audit
 
     count, faults = audit(options.root, options.arch, only=options.only)
     _fail_on(faults, f"not everything is cut down to {options.arch}")

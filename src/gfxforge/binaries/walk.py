@@ -5,8 +5,8 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from .contents import HEAD_SIZE, ContentType, kind_of
 from .errors import Refusal
+from .formats.contents import HEAD_SIZE, ContentType, kind_of
 
 
 def regular_files(root: Path, skip: Path | None = None) -> Iterator[Path]:

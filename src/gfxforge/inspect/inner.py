@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from gfxforge.base.errors import BadInput
 from gfxforge.binaries.errors import FormatError
-from gfxforge.binaries.region import Region
+from gfxforge.binaries.formats.region import Region
 from gfxforge.catalog.issues import Severity
 from gfxforge.inspect.findings import Finding, Rule, counted, some
 from gfxforge.inspect.inspection import Inspection

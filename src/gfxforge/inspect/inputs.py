@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from gfxforge.base import labels
 from gfxforge.base.errors import BadInput
-from gfxforge.binaries.region import open_region
+from gfxforge.binaries.formats.region import open_region
 from gfxforge.binaries.targets import TargetId, processor_in_name
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import processor_of_override

@@ -15,9 +15,9 @@ from functools import partial
 from typing import IO, cast
 
 from gfxforge.base.errors import BadInput
-from gfxforge.binaries import compression, contents
 from gfxforge.binaries.errors import FormatError, NotUnderstood, OverLimit
-from gfxforge.binaries.region import CHUNK, Reader, Region, Spool
+from gfxforge.binaries.formats import compression, contents
+from gfxforge.binaries.formats.region import CHUNK, Reader, Region, Spool
 from gfxforge.inspect.reading.limits import MAX_ARCHIVE_HEADER, MAX_XZ_MEMORY, MAX_ZIP_DIRECTORY, Budget
 from gfxforge.inspect.reading.members import Link, Member, Private, RegularFile
 from gfxforge.inspect.reading.scan import INDEX_NAME

@@ -3,10 +3,11 @@
 import struct
 from collections.abc import Iterator
 
-from gfxforge.binaries import code_object, elf, mapping
 from gfxforge.binaries.errors import FormatError
-from gfxforge.binaries.kernels import read_kernels, with_code
-from gfxforge.binaries.region import align_up
+from gfxforge.binaries.formats import code_object, elf
+from gfxforge.binaries.formats.kernels import read_kernels, with_code
+from gfxforge.binaries.formats.region import align_up
+from gfxforge.binaries.patches import workgroup_mapping
 from gfxforge.inspect.reading.limits import Budget
 
 _SHT_NOTE = 7
@@ -27,7 +28,7 @@ def check_kernels(parsed: elf.Elf, budget: Budget) -> int:
     kernels = list(read_kernels(parsed))
     if kernels and not any(_metadata_notes(parsed)):
         raise FormatError("a code object has kernels, but no metadata note that describes them")
-    affected = code_object.target_of(parsed.header).processor == mapping.PROCESSOR
+    affected = code_object.target_of(parsed.header).processor == workgroup_mapping.PROCESSOR
     wrong = 0
     for kernel, code in with_code(parsed, kernels):
         searched = affected and kernel.name.startswith("Cijk_")
@@ -35,7 +36,7 @@ def check_kernels(parsed: elf.Elf, budget: Budget) -> int:
         budget.spend(len(start))
         if not any(start[:64]):
             raise FormatError(f"the code of the kernel {kernel.name:.60} is zeros")
-        wrong += searched and mapping.find_overwrite(start) is not None
+        wrong += searched and workgroup_mapping.find_overwrite(start) is not None
     return wrong
 
 

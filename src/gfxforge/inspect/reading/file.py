@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from gfxforge.binaries.errors import FormatError
-from gfxforge.binaries.region import Region
+from gfxforge.binaries.formats.region import Region
 from gfxforge.binaries.targets import TargetId
 from gfxforge.inspect.reading.indexes import Index
 from gfxforge.inspect.reading.linkage import Linkage

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gfxforge.binaries import compression, packed, tensile
 from gfxforge.binaries.errors import FormatError, OverLimit
-from gfxforge.binaries.region import Region, Spool, scratch_file
+from gfxforge.binaries.formats import compression, packed, tensile
+from gfxforge.binaries.formats.region import Region, Spool, scratch_file
 from gfxforge.binaries.targets import serves
 from gfxforge.inspect.reading import yaml_index
 from gfxforge.inspect.reading.limits import MAX_NAME_BYTES, Budget, within_memory

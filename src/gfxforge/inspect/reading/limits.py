@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gfxforge.binaries.errors import OverLimit
-from gfxforge.binaries.region import Region
+from gfxforge.binaries.formats.region import Region
 
 MAX_FILES = 1_000_000
 MAX_PATH_BYTES = 96 << 20

@@ -4,9 +4,9 @@ import struct
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
-from gfxforge.binaries import elf
 from gfxforge.binaries.errors import OverLimit
-from gfxforge.binaries.region import Region
+from gfxforge.binaries.formats import elf
+from gfxforge.binaries.formats.region import Region
 from gfxforge.inspect.reading.name_store import NameStore, bounded
 
 _SHT_DYNAMIC, _SHT_VERDEF, _SHT_VERNEED, _SHT_VERSYM = 6, 0x6FFFFFFD, 0x6FFFFFFE, 0x6FFFFFFF

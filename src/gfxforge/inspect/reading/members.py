@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gfxforge.binaries.region import Region, open_region
+from gfxforge.binaries.formats.region import Region, open_region
 from gfxforge.inspect.reading.limits import Budget
 
 _KERNEL_DIRECTORIES = ("/proc", "/sys", "/dev")

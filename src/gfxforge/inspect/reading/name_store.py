@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gfxforge.binaries.errors import OverLimit
-from gfxforge.binaries.region import Region, scratch_file
+from gfxforge.binaries.formats.region import Region, scratch_file
 from gfxforge.inspect.reading.limits import MAX_NAME_BYTES
 
 

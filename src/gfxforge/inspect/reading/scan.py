@@ -5,9 +5,9 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from gfxforge.binaries import bundle, code_object, compression, contents, elf, kpack, packed, tensile
 from gfxforge.binaries.errors import FormatError, NotUnderstood, OverLimit
-from gfxforge.binaries.region import MAX_READ, Region, Spool
+from gfxforge.binaries.formats import bundle, code_object, compression, contents, elf, kpack, packed, tensile
+from gfxforge.binaries.formats.region import MAX_READ, Region, Spool
 from gfxforge.binaries.targets import SPIRV, TargetId, is_named_for_another
 from gfxforge.inspect.reading import indexes
 from gfxforge.inspect.reading.code_objects import check_kernels

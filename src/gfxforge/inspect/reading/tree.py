@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from gfxforge.base.errors import BadInput
-from gfxforge.binaries.region import Region
+from gfxforge.binaries.formats.region import Region
 from gfxforge.inspect.reading.file import File
 from gfxforge.inspect.reading.limits import MAX_FILES, MAX_PATH_BYTES, Budget
 from gfxforge.inspect.reading.members import Link, Member, Private, Unreadable

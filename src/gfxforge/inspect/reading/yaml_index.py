@@ -9,7 +9,7 @@ import msgpack
 import yaml
 
 from gfxforge.binaries.errors import FormatError, OverLimit
-from gfxforge.binaries.region import Reader, Region
+from gfxforge.binaries.formats.region import Reader, Region
 from gfxforge.inspect.reading.limits import Budget
 
 _ARRAY_32, _MAP_32 = b"\xdd", b"\xdf"

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from gfxforge.binaries import tensile
+from gfxforge.binaries.formats import tensile
 from gfxforge.binaries.targets import TargetId, is_named_for_another
 from gfxforge.catalog.issues import Severity
 from gfxforge.inspect.findings import REINSTALL, Finding, Rule, counted, some

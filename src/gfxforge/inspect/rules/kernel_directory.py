@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from gfxforge.binaries import tensile
+from gfxforge.binaries.formats import tensile
 from gfxforge.binaries.targets import processor_in_name
 from gfxforge.inspect.reading.file import LOOSE_KINDS, File
 from gfxforge.inspect.reading.tree import FileTree, InputKind

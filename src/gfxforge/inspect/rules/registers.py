@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gfxforge.binaries.mapping import PROCESSOR
+from gfxforge.binaries.patches.workgroup_mapping import PROCESSOR
 from gfxforge.catalog.issues import Severity
 from gfxforge.inspect.findings import Finding, Rule, counted
 from gfxforge.inspect.reading.file import File

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from .errors import FormatError, OverLimit
+from ..errors import FormatError, OverLimit
 
 CHUNK = 1 << 20
 MAX_READ = 96 << 20

@@ -11,9 +11,9 @@ from typing import Any
 
 import msgpack
 
-from . import packed, tensile
-from .errors import NotUnderstood
-from .region import open_region
+from ..errors import NotUnderstood
+from ..formats import packed, tensile
+from ..formats.region import open_region
 
 _ALWAYS = {"type": "TruePred"}
 

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from . import bundle, elf
+from ..errors import FormatError, Refusal
+from ..formats import bundle, elf
+from ..formats.contents import ContentType
+from ..formats.kernels import Kernel, read_kernels, with_code
+from ..formats.region import Region
+from ..formats.rewrite import rewrite_bundles
+from ..walk import kind_of_file, regular_files
 from .barrier_sites import FILES, Listing, site_finder
-from .contents import ContentType
 from .disassembler import Disassembler, undecoded
-from .errors import FormatError, Refusal
-from .kernels import Kernel, read_kernels, with_code
-from .region import Region
-from .rewrite import rewrite_bundles
-from .walk import kind_of_file, regular_files
 
 _LISTS = Path("usr/share/gfxforge/added-barriers")
 _FORMAT = 1

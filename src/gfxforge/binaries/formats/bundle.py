@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
+from ..errors import FormatError, NotUnderstood, OverLimit
+from ..targets import TargetId
 from . import compression
-from .errors import FormatError, NotUnderstood, OverLimit
 from .region import Region, Spool, align_up, pad_to
-from .targets import TargetId
 
 PLAIN_MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
@@ -47,6 +47,20 @@ class Compression:
     method: int
     plain_size: int
     spool: Spool
+
+    @property
+    def is_zstd(self) -> bool:
+        return self.method == _ZSTD
+
+    @property
+    def header_size(self) -> int:
+        return _COMPRESSED_START.size + _COMPRESSED_SIZES[self.version].size
+
+    def header(self, total_size: int, plain_size: int, md5: bytes) -> bytes:
+        """For other content in the same form. comgr's cache goes by the hash, so it must be the new content's."""
+        sizes = (plain_size,) if self.version == 1 else (total_size, plain_size)
+        start = _COMPRESSED_START.pack(COMPRESSED_MAGIC, self.version, self.method)
+        return start + _COMPRESSED_SIZES[self.version].pack(*sizes, md5[:8])
 
     def check_complete(self) -> None:
         size = self.spool.whole().size
@@ -174,13 +188,10 @@ def _write_compressed(entries: Sequence[BundleEntry], form: Compression, out: IO
     for chunk in _plain_chunks(entries):
         digest.update(chunk)
         size += len(chunk)
-    layout = _COMPRESSED_SIZES[form.version]
     start = out.tell()
-    pad_to(out, start + _COMPRESSED_START.size + layout.size)
-    compression.compress(_plain_chunks(entries), size, out, zstd=form.method == _ZSTD)
+    pad_to(out, start + form.header_size)
+    compression.compress(_plain_chunks(entries), size, out, zstd=form.is_zstd)
     end = out.tell()
-    sizes = (size,) if form.version == 1 else (end - start, size)
     out.seek(start)
-    out.write(_COMPRESSED_START.pack(COMPRESSED_MAGIC, form.version, form.method))
-    out.write(layout.pack(*sizes, digest.digest()[:8]))
+    out.write(form.header(end - start, size, digest.digest()))
     out.seek(end)

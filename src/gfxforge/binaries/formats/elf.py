@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from .errors import FormatError, NotUnderstood, OverLimit
+from ..errors import FormatError, NotUnderstood, OverLimit
 from .region import Region
 
 MAGIC = b"\x7fELF"

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from ..errors import Refusal
+from ..formats.kernels import Kernel
 from .disassembler import Disassembler, Instruction, undecoded
-from .errors import Refusal
-from .kernels import Kernel
 
 _WORK_ITEM_IDS = {0, 1, 2}
 _LONG_JUMP = re.compile(

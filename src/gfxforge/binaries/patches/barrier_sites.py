@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from itertools import takewhile
 
+from ..errors import Refusal
 from .disassembler import Instruction
-from .errors import Refusal
 
 # By offset in the kernel.
 Listing = dict[int, Instruction]

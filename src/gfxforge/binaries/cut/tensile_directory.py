@@ -9,10 +9,10 @@ from typing import Any
 
 import msgpack
 
-from . import packed, tensile
-from .errors import FormatError, NotUnderstood, Refusal
-from .region import Region, open_region
-from .targets import is_named_for_another, processor_in_name
+from ..errors import FormatError, NotUnderstood, Refusal
+from ..formats import packed, tensile
+from ..formats.region import Region, open_region
+from ..targets import is_named_for_another, processor_in_name
 
 
 @dataclass

@@ -2,16 +2,15 @@
 
 import hashlib
 import io
-import struct
 import zlib
 from collections.abc import Callable
 from typing import IO
 
 import zstandard
 
+from ..errors import NotUnderstood
 from . import bundle, contents
 from .contents import ContentType
-from .errors import NotUnderstood
 from .region import Region, align_up
 
 _ZSTD_LEVELS = (6, 12, 19)
@@ -32,7 +31,7 @@ def rewrite_bundles(file: IO[bytes], kind: ContentType, change: Callable[[bundle
         plain = io.BytesIO(b"".join(each.compression.spool.whole().chunks()))
         (inner,) = bundle.read_bundles(Region.of_bytes(plain.getvalue()))
         if changed := change(inner, plain):
-            packed = _compressed(plain.getvalue(), each, None if is_last_in_file else room - start)
+            packed = _compressed(plain.getvalue(), each.compression, None if is_last_in_file else room - start)
             file.seek(start)
             file.write(packed.ljust(end - start, b"\0"))
             if is_last_in_file:
@@ -41,16 +40,11 @@ def rewrite_bundles(file: IO[bytes], kind: ContentType, change: Callable[[bundle
     return count
 
 
-def _compressed(plain: bytes, like: bundle.Bundle, room: int | None) -> bytes:
-    assert like.compression
-    version, is_zstd = like.compression.version, like.compression.method == 1
-    sizes = struct.Struct({1: "<I", 2: "<II", 3: "<QQ"}[version])
-    # comgr's cache goes by this hash, so it must not stay the giver's.
-    digest = hashlib.md5(plain, usedforsecurity=False).digest()[:8]
+def _compressed(plain: bytes, form: bundle.Compression, room: int | None) -> bytes:
+    digest = hashlib.md5(plain, usedforsecurity=False).digest()
     for level in _ZSTD_LEVELS:
-        data = zstandard.compress(plain, level) if is_zstd else zlib.compress(plain, 9)
-        total = 8 + sizes.size + len(digest) + len(data)
+        data = zstandard.compress(plain, level) if form.is_zstd else zlib.compress(plain, 9)
+        total = form.header_size + len(data)
         if room is None or total <= room:
-            stated = sizes.pack(len(plain)) if version == 1 else sizes.pack(total, len(plain))
-            return like.stored.head(8) + stated + digest + data
+            return form.header(total, len(plain), digest) + data
     raise NotUnderstood("a compressed bundle no longer fits its place")

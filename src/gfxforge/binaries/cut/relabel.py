@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from . import bundle, code_object, elf, tensile
-from .contents import ContentType
-from .errors import FormatError, NotUnderstood, Refusal
-from .region import Region
+from ..errors import FormatError, NotUnderstood, Refusal
+from ..formats import bundle, code_object, elf, tensile
+from ..formats.contents import ContentType
+from ..formats.region import Region
+from ..formats.rewrite import rewrite_bundles
+from ..targets import PROCESSORS, processor_in_name
+from ..walk import kind_of_file, regular_files
 from .relabel_tensile import relabelled_index
-from .rewrite import rewrite_bundles
-from .targets import PROCESSORS, processor_in_name
-from .walk import kind_of_file, regular_files
 
 _MACHINE_IN_HEADER = 48
 _SHT_NOTE = 7

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..errors import FormatError
 from . import elf
-from .errors import FormatError
 from .region import Region
 
 # The entry point, from the descriptor's own address, and the first word that sets up a wave.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ctypes import CFUNCTYPE, byref, c_char_p, c_uint64, c_void_p
 from dataclasses import dataclass
 
-from .comgr import Comgr
-from .errors import Refusal
+from ..comgr import Comgr
+from ..errors import Refusal
 
 _VOP3 = 0b110100
 _BRANCH = re.compile(r"s_(?:branch|cbranch_(?:scc[01]|vccn?z|execn?z)) (-?\d+)")

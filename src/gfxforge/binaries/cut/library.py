@@ -8,10 +8,10 @@ into the freed space, so that no other entry has to make way.
 import struct
 from typing import IO, NamedTuple
 
-from . import bundle, elf
-from .contents import FATBIN_SECTION, WRAPPER_SECTION
-from .errors import NotUnderstood
-from .region import Region, align_up, pad_to
+from ..errors import NotUnderstood
+from ..formats import bundle, elf
+from ..formats.contents import FATBIN_SECTION, WRAPPER_SECTION
+from ..formats.region import Region, align_up, pad_to
 
 WRAPPER = struct.Struct("<IIQQ")
 WRAPPER_MAGIC = 0x48495046

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import bundle, contents
-from .contents import ContentType
-from .cut_library import cut_library
-from .cut_tensile import TensilePlan, plan_directory
-from .errors import FormatError, NotUnderstood, Refusal
-from .region import Region, align_up, open_region, pad_to
+from ..errors import FormatError, NotUnderstood, Refusal
+from ..formats import bundle, contents
+from ..formats.contents import ContentType
+from ..formats.region import Region, align_up, open_region, pad_to
+from .library import cut_library
+from .tensile_directory import TensilePlan, plan_directory
 
 REPORT_FORMAT = 1
 _WORTH_LINKING = 1 << 16

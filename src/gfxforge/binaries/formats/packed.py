@@ -6,7 +6,7 @@ from typing import Any
 
 import msgpack
 
-from .errors import FormatError, OverLimit
+from ..errors import FormatError, OverLimit
 from .region import Reader, Region
 
 _MAX_ITEMS = 1 << 20

@@ -6,7 +6,7 @@ from typing import IO, cast
 
 import zstandard
 
-from .errors import FormatError, OverLimit
+from ..errors import FormatError, OverLimit
 from .region import CHUNK, Reader, Region
 
 MAX_DECOMPRESSED = 4 << 30

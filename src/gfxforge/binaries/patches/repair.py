@@ -7,13 +7,14 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from . import code_object, elf, mapping
+from ..errors import FormatError, Refusal
+from ..formats import code_object, elf
+from ..formats.kernels import Kernel, read_kernels, with_code
+from ..formats.region import Region
+from ..walk import regular_files
+from . import workgroup_mapping
 from .disassembler import Disassembler
-from .errors import FormatError, Refusal
 from .free_registers import free_registers
-from .kernels import Kernel, read_kernels, with_code
-from .region import Region
-from .walk import regular_files
 
 LIST = Path("usr/share/gfxforge/repaired-kernels.json")
 _FORMAT = 1
@@ -24,7 +25,7 @@ _STRAIGHT = re.compile(r"v_(mov_b32|mul_(hi|lo)_u32|readfirstlane_b32)|s_(lshr|m
 
 def repair_tree(root: Path) -> list[dict[str, Any]]:
     """Repairs every file or none, and leaves the list of the mended kernels in the tree."""
-    llvm = Disassembler(mapping.PROCESSOR)
+    llvm = Disassembler(workgroup_mapping.PROCESSOR)
     repaired = {}
     listed: list[dict[str, Any]] = []
     for path in regular_files(root):
@@ -49,15 +50,15 @@ def repair_code_object(data: bytes, llvm: Disassembler) -> tuple[bytes, list[dic
     if not code_object.is_code_object(data):
         raise Refusal("it is not a bare code object")
     parsed = elf.Elf(Region.of_bytes(data))
-    if (target := code_object.target_of(parsed.header)).processor != mapping.PROCESSOR:
+    if (target := code_object.target_of(parsed.header)).processor != workgroup_mapping.PROCESSOR:
         raise Refusal(f"its code is for {target}")
     out, listed = bytearray(data), []
     for kernel, region in with_code(parsed, list(read_kernels(parsed))):
         code = region.read()
         try:
-            if (start := mapping.find_overwrite(code)) is not None:
+            if (start := workgroup_mapping.find_overwrite(code)) is not None:
                 registers, mended = _mend(kernel, code, start, llvm)
-                out[region.start + start : region.start + start + mapping.SIZE] = mended
+                out[region.start + start : region.start + start + workgroup_mapping.SIZE] = mended
                 listed.append({"name": kernel.name, "address": kernel.entry + start, "registers": registers})
             elif _MAPPED.search(kernel.name):
                 raise Refusal("its workgroup mapping is not the one that is known")
@@ -67,13 +68,13 @@ def repair_code_object(data: bytes, llvm: Disassembler) -> tuple[bytes, list[dic
 
 
 def _mend(kernel: Kernel, code: bytes, start: int, llvm: Disassembler) -> tuple[list[int], bytes]:
-    registers = free_registers(kernel, code, start, start + mapping.SIZE, llvm)[:2]
+    registers = free_registers(kernel, code, start, start + workgroup_mapping.SIZE, llvm)[:2]
     if len(registers) < 2:
         raise Refusal("no two registers are free")
     factor, product = registers
-    before = code[start : start + mapping.SIZE]
+    before = code[start : start + workgroup_mapping.SIZE]
     after = bytearray(before)
-    for offset in mapping.MULTIPLICATIONS:
+    for offset in workgroup_mapping.MULTIPLICATIONS:
         # Each field holds 0 or 1 now, so adding the difference names the new register.
         steps = (factor << 17, *(product - 1, factor, product - 1) * 2)
         words = _MULTIPLICATION.unpack_from(before, offset)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
+from ..errors import FormatError
+from ..targets import TargetId
 from . import bundle, code_object, elf, kpack
-from .errors import FormatError
 from .region import Region
-from .targets import TargetId
 
 HEAD_SIZE = 24
 FATBIN_SECTION = ".hip_fatbin"

@@ -3,11 +3,11 @@
 from collections.abc import Container
 from pathlib import Path
 
-from . import contents, tensile
-from .errors import FormatError
-from .region import open_region
-from .targets import is_named_for_another, processor_in_name
-from .walk import kind_of_file, regular_files
+from ..errors import FormatError
+from ..formats import contents, tensile
+from ..formats.region import open_region
+from ..targets import is_named_for_another, processor_in_name
+from ..walk import kind_of_file, regular_files
 
 
 def audit(root: Path, processor: str, *, only: Container[Path] | None = None) -> tuple[int, list[str]]:

@@ -19,11 +19,11 @@ from typing import Any
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
-from .bundle import ALIGNMENT
-from .comgr import Comgr
-from .contents import FATBIN_SECTION, WRAPPER_SECTION, ContentType
-from .errors import Refusal
-from .walk import kind_of_file, regular_files
+from ..comgr import Comgr
+from ..errors import Refusal
+from ..formats.bundle import ALIGNMENT
+from ..formats.contents import FATBIN_SECTION, WRAPPER_SECTION, ContentType
+from ..walk import kind_of_file, regular_files
 
 _WRAPPER = struct.Struct("<4sIQQ")
 _RTLD_DI_LINKMAP = 2

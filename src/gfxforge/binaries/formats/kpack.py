@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import FormatError, NotUnderstood, OverLimit
+from ..targets import TargetId
 from . import compression
-from .errors import FormatError, NotUnderstood, OverLimit
 from .packed import unpack_map
 from .region import Region, Spool
-from .targets import TargetId
 
 MAGIC = b"KPAK"
 _HEADER = struct.Struct("<4sIQ")

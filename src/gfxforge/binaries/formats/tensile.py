@@ -13,10 +13,10 @@ from typing import IO, Any
 
 import msgpack
 
+from ..errors import FormatError, OverLimit
+from ..targets import serves
 from . import compression, packed
-from .errors import FormatError, OverLimit
 from .region import Region, Spool
-from .targets import serves
 
 MASTER_NAME = re.compile(r"TensileLibrary(_lazy)?(_gfx[^_.]+)?\.(dat|yaml)(\.zlib)?")
 DATA_NAME = re.compile(r"(Tensile.*|hipblasltExtOpLibrary.*)\.(dat|yaml)(\.zlib)?")

@@ -1,8 +1,8 @@
 """AMDGPU code objects: the ELF files that a GPU runs."""
 
+from ..errors import FormatError, NotUnderstood
+from ..targets import PROCESSORS, TargetId
 from . import elf
-from .errors import FormatError, NotUnderstood
-from .targets import PROCESSORS, TargetId
 
 _OSABI_HSA = 64
 _MODES = {2: False, 3: True}  # 0 is "unsupported" and 1 is "any"

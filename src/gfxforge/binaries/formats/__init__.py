@@ -1,0 +1,1 @@
+"""The files that hold device code, and how to read them."""

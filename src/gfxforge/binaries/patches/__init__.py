@@ -1,0 +1,1 @@
+"""Mends known faults in a tree, with no compiler. `apply.py` lists the kinds."""
