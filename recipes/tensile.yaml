@@ -7,20 +7,18 @@ variants:
     compiled:
       - {vendor: amd, rocm: "<5", reason: "host-off is compared with it, and must differ in nothing else"}
   - name: repaired
-    meaning: with the assembly kernels that overwrite their own registers mended
+    meaning: with the assembly kernels' known faults mended
     from_packages: true
     compiled:
       - {vendor: amd, reason: the repair was never tried on AMD's kernels}
     limits:
       - except_targets: [gfx803]
-        reason: --tensile repaired mends a fault of gfx803's kernels, which those of {arch} do not have
+        reason: --tensile repaired mends faults of gfx803's kernels, which those of {arch} do not have
         instead: Use --tensile full.
-      - stacks: [trixie]
-        reason: the kernels of rocBLAS 5.5.1 do not have the fault that --tensile repaired mends
-        instead: Use --tensile full, or --rocm 6.4.
   - name: no-asm
     meaning: without Tensile's assembly kernels
     from_packages: true
+    drops_assembly: true
     compiled:
       - {vendor: amd, rocm: "<4", reason: the package's kernels have no index that can be rewritten}
       - {vendor: amd, rocm: ">=7.14", reason: packages that are made for one target are not cut}

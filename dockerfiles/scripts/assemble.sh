@@ -6,6 +6,7 @@
 [ ! -d /gfxforge/debs ] || find /gfxforge/debs -name '*.deb' | sort | xargs -r dpkg --install
 
 ours=$(dpkg-query --show --showformat='${Package}\n' | sed -n 's/^gfxforge-//p')
+rm -f /etc/apt/preferences.d/gfxforge-repacked
 for name in $ours; do
     echo "gfxforge-$name hold" | dpkg --set-selections
     printf 'Package: %s\nPin: version *\nPin-Priority: -1\n\n' "$name" >>/etc/apt/preferences.d/gfxforge-repacked

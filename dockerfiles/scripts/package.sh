@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks what a recipe made, and packs it as /out/NAME.deb. It may take the place of one of the stack's packages.
+# Checks what a recipe made, mends it, and packs it as /out/NAME.deb. It may take the place of one of the stack's packages.
 #
 #   package.sh NAME REPLACED[=VERSION] DROPPED_DEPENDS HEADER_PACKAGES RUN_PACKAGES OPTION_OF_OUTPUT.PY...
 # shellcheck source=common.sh
@@ -11,6 +11,7 @@ name=$1 replaced=$2 dropped_depends=$3 headers=$4 run_packages=$5
 shift 5
 tree=/tmp/tree
 /gfxforge/tools/python /gfxforge/scripts/output.py /gfxforge/tree $tree "$@"
+[ ! -f /gfxforge/mends.json ] || /gfxforge/tools/python -m binaries mend $tree /gfxforge/mends.json
 mkdir -p /out $tree/DEBIAN $tree/usr/share/gfxforge/sources
 cp /gfxforge/sources "$tree/usr/share/gfxforge/sources/$name"
 

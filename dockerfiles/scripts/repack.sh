@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes our version of one package: cut down to a target, or with files or dependencies left out.
+# Makes our version of one package: cut down to a target, mended, or with files or dependencies left out.
 #
 #   repack.sh NAME[=VERSION] DROPPED_DEPENDS LEFT_OUT_GLOBS [OPTION_OF_CUT...]
 #
@@ -34,6 +34,7 @@ else
 fi
 # shellcheck disable=SC2086  # these are globs
 (cd "$tree" && rm -rf -- DEBIAN/md5sums $left_out)
+[ ! -f /gfxforge/mends.json ] || /gfxforge/tools/python -m binaries mend "$tree" /gfxforge/mends.json
 name_licence "$tree" "gfxforge-$package" "$package"
 repacked_control "$package" "$dropped_depends" >"$tree/DEBIAN/control"
 echo "Installed-Size: $(installed_size "$tree")" >>"$tree/DEBIAN/control"

@@ -17,9 +17,9 @@ limits:
 stacks:
   sid:
     targets: [gfx908, gfx90a, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200, gfx1201]
-    packages: [{name: libhipblaslt1, version: 7.1.1, cut: true, add_barriers: true, unpacked_mb: 700}]
+    packages: [{name: libhipblaslt1, version: 7.1.1, cut: true, unpacked_mb: 700}]
     headers: [libhipblaslt-dev, libhipblas-common-dev]
   experimental:
     targets: [gfx908, gfx90a, gfx1100, gfx1101, gfx1102, gfx1151, gfx1200, gfx1201]
-    packages: [{name: libhipblaslt1, version: 7.2.4, cut: true, add_barriers: true, unpacked_mb: 890}]
+    packages: [{name: libhipblaslt1, version: 7.2.4, cut: true, unpacked_mb: 890}]
     headers: [libhipblaslt-dev, libhipblas-common-dev]

@@ -11,6 +11,15 @@ environment:
     vendor: debian
     value: "0"
     reason: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search
+  - name: MIOPEN_DEBUG_GCN_ASM_KERNELS
+    vendor: amd
+    targets: [gfx803]
+    value: "0"
+    reason: the buffer descriptors of MIOpen's assembly kernels leave stale cache lines on gfx803
+  - name: MIOPEN_DEBUG_CONV_WINOGRAD
+    targets: [gfx803]
+    value: "0"
+    reason: both binary Winograd solvers are reported to corrupt memory and hang the card
   - name: MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3_G1
     vendor: debian
     except_targets: [gfx803]
@@ -34,14 +43,8 @@ environment:
     value: "0"
     reason: these solvers call llvm.amdgcn.buffer.load, which LLVM has dropped, so they fail to link and stop the search
   - name: MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD
-    targets: [gfx803]
     value: "0"
-    reason: ConvOclDirectFwd and its fused form are reported to read past the weights of grouped convolutions and fault the GPU
-  - name: MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD
-    vendor: debian
-    except_targets: [gfx803]
-    value: "0"
-    reason: on the emulator, the fused form of ConvOclDirectFwd reads past the weights of grouped convolutions on later targets too
+    reason: ConvOclDirectFwd and its fused form read past the weights of grouped convolutions, and fault the GPU
   - name: MIOPEN_DEBUG_AMD_FUSED_WINOGRAD
     targets: [gfx803]
     value: "0"

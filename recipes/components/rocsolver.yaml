@@ -10,10 +10,10 @@ stacks:
     headers: [librocsolver-dev]
   sid:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
-    packages: [{name: librocsolver0, version: 6.4.3, cut: true, add_barriers: true, unpacked_mb: 1960}]
+    packages: [{name: librocsolver0, version: 6.4.3, cut: true, unpacked_mb: 1960}]
     headers: [librocsolver-dev]
   experimental:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102, gfx1151,
               gfx1200, gfx1201]
-    packages: [{name: librocsolver0, version: 7.2.4, cut: true, add_barriers: true, unpacked_mb: 710}]
+    packages: [{name: librocsolver0, version: 7.2.4, cut: true, unpacked_mb: 710}]
     headers: [librocsolver-dev]

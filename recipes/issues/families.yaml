@@ -39,21 +39,30 @@ issues:
   - id: hipblaslt-extop-race
     title: hipBLASLt's softmax, layer norm and absolute maximum lack a barrier
     component: hipblaslt
+    fault: true
     checks: [hipblaslt-extops]
     signs: ['lds-race in kernel (?:Softmax_DT|LayerNorm_DT|AMax_Ti)_']
     cause: >-
       In each of these ExtOps, one wave may overwrite a partial result in LDS before another has read it. The emulator runs
       the waves in an order that shows it. Whether a card ever runs them so is not known.
-    cure: Matrix products do not use these kernels. An image with Debian's hipBLASLt package gets the barriers when it is built.
-  - id: rocsolver-cholesky-race
-    title: rocSOLVER's Cholesky factorization lacks a barrier
-    component: rocsolver
-    checks: [rocsolver-potrf, hipsolver-potrf]
-    signs: ['lds-race in kernel \w*potf2_kernel_small']
-    cause: >-
-      In `potf2_simple`, every thread reads a diagonal element from LDS, and the first overwrites it with its root, with no
-      barrier between. A wave that comes late takes the root twice. Whether a card ever runs them so is not known.
-    cure: An image with Debian's rocSOLVER package gets the barrier when it is built.
+    cure: Matrix products do not use these kernels. gfxforge's images get the barriers when they are built.
+    mends:
+      - &softmax
+        kind: barrier
+        rocm: "<7.14"
+        vendor: debian
+        files: [extop_*.co]
+        kernels: Softmax_
+        site: softmax
+        why: the first wave puts an exponential where the others still read the row's maximum
+      - &halving
+        <<: *softmax
+        kernels: LayerNorm_|AMax_
+        site: halving-loop
+        why: each round of the reduction writes where the round before has read
+      # AMD's builds have these files only for some targets.
+      - {<<: *softmax, vendor: amd, if_present: true}
+      - {<<: *halving, vendor: amd, if_present: true}
   - id: wavefront-size
     title: Code assumes the wrong wavefront size
     checks: [quantize]

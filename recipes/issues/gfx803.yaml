@@ -10,57 +10,90 @@ issues:
     kernels: '_KLA_(.*_)?WGM[48](_|$)'
     checks: [linear-layer, dense-training, gemm-tiny, gemm-large, gemm-sweep, rocblas-gemm]
     rules: [register-overwritten]
-    cured_by: [repaired, no-asm, "off"]
+    cured_by: [no-asm, "off"]
     cause: >-
       gfx803 has no s_mul_hi_u32, so the workgroup mapping multiplies in v0 and v1, which still hold each thread's
       place in a matrix. It happens on every run. The kernels of rocBLAS 5.5.1 use other registers.
     cure: Build with --tensile no-asm, which leaves them out, or with --tensile repaired, which mends them.
     reports: [https://github.com/Schaka/rocm-gfx803]
+    mends:
+      - kind: workgroup-mapping
+        variants: [repaired]
+        files: [TensileLibrary*.co]
+        kernels: '_WGM(?![01](_|$))'
+        why: the mapping gets two registers that hold no value yet, in place of v0 and v1
   - id: gfx803-assembly-gemm
-    title: Tensile's assembly GEMM kernels are reported to give wrong numbers at times, or to hang
+    title: Tensile's assembly GEMM kernels leave stale cache lines, so results are wrong at times
     targets: [gfx803]
     component: rocblas
     fault: true
     kernels: '_KLA(_|$)'
-    checks: [linear-layer, dense-training, gemm-tiny, gemm-large, gemm-sweep, rocblas-gemm]
-    rules: [known-bad-kernels]
+    checks: [linear-layer, dense-training, "gemm-*", rocblas-gemm, address-reuse]
+    rules: [known-bad-kernels, stale-descriptor]
+    signs: ['stale-cache in kernel Cijk_']
     cured_by: [no-asm, "off"]
     cause: >-
-      Not known. With the tuned r9nano kernels, cards have lost the bias of a linear layer at some steps and not at
-      others, given NaN losses, and miscomputed tiny shapes.
-    cure: Build with --tensile no-asm, which leaves them out.
+      Their buffer descriptors lack bit 27 of the last word. A line that is fetched through one stays in the cache after
+      its kernel ends, and any later load of that address on that compute unit gets the old bytes. So small products go
+      wrong in memory that is used again, and a linear layer loses its bias at some steps.
+    cure: Build with --tensile no-asm, which leaves them out, or with --tensile repaired, which sets the bit.
     reports:
       - https://github.com/ROCm/Tensile/issues/1287
       - https://github.com/ROCm/rocBLAS/issues/1218
+      - https://github.com/spy1134/rocm-gfx803
       - https://github.com/Schaka/rocm-gfx803
+    mends:
+      - kind: buffer-descriptors
+        variants: [repaired]
+        files: [TensileLibrary*.co]
+        why: with bit 27 set, a descriptor's lines end with their kernel
   - id: gfx803-split-k-workspace
     title: Split-K GEMM is right on the first call and wrong on later ones
     targets: [gfx803]
     component: rocblas
-    fault: true
-    cured_by: ["off"]
+    cured_by: [repaired, no-asm, "off"]
     checks: [gemm-split-k]
     cause: The workspace of split-K kernels is not zeroed when it is used again, and may be too small.
     cure: It needs a patched rocBLAS. Run `validate` to learn whether your card shows it.
     reports: [https://github.com/Schaka/rocm-gfx803]
   - id: gfx803-repeated-sgemm
-    title: Repeated fp32 GEMM is unreliable for some shapes, with source kernels too
+    title: Repeated fp32 GEMM is unreliable for some shapes
     targets: [gfx803]
     component: rocblas
-    fault: true
     checks: [gemm-repeat]
-    cause: Not known. On one RX 470 with ROCm 6.4.4, all 55 solutions for one shape gave wrong numbers at times.
-    cure: None is known short of replacing SGEMM. Run `validate` to learn whether your card shows it.
-    reports: [https://github.com/Schaka/rocm-gfx803]
+    cured_by: [repaired, no-asm, "off"]
+    cause: >-
+      The stale cache lines of gfx803-assembly-gemm. Source kernels leave none, but they read those that an assembly
+      kernel has left, so on one RX 470 all 55 solutions for one shape were wrong at times.
+    cure: Build with --tensile no-asm or --tensile repaired.
+    reports: [https://github.com/Schaka/rocm-gfx803, https://github.com/spy1134/rocm-gfx803]
   - id: gfx803-address-reuse
-    title: Reductions go wrong in memory that was freed and allocated again
+    title: MIOpen's reductions go wrong in memory that was freed and allocated again
     targets: [gfx803]
-    component: hip
+    rocm: ">=3.8"
+    component: miopen
     fault: true
-    checks: [address-reuse, miopen-reduce]
-    cause: On one RX 470, 10 of 52 reductions were wrong at reused addresses and none at fresh ones.
-    cure: It needs a patched runtime. Run `validate` to learn whether your card shows it.
-    reports: [https://github.com/Schaka/rocm-gfx803]
+    checks: [miopen-reduce]
+    rules: [stale-descriptor]
+    signs: ['stale-cache in kernel gridwise_generic_reduce']
+    cause: >-
+      The kernels that MIOpen compiles from Composable Kernel's sources build buffer descriptors without bit 27, and so
+      leave stale cache lines as Tensile's do. On two cards, 10 to 12 of 52 reductions were wrong.
+    cure: Use an image that gfxforge has built, which sets the bit in those sources.
+    reports: [https://github.com/Schaka/rocm-gfx803, https://github.com/spy1134/rocm-gfx803]
+    mends:
+      - kind: text
+        files: [libMIOpen.so*]
+        find: '(_RESOURCE_3RD_DWORD|\.(?:range|config)\[3\] =) 0x00(02[07]000)\b'
+        put: '\1 0x08\2'
+        why: with bit 27 set, a descriptor's lines end with their kernel
+  - id: gfx803-binary-winograd
+    title: MIOpen's binary Winograd solvers corrupt memory and hang the card
+    targets: [gfx803]
+    component: miopen
+    cause: On one RX 590, memory that ConvBinWinogradRxS or ConvBinWinograd3x3U had written went back to their data later. Why is not known.
+    cure: Set MIOPEN_DEBUG_CONV_WINOGRAD=0, as gfxforge's images do.
+    reports: [https://github.com/spy1134/rocm-gfx803]
   - id: gfx803-fused-winograd
     title: MIOpen's fused Winograd solver gives wrong numbers for 1x1 filters
     targets: [gfx803]

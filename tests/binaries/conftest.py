@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ from device_code import write
 from gfxforge.base import paths
 from gfxforge.engine import Container, Mount
 from gfxforge.image.build.sdk import ensure_sdk
+from gfxforge.image.render.mends import Mends
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +27,16 @@ def in_sdk(engine, catalog, tmp_path_factory):
         return engine.run(Container(sdk, ["sh", "-ec", script], {"PYTHONPATH": "/modules"}, mounts, user=user))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shipped_mends(catalog):
+    """What a build stage is given for these issues' mends, on Debian's 6.4."""
+
+    def mends(arch, *issues):
+        stack = catalog.stacks["sid"]
+        entries = [(id, mend) for id in issues for mend in catalog.issues[id].mends_for(arch, stack, "repaired")]
+        (text,) = Mends("library", tuple(entries)).files.values()
+        return json.loads(text)
+
+    return mends

@@ -1,6 +1,7 @@
 """The barriers that the cutter adds, against what LLVM assembles of the same detour."""
 
 import json
+import re
 
 import pytest
 
@@ -19,7 +20,7 @@ KERNELS = {
 NOT_STRAIGHT = "the square root is not in one straight run with a barrier"
 REFUSED = {
     "other-instruction": ({"place": "s_nop 1"}, "in AMax_Ti_S, the reduction is not the one that is known"),
-    "other-kernel": ({"name": "Gelu"}, "no kernel here is known to lack a barrier"),
+    "other-kernel": ({"name": "Gelu"}, "hipblaslt-extop-race matches nothing in extop_*.co"),
     "no-room": ({"padding": ".fill 2, 4, 0"}, "no padding is left"),
     "not-padding": ({"padding": "s_nop 7\n.fill 8, 4, 0"}, "no padding is left"),
     "not-code": ({"padding": ".long -1"}, "LLVM cannot decode byte 16"),
@@ -52,7 +53,7 @@ def source(kernel="AMax_Ti_S", *, name=None, place=None, padding=".fill 5, 4, 0"
 
 
 @pytest.fixture(scope="module")
-def cases(in_sdk, tmp_path_factory):
+def cases(in_sdk, shipped_mends, tmp_path_factory):
     """Each case's tree in `from`, its cut in `to`, and what the cutter said. `wanted` has the mended as assembled."""
     sources = {f"from/gfx908/{name}": source(**options) for name, (options, _) in REFUSED.items()}
     for target, barrier in BARRIERS.items():
@@ -62,15 +63,20 @@ def cases(in_sdk, tmp_path_factory):
             place = "s_branch 2f" + "\ns_nop 0" * (kernel == CHOLESKY)
             sources[f"wanted/{target}/{kernel}"] = source(kernel, place=place, padding=detour, barrier=barrier)
     work = write(tmp_path_factory.mktemp("barriers"), {f"{name}/a.s": text for name, text in sources.items()})
+    wanted = shipped_mends("gfx908", "hipblaslt-extop-race", "rocsolver-cholesky-race")
+    kernels = {f"from/gfx908/{name}": options.get("kernel", "AMax_Ti_S") for name, (options, _) in REFUSED.items()}
+    for tree in (name for name in sources if name.startswith("from/")):
+        own = [mend for mend in wanted["mends"] if re.search(mend["kernels"], kernels.get(tree, tree))]
+        own = [mend | {"files": ["extop_*.co"]} for mend in own]
+        (work / tree / "mends.json").write_text(json.dumps(wanted | {"mends": own}))
     script = """cd /work; set -e
         for tree in */gfx*/*; do
             target=$(echo $tree | cut -d/ -f2)
             $(hipconfig --hipclangpath)/clang -target amdgcn-amd-amdhsa -mcpu=$target $tree/a.s -o $tree/extop_a.co
         done
+        cp -r from to
         for tree in from/*/*; do
-            target=$(echo $tree | cut -d/ -f2)
-            python3 -m binaries cut $tree to/${tree#from/} --arch $target --add-barriers >$tree.log 2>&1 ||
-                echo failed >>$tree.log
+            python3 -m binaries mend to/${tree#from/} $tree/mends.json >$tree.log 2>&1 || echo failed >>$tree.log
         done"""
     done = in_sdk(work, script)
     assert done.exit_code == 0, done.stderr
@@ -82,8 +88,8 @@ def cases(in_sdk, tmp_path_factory):
 def test_the_mended_code_is_what_the_assembler_makes_of_a_detour(cases, target, kernel):
     before, after, wanted = (cases / tree / target / kernel / "extop_a.co" for tree in ("from", "to", "wanted"))
     assert before.read_bytes() != after.read_bytes() == wanted.read_bytes()
-    listed = json.loads((after.parent / "usr/share/gfxforge/added-barriers/extop_a.co.json").read_text())
-    assert (listed["file"], [each["name"] for each in listed["kernels"]]) == ("/extop_a.co", [kernel])
+    (listed,) = json.loads((after.parent / "usr/share/gfxforge/mends/library.json").read_text())["mends"]
+    assert [(each["file"], each["kernel"]) for each in listed["changes"]] == [("/extop_a.co", kernel)]
 
 
 @pytest.mark.parametrize("name", REFUSED)

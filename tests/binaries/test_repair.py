@@ -12,7 +12,7 @@ from support import build_image
 
 KERNEL = "Cijk_Alik_Bljk_SB_KLA_WGM8"
 FILE = "library/TensileLibrary_gfx803.co"
-LIST = "usr/share/gfxforge/repaired-kernels.json"
+LIST = "usr/share/gfxforge/mends/library.json"
 
 
 def kernel(before="", after="", *, scratch=(0, 1), reader="v_mul_lo_u32 v4, s42, v0"):
@@ -64,7 +64,7 @@ REFUSED = {
 
 
 @pytest.fixture(scope="module")
-def cases(in_sdk, tmp_path_factory):
+def cases(in_sdk, shipped_mends, tmp_path_factory):
     """Each case's tree in `from`, its cut in `to`, and what the cutter said. `wanted` has the mended as assembled."""
     work = tmp_path_factory.mktemp("repair")
     sources = {f"from/{name}": kernel(**options) for name, (options, _) in (MENDED | REFUSED).items()}
@@ -76,8 +76,9 @@ def cases(in_sdk, tmp_path_factory):
     with (work / "all.o").open("rb") as file:
         section = ELFFile(file).get_section_by_name
         write(work, {f"{name}/{FILE}": code_object("gfx803", {KERNEL: section(name).data()}) for name in sources})
-    cut = "python3 -m binaries cut from/$name to/$name --arch gfx803 --repair >$name.log 2>&1"
-    in_sdk(work, f"cd /work; for name in $(ls from); do {cut} || echo failed >>$name.log; done")
+    write(work, {"mends.json": json.dumps(shipped_mends("gfx803", "gfx803-workgroup-mapping"))})
+    mend = "python3 -m binaries mend to/$name mends.json >$name.log 2>&1"
+    in_sdk(work, f"cd /work; cp -r from to; for name in $(ls from); do {mend} || echo failed >>$name.log; done")
     return work
 
 
@@ -88,8 +89,8 @@ def overwritten(inspection):
 @pytest.mark.parametrize("name", MENDED)
 def test_the_mended_code_is_what_the_assembler_makes_of_free_registers(cases, catalog, name):
     assert (cases / "to" / name / FILE).read_bytes() == (cases / "wanted" / name / FILE).read_bytes()
-    (listed,) = json.loads((cases / "to" / name / LIST).read_text())["kernels"]
-    assert (listed["file"], listed["name"], listed["registers"]) == (f"/{FILE}", KERNEL, list(MENDED[name][1]))
+    (listed,) = json.loads((cases / "to" / name / LIST).read_text())["mends"][0]["changes"]
+    assert (listed["file"], listed["kernel"], listed["registers"]) == (f"/{FILE}", KERNEL, list(MENDED[name][1]))
     (before,) = overwritten(inspect_path(catalog, cases / "from" / name / FILE))
     assert (before.severity, "1 Tensile kernel whose results are wrong" in before.message) == ("warning", True)
     assert not overwritten(inspect_path(catalog, cases / "to" / name / FILE))
@@ -99,24 +100,22 @@ def test_the_mended_code_is_what_the_assembler_makes_of_free_registers(cases, ca
 def test_what_cannot_be_proved_is_refused(cases, name):
     log = (cases / f"{name}.log").read_text()
     assert REFUSED[name][1] in log
-    assert log.endswith("Use --tensile no-asm\nfailed\n")
+    assert log.endswith("\nfailed\n")
     assert (cases / "to" / name / FILE).read_bytes() == (cases / "from" / name / FILE).read_bytes()
-
-
-def test_a_tree_with_nothing_to_mend_is_refused(in_sdk, tmp_path):
-    write(tmp_path, {f"from/{FILE}": code_object("gfx803", ["Cijk_KLA_WGM1"])})
-    done = in_sdk(tmp_path, "python3 -m binaries cut /work/from /work/to --arch gfx803 --repair")
-    assert (done.exit_code, "nothing to repair" in done.stderr) == (1, True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("rocm", "tensile", "wrong"), [("6.4", "full", 74), ("6.4", "repaired", 0), ("5.7", "full", 0)]
+    ("rocm", "tensile", "overwriting", "stale"),
+    [("6.4", "full", 74, 219), ("6.4", "repaired", 0, 0), ("5.7", "full", 0, 219), ("5.7", "repaired", 0, 0)],
 )
-def test_debians_kernels(engine, catalog, rocm, tensile, wrong):
+def test_debians_kernels(engine, catalog, rocm, tensile, overwriting, stale):
     image = build_image("--arch", "gfx803", "--rocm", rocm, "--tensile", tensile)
     found = inspect_image(engine, catalog, image)
     assert found.ok
-    assert [int(each.message.split()[2]) for each in overwritten(found)] == ([wrong] if wrong else [])
+    for rule, count in (("register-overwritten", overwriting), ("stale-descriptor", stale)):
+        assert sum(int(each.message.split()[2]) for each in found.findings if each.rule == rule) == count
+    assert any(each.rule == "known-bad-kernels" for each in found.findings) == (tensile == "full")
     if tensile == "repaired":
-        assert len(json.loads(shell(engine, image, f"cat /{LIST}"))["kernels"]) == 74
+        listed = json.loads(shell(engine, image, "cat /usr/share/gfxforge/mends/librocblas*.json"))["mends"]
+        assert [len(mend["changes"]) for mend in listed] == {"6.4": [74, 219], "5.7": [219]}[rocm]

@@ -38,8 +38,9 @@ def test_the_repair_makes_all_of_them_right(solutions, repaired_image):
 
 @pytest.mark.slow
 def test_every_mended_kernel_was_wrong_and_is_right(engine, solutions, full_image, repaired_image):
-    (listing,) = files_of(engine, repaired_image, "/usr/share/gfxforge/repaired-kernels.json").values()
-    mended = {kernel["name"] for kernel in json.loads(listing)["kernels"]}
+    (listing,) = files_of(engine, repaired_image, "/usr/share/gfxforge/mends/librocblas4.json").values()
+    (mapping,) = (mend for mend in json.loads(listing)["mends"] if mend["kind"] == "workgroup-mapping")
+    mended = {change["kernel"] for change in mapping["changes"]}
     # Most of them are in the indexes but never chosen, so each is asked for by its number, which rocBLAS counts from 1.
     numbers = defaultdict(list)
     for index in files_of(engine, repaired_image, f"{TENSILE}/TensileLibrary_Type_[SD][SD]_*gfx803.dat").values():

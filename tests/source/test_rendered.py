@@ -34,7 +34,12 @@ def contexts():
     assert {cell.stack.name for cell in cells} == set(catalog.stacks)
     rendered = {cell.id: render_cell(cell, catalog) for cell in cells}
     mixed = cell_of(arch="gfx1031", source="rocblas,llama-cpp")
-    endings = (INPUTS, files_of(mixed.included, mixed), usage_of(mixed.compiled[0]), prepared(mixed.compiled[1:]))
+    endings = (
+        INPUTS,
+        files_of(mixed.included, mixed, catalog),
+        usage_of(mixed.compiled[0]),
+        prepared(mixed.compiled[1:]),
+    )
     for number, ending in enumerate(endings):
         rendered[f"ending-{number}"] = render_cell(mixed, catalog, ending=ending)
     return rendered

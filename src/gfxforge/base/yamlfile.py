@@ -35,9 +35,12 @@ class Document:
 
     def where(self, *location: str | int) -> str:
         """`file:line` of a value, or of the nearest value around it."""
-        while location and location not in self.lines:
-            location = location[:-1]
-        return f"{self.path}:{self.lines.get(location, 1)}"
+        found: Location = ()
+        # A location may hold parts that are not in the file, such as the kind of a mend.
+        for part in location:
+            if (*found, part) in self.lines:
+                found = (*found, part)
+        return f"{self.path}:{self.lines.get(found, 1)}"
 
     def parse(self, model: type[Model], *, newest_format: int = 1) -> Model:
         if not isinstance(self.data, dict):
@@ -90,6 +93,9 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
 
     schema = resolved(root)
     for part in location:
+        if kind := schema.get("discriminator", {}).get("mapping", {}).get(part):
+            schema = resolved({"$ref": kind})
+            continue
         inner = schema.get("properties", {}).get(part) or schema.get("items") or schema.get("additionalProperties")
         schema = resolved(inner or next(iter(schema.get("patternProperties", {}).values()), {}))
     return list(schema.get("properties", ()))

@@ -1,4 +1,4 @@
-"""The commands that build stages run: `python3 -m binaries cut|verify|audit`."""
+"""The commands that build stages run: `python3 -m binaries cut|mend|verify|audit`."""
 
 import argparse
 import json
@@ -29,10 +29,12 @@ def _parser() -> argparse.ArgumentParser:
     cut.add_argument("source", type=Path)
     cut.add_argument("destination", type=Path)
     cut.add_argument("--no-asm", action="store_true", help="drop rocBLAS's assembly kernels")
-    cut.add_argument("--repair", action="store_true", help="mend gfx803's assembly kernels; this needs comgr")
-    cut.add_argument("--add-barriers", action="store_true", help="mend kernels that lack one; this needs comgr")
     cut.add_argument("--giver", type=_processor, help="keep this processor's code, relabelled as that of --arch")
     cut.add_argument("--report", type=Path, help="write what was done here, as JSON")
+    mend = commands.add_parser("mend", help="cure known faults in an unpacked package")
+    mend.add_argument("root", type=Path)
+    mend.add_argument("mends", type=Path, help="a JSON file with the package's name and its mends")
+    mend.set_defaults(run=_mend)
     verify = commands.add_parser("verify", help="load each library and have comgr confirm its device code")
     verify.add_argument("root", type=Path)
     verify.add_argument("--original", type=Path, help="the uncut tree, whose code for the target must be the same")
@@ -46,24 +48,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+# Each command imports its own modules, so that judging a cut loads none of the cutter's libraries.
 def _cut(options: argparse.Namespace) -> None:
     from .cut.tree import cut_tree
 
     report = cut_tree(options.source, options.destination, options.giver or options.arch, no_asm=options.no_asm)
-    if options.add_barriers:
-        from .patches.barriers import add_barriers
-
-        print(f"added a barrier to {add_barriers(options.destination, report.arch)} kernels")
     if options.giver:
         from .cut.relabel import Pair, relabel_tree
 
         count = relabel_tree(options.destination, Pair(options.giver, options.arch))
         report.arch = options.arch
         print(f"relabelled {count} code objects of {options.giver}")
-    if options.repair:
-        from .patches.repair import repair_tree
-
-        print(f"repaired {len(repair_tree(options.destination))} Tensile kernels")
     if options.report:
         options.report.parent.mkdir(parents=True, exist_ok=True)
         options.report.write_text(json.dumps(report.to_json(), indent=1) + "\n")
@@ -72,6 +67,13 @@ def _cut(options: argparse.Namespace) -> None:
     for each in report.lacking:
         print(f"no code for {options.arch}: {each['path']} has only {', '.join(each['targets'])}")
     print(f"cut to {options.arch}: {report.bytes_before / 1e6:,.1f} MB to {report.bytes_after / 1e6:,.1f} MB")
+
+
+def _mend(options: argparse.Namespace) -> None:
+    from .patches.apply import apply_mends
+
+    wanted = json.loads(options.mends.read_text())
+    apply_mends(options.root, wanted["mends"], wanted["package"])
 
 
 def _verify(options: argparse.Namespace) -> None:

@@ -40,7 +40,7 @@ class Comgr:
             self._major = major
             break
         else:
-            raise Refusal("libamd_comgr.so.3 or .2 is needed to verify or repair a cut, and neither loads")
+            raise Refusal("libamd_comgr.so.3 or .2 is needed to verify or mend a cut, and neither loads")
         self._processor = processor
         self._targets: dict[str, str] = {}
         names = [processor, *(name for name, members in GENERIC_MEMBERS.items() if processor in members)]

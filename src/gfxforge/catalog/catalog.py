@@ -11,7 +11,7 @@ from gfxforge.binaries.targets import serves
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
 from gfxforge.catalog.model import Base, Compatibility, Component, Library, Stack, Target, TensileVariant
 from gfxforge.catalog.sources import SourceRule
-from gfxforge.catalog.values import in_range
+from gfxforge.catalog.values import in_range, overlaid
 
 
 def recipe_files(directories: tuple[Path, ...], kind: str) -> list[Path]:
@@ -64,7 +64,7 @@ class Catalog:
     def issues(self) -> dict[str, KnownIssue]:
         """Read on first use, since planning needs none."""
         files = (read_document(path).parse(IssuesFile) for path in recipe_files(self.directories, "issues"))
-        return {issue.id: issue for file in files for issue in file.issues}
+        return overlaid(((issue.id, issue) for file in files for issue in file.issues), "mends")
 
     @property
     def overlays(self) -> list[str]:
@@ -84,10 +84,6 @@ class Catalog:
         having = (name for name, each in self.components.items() if any(fnmatchcase(program, p) for p in each.programs))
         return next(having, None)
 
-    def known_faults(self, arch: str, stack: Stack | None = None, tensile: str | None = None) -> list[KnownIssue]:
-        """The faults reported for a target that this Tensile variant does not cure."""
-        return [
-            issue
-            for issue in self.issues.values()
-            if issue.fault and issue.covers(arch, stack) and tensile not in issue.cured_by
-        ]
+    def card_faults(self, arch: str) -> list[KnownIssue]:
+        """Those of a target in particular, which anyone's image may have."""
+        return [issue for issue in self.issues.values() if issue.fault and arch in issue.targets]

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from enum import StrEnum
 from fnmatch import fnmatchcase
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from gfxforge.catalog.model import Scope
+from gfxforge.catalog.mends import Mend
+from gfxforge.catalog.model import Scope, Stack
 from gfxforge.catalog.values import Entry, Format, Line, Name, Regex, VersionRange
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\|([^{}]*)\}")
@@ -48,9 +49,10 @@ class KnownIssue(Scope):
     title: Line
     severity: Severity = Severity.ERROR
     component: Name | None = None
-    # A fault of the targets in scope, which their owners are told of unless the image's Tensile variant cures it.
+    # A fault of the targets in scope, which their owners are told of unless a mend or the Tensile variant cures it.
     fault: bool = False
     cured_by: tuple[Name, ...] = ()
+    mends: tuple[Mend, ...] = ()
     # Something else for `doctor` to tell them. It is only a note on a Linux kernel outside `host_kernels`.
     tell_owners: bool = False
     host_kernels: Annotated[tuple[VersionRange, ...], _ONE_OR_SEVERAL] = ()
@@ -77,10 +79,23 @@ class KnownIssue(Scope):
     own_cure: str | None = None
     reports: tuple[Annotated[Line, AfterValidator(_report_address)], ...] = ()
 
+    @model_validator(mode="after")
+    def _mends_have_a_component(self) -> Self:
+        if self.mends and not self.component:
+            raise ValueError("mends need the `component` whose files they change")
+        return self
+
     @property
     def found_by_reading(self) -> bool:
         """Whether `inspect` tells the affected kernels by their code, so that their names are only a hint."""
         return "register-overwritten" in self.rules
+
+    def mends_for(self, arch: str, stack: Stack, tensile: str | None) -> list[Mend]:
+        return [mend for mend in self.mends if self.covers(arch, stack) and mend.applies(arch, stack, tensile)]
+
+    def is_cured(self, arch: str, stack: Stack, tensile: str | None) -> bool:
+        """In an image that gfxforge has built."""
+        return tensile in self.cured_by or bool(self.mends_for(arch, stack, tensile))
 
     def shows_in(self, check: str) -> bool:
         return any(fnmatchcase(check, pattern) for pattern in self.checks)

@@ -12,12 +12,13 @@ from gfxforge.base import paths
 from gfxforge.base.errors import BadInput, nearest
 from gfxforge.base.yamlfile import Document, Location, read_document
 from gfxforge.catalog.catalog import Catalog, recipe_files
+from gfxforge.catalog.issues import IssuesFile
 from gfxforge.catalog.model import Component, Library, StacksFile, TargetsFile, TensileFile
 from gfxforge.catalog.sources import SourceFile, SourceRule
+from gfxforge.catalog.values import overlaid
 from gfxforge.catalog.vendors import vendor_stacks, with_vendor_packages
 
 File = TypeVar("File", bound=BaseModel)
-_INHERITED = {"checks", "made_in_image"}
 KINDS = ("targets", "stacks", "tensile", "components", "sources", "issues", "chips", "checks")
 
 
@@ -60,13 +61,9 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     stack_files = read("stacks", StacksFile)
     bases = {base.name: base for file in stack_files for base in file.bases}
     stacks = {stack.name: stack for file in stack_files for stack in file.stacks}
-    tensile = {variant.name: variant for file in read("tensile", TensileFile) for variant in file.variants}
-    components: dict[str, Component] = {}
-    for component in read("components", Component):
-        # A user's copy of a shipped file may be older than these keys.
-        unset = _INHERITED - component.model_fields_set if component.name in components else ()
-        inherited = {key: getattr(components[component.name], key) for key in unset}
-        components[component.name] = component.model_copy(update=inherited)
+    variants = (variant for file in read("tensile", TensileFile) for variant in file.variants)
+    tensile = overlaid(((variant.name, variant) for variant in variants), "drops_assembly")
+    components = overlaid(((each.name, each) for each in read("components", Component)), "checks", "made_in_image")
     sources: dict[str, tuple[SourceRule, ...]] = {}
     for file in read("sources", SourceFile):
         sources[file.component] = sources.get(file.component, ()) + file.rules
@@ -83,6 +80,7 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
             "patches": _patch_names(directories),
         }
         faults += (fault for document in documents for fault in _unknown_names(document, document.data, (), names))
+        faults += _unknown_names_in_mends(directories[1:], names)
     if faults:
         raise BadInput("The recipes are not valid.", detail="\n".join(faults), next_step="Correct these lines.")
     components = {name: with_vendor_packages(each, stacks.values()) for name, each in components.items()}
@@ -100,6 +98,14 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
 def _patch_names(directories: tuple[Path, ...]) -> set[str]:
     places = (directory / "patches" for directory in directories)
     return {path.relative_to(place).as_posix() for place in places for path in place.rglob("*") if path.is_file()}
+
+
+def _unknown_names_in_mends(directories: tuple[Path, ...], names: dict[str, Collection[str]]) -> Iterator[str]:
+    """A mend with a misspelt name would apply nowhere, and so never fail."""
+    for document in map(read_document, recipe_files(directories, "issues")):
+        for number, issue in enumerate(document.parse(IssuesFile).issues):
+            if issue.mends:
+                yield from _unknown_names(document, document.data["issues"][number], ("issues", number), names)
 
 
 def _unknown_names(

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from gfxforge.catalog.values import (
     Address,
@@ -78,6 +78,11 @@ class Stack(Entry):
     @property
     def title(self) -> str:
         return f"ROCm {self.rocm} ({self.maker})"
+
+    @property
+    def in_wheels(self) -> "Stack":
+        """The ROCm inside a wheel is AMD's build of the same series, whatever the image is made of."""
+        return self.model_copy(update={"vendor": "amd", "name": f"amd-{self.rocm}"})
 
     @property
     def placeholders(self) -> dict[str, str]:
@@ -183,6 +188,8 @@ class TensileVariant(Entry):
     name: Name
     meaning: Line
     from_packages: bool = False
+    # The cutter takes the assembly kernels out of a package.
+    drops_assembly: bool = False
     # Where it is compiled all the same, and why.
     compiled: tuple[Limit, ...] = ()
     limits: tuple[Limit, ...] = ()
@@ -192,10 +199,15 @@ class Package(Entry):
     name: PackageName
     version: Version | None = None
     cut: bool = False
-    add_barriers: bool = False
     drop_depends: tuple[PackageName, ...] = ()
     leave_out: tuple[PathGlob, ...] = ()
     unpacked_mb: int = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, keys: Any) -> Any:
+        """Stored recipes may ask for barriers, which are now mends of their known issues."""
+        return {key: keys[key] for key in keys if key != "add_barriers"} if isinstance(keys, dict) else keys
 
     @property
     def repacked(self) -> bool:

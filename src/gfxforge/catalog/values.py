@@ -1,9 +1,9 @@
 """The kinds of value in recipes. Those that reach a Dockerfile or a shell admit only harmless characters."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -11,6 +11,18 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 class Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+AnyEntry = TypeVar("AnyEntry", bound=Entry)
+
+
+def overlaid(entries: Iterable[tuple[str, AnyEntry]], *kept: str) -> dict[str, AnyEntry]:
+    """A later entry replaces the one of its name, but for the `kept` keys: a user's copy may be older than those."""
+    named: dict[str, AnyEntry] = {}
+    for name, entry in entries:
+        unset = set(kept) - entry.model_fields_set if name in named else ()
+        named[name] = entry.model_copy(update={key: getattr(named[name], key) for key in unset})
+    return named
 
 
 def matching(pattern: str, wanted: str) -> AfterValidator:

@@ -11,7 +11,7 @@ from gfxforge.plan.recipe import library_directory
 
 def export_cells(out: Output, builder: Builder, plan: Plan, directory: Path, *, alone: bool) -> None:
     cells = []
-    for cell, parts in [(cell, exported_parts(cell, alone=alone)) for cell in plan.cells]:
+    for cell, parts in [(cell, exported_parts(cell, plan.catalog, alone=alone)) for cell in plan.cells]:
         out.note(cell.id, "bold")
         made = export_cell(builder, cell, parts, directory)
         libraries = made.absolute() / cell.stack.prefix.lstrip("/") / library_directory(cell.stack)

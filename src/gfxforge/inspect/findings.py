@@ -32,6 +32,7 @@ class Rule(StrEnum):
     EXTOP_MISMATCH = "extop-mismatch"
     KNOWN_BAD_KERNELS = "known-bad-kernels"
     REGISTER_OVERWRITTEN = "register-overwritten"
+    STALE_DESCRIPTOR = "stale-descriptor"
     LIBRARY_MISSING = "library-missing"
     LIBRARY_EXTERNAL = "library-external"
     SYMBOL_MISSING = "symbol-missing"

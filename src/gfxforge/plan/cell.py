@@ -114,10 +114,19 @@ class Cell:
         """The parts that a recipe makes, each after those that it needs."""
         return tuple(part for part in self.parts if part.recipe)
 
+    def copies_of(self, component: str) -> list[Stack]:
+        """For each copy of a component, the stack that it was built as. A wheel may bring one."""
+        own = [self.stack for part in self.included if part.name == component]
+        return own + [self.stack.in_wheels for part in self.included if component in part.brings]
+
     def known_faults(self, catalog: Catalog, arch: str | None = None) -> list[KnownIssue]:
         """Those that this image does not cure, on a card of this target or of its own."""
-        faults = catalog.known_faults(arch or self.runs_on, self.stack, self.tensile)
-        return [fault for fault in faults if fault.component is None or self.has(fault.component)]
+        return [issue for issue in catalog.issues.values() if issue.fault and self.is_open_to(issue, arch)]
+
+    def is_open_to(self, issue: KnownIssue, arch: str | None = None) -> bool:
+        stacks = self.copies_of(issue.component) if issue.component else [self.stack]
+        card = arch or self.runs_on
+        return any(issue.covers(card, each) and not issue.is_cured(self.arch, each, self.tensile) for each in stacks)
 
     def has(self, component: str) -> bool:
         return any(part.name == component for part in self.included)

@@ -9,6 +9,7 @@ from gfxforge.catalog import Catalog, load_catalog, model
 from gfxforge.catalog.convolutions import ConvolutionList
 from gfxforge.plan import changes
 from gfxforge.plan.cell import InstallMethod, Part
+from gfxforge.plan.mends import mends_of
 from gfxforge.plan.recipe import recipe_of, rules_for
 from gfxforge.plan.request import CUSTOM_DIGITS, Request
 
@@ -69,6 +70,7 @@ def _definition(request: Request, parts: list[Part], catalog: Catalog) -> Iterat
             component.stacks.get(stack.name),
             [(setting.name, setting.value) for setting in component.environment if setting.covers(arch, stack)],
         )
+        yield [(issue, mend.for_build()) for issue, mend in mends_of(part, arch, stack, request.tensile, catalog)]
         library = catalog.library(part.name, stack, arch)
         yield library and library.model_dump_json(exclude_defaults=True)
         entry = catalog.relabelling(arch)

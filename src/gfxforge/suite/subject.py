@@ -7,6 +7,7 @@ from gfxforge.base import labels
 from gfxforge.base.errors import BadInput, Failed
 from gfxforge.binaries.targets import TargetId
 from gfxforge.catalog import Catalog
+from gfxforge.catalog.issues import KnownIssue
 from gfxforge.catalog.model import Stack, Target
 from gfxforge.engine import Container, Engine, Image
 from gfxforge.image.origin import built_image, cell_of, origin_of
@@ -55,6 +56,9 @@ class Subject:
     def wheel_for(self, check: Check | None) -> WheelRocm | None:
         """The ROCm that a check or a command runs on, if that is not the image's own."""
         return WheelRocm.of_cell(self.cell) if self.cell and check and "python" in check.flags else self.wheel
+
+    def is_open_to(self, issue: KnownIssue, arch: str) -> bool:
+        return self.cell.is_open_to(issue, arch) if self.cell else issue.covers(arch, self.stack)
 
     def promises(self, need: str) -> bool:
         return need in self.components

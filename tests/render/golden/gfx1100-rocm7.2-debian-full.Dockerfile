@@ -78,15 +78,19 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/librocsolver0.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-experimental-repack-librocsolver0,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh librocsolver0=7.2.4 '' '' --arch gfx1100 --add-barriers
+    sh /gfxforge/scripts/repack.sh librocsolver0=7.2.4 '' '' --arch gfx1100
 
-# Fetch libmiopen1 and repack it
+# Fetch libmiopen1 and mend it
 FROM system AS repack-libmiopen1
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/libmiopen1.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-experimental-repack-libmiopen1,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh libmiopen1=7.2.4 libmiopen-tests-data ''
 
@@ -98,8 +102,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/libhipblaslt1.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-experimental-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100 --add-barriers
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.2.4 '' '' --arch gfx1100
 
 # Install the tools that fetch sources
 FROM system AS fetcher
@@ -207,28 +212,32 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=from=repack-libmiopen1,source=/out,target=/gfxforge/debs/repack-libmiopen1 \
     sh /gfxforge/scripts/install.sh \
       --empty librocblas5=7.2.4 '' \
       --empty librocsolver0=7.2.4 '' \
+      --empty libmiopen1=7.2.4 libmiopen-tests-data \
       --empty libhipblaslt1=7.2.4 '' \
       rocminfo=7.2.4 \
       libhipblas3=7.2.4 \
       llama.cpp-tools=0.7.0
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
-    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=source=components/miopen,target=/gfxforge/components/miopen \
-    sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
 
 # Install the gfx1100 libraries
 FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    --mount=from=repack-libmiopen1,source=/out,target=/gfxforge/debs/repack-libmiopen1 \
+    sh /gfxforge/scripts/assemble.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=built-llama-cpp,source=/out,target=/gfxforge/debs/built-llama-cpp \
     sh /gfxforge/scripts/install.sh
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=source=components/miopen,target=/gfxforge/components/miopen \
+    sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-librocblas5,source=/out,target=/gfxforge/debs/repack-librocblas5 \
@@ -245,7 +254,7 @@ ENV MIOPEN_USER_DB_PATH="/tmp/miopen"
 ENV MIOPEN_CUSTOM_CACHE_DIR="/tmp/miopen"
 # HIPRTC_COMPILE_OPTIONS_APPEND: MIOpen's kernels include standard and rocRAND headers, and these copies serve when no -dev package does.
 ENV HIPRTC_COMPILE_OPTIONS_APPEND="-idirafter/usr/lib/gfxforge/miopen/c++ -idirafter/usr/lib/gfxforge/miopen/c++-machine -idirafter/usr/lib/gfxforge/miopen/usr/include/x86_64-linux-gnu -idirafter/usr/lib/gfxforge/miopen/usr/include"
-# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: on the emulator, the fused form of ConvOclDirectFwd reads past the weights of grouped convolutions on later targets too.
+# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: ConvOclDirectFwd and its fused form read past the weights of grouped convolutions, and fault the GPU.
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 
 FROM assembled AS complete

@@ -66,6 +66,18 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=type=cache,id=gfxforge-sid-repack-librocblas4,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx803 --no-asm
 
+# Fetch libmiopen1 and mend it
+FROM system AS repack-libmiopen1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/libmiopen1.json,target=/gfxforge/mends.json \
+    --mount=type=cache,id=gfxforge-sid-repack-libmiopen1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libmiopen1=6.4.3 '' ''
+
 # Fetch libggml0-backend-hip and cut it down to gfx803
 FROM system AS repack-libggml0-backend-hip
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -85,22 +97,26 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     sh /gfxforge/scripts/install.sh \
       --empty librocblas4=6.4.4 '' \
+      --empty libmiopen1=6.4.3 '' \
       --empty libggml0-backend-hip=0.27.0 '' \
       rocminfo=7.2.4 \
-      libmiopen1=6.4.3 \
       libclang-cpp21 \
       lld-21 \
       rocm-device-libs-21 \
       libhipblas2=6.4.4 \
       llama.cpp-tools=0.7.0
+
+# Install the gfx803 libraries
+FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    --mount=from=repack-libmiopen1,source=/out,target=/gfxforge/debs/repack-libmiopen1 \
+    sh /gfxforge/scripts/assemble.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=source=components/miopen,target=/gfxforge/components/miopen \
     sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
-
-# Install the gfx803 libraries
-FROM runtime AS assembled
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
@@ -108,13 +124,15 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/assemble.sh
 # MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
 ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
+# MIOPEN_DEBUG_CONV_WINOGRAD: both binary Winograd solvers are reported to corrupt memory and hang the card.
+ENV MIOPEN_DEBUG_CONV_WINOGRAD="0"
 # MIOPEN_USER_DB_PATH: MIOpen stops where it cannot write under HOME.
 ENV MIOPEN_USER_DB_PATH="/tmp/miopen"
 # MIOPEN_CUSTOM_CACHE_DIR: MIOpen stops where it cannot write under HOME.
 ENV MIOPEN_CUSTOM_CACHE_DIR="/tmp/miopen"
 # MIOPEN_DEBUG_CONV_IMPLICIT_GEMM: these solvers call llvm.amdgcn.buffer.load, which LLVM has dropped, so they fail to link and stop the search.
 ENV MIOPEN_DEBUG_CONV_IMPLICIT_GEMM="0"
-# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: ConvOclDirectFwd and its fused form are reported to read past the weights of grouped convolutions and fault the GPU.
+# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: ConvOclDirectFwd and its fused form read past the weights of grouped convolutions, and fault the GPU.
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 # MIOPEN_DEBUG_AMD_FUSED_WINOGRAD: ConvBinWinogradRxSFused is reported to give wrong numbers for 1x1 filters.
 ENV MIOPEN_DEBUG_AMD_FUSED_WINOGRAD="0"

@@ -63,8 +63,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/librocblas4.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-sid-repack-librocblas4,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx803 --repair
+    sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx803
 
 # Install what all targets share
 FROM core AS runtime

@@ -66,6 +66,18 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=type=cache,id=gfxforge-sid-repack-librocblas4,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx90a
 
+# Fetch libmiopen1 and mend it
+FROM system AS repack-libmiopen1
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
+    --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
+    --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/libmiopen1.json,target=/gfxforge/mends.json \
+    --mount=type=cache,id=gfxforge-sid-repack-libmiopen1,target=/gfxforge/cache,sharing=locked \
+    sh /gfxforge/scripts/repack.sh libmiopen1=6.4.3 '' ''
+
 # Fetch libhipblaslt1 and cut it down to gfx90a
 FROM core AS repack-libhipblaslt1
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
@@ -74,8 +86,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/libhipblaslt1.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-sid-repack-libhipblaslt1,target=/gfxforge/cache,sharing=locked \
-    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.1.1 '' '' --arch gfx90a --add-barriers
+    sh /gfxforge/scripts/repack.sh libhipblaslt1=7.1.1 '' '' --arch gfx90a
 
 # Fetch libggml0-backend-hip and cut it down to gfx90a
 FROM system AS repack-libggml0-backend-hip
@@ -96,6 +109,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     sh /gfxforge/scripts/install.sh \
       --empty librocblas4=6.4.4 '' \
+      --empty libmiopen1=6.4.3 '' \
       --empty libhipblaslt1=7.1.1 '' \
       --empty libggml0-backend-hip=0.27.0 '' \
       rocminfo=7.2.4 \
@@ -107,7 +121,6 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       ccache \
       rocm-cmake \
       git \
-      libmiopen1=6.4.3 \
       libclang-cpp21 \
       lld-21 \
       rocm-device-libs-21 \
@@ -126,14 +139,18 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=source=components/toolchain,target=/gfxforge/components/toolchain \
     sh /gfxforge/scripts/setup.sh /gfxforge/components/toolchain/setup.sh
+
+# Install the gfx90a libraries
+FROM runtime AS assembled
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
+    --mount=from=repack-libmiopen1,source=/out,target=/gfxforge/debs/repack-libmiopen1 \
+    sh /gfxforge/scripts/assemble.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=source=components/miopen,target=/gfxforge/components/miopen \
     sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
-
-# Install the gfx90a libraries
-FROM runtime AS assembled
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
@@ -150,7 +167,7 @@ ENV MIOPEN_USER_DB_PATH="/tmp/miopen"
 ENV MIOPEN_CUSTOM_CACHE_DIR="/tmp/miopen"
 # MIOPEN_DEBUG_CONV_IMPLICIT_GEMM: these solvers call llvm.amdgcn.buffer.load, which LLVM has dropped, so they fail to link and stop the search.
 ENV MIOPEN_DEBUG_CONV_IMPLICIT_GEMM="0"
-# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: on the emulator, the fused form of ConvOclDirectFwd reads past the weights of grouped convolutions on later targets too.
+# MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: ConvOclDirectFwd and its fused form read past the weights of grouped convolutions, and fault the GPU.
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 
 FROM assembled AS complete

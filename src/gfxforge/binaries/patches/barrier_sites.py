@@ -14,7 +14,6 @@ from .disassembler import Instruction
 Listing = dict[int, Instruction]
 Labels = dict[str, int]
 
-FILES = ("extop_*.co", "librocsolver.so*")
 _ROOT = re.compile(r"v_(s_)?(sqrt|rsq)_f")
 _LEAVES = re.compile(r"s_(c?branch|setpc|swappc|call|endpgm)")
 
@@ -52,8 +51,9 @@ def _known(listing: Listing, offset: int, pattern: str) -> int:
     return offset
 
 
-_FINDERS = {"Softmax_": _softmax, "LayerNorm_": _halving, "AMax_": _halving, "potf2_kernel_small": _cholesky}
-
-
-def site_finder(kernel: str) -> Callable[[Listing, Labels], int] | None:
-    return next((finder for word, finder in _FINDERS.items() if word in kernel), None)
+# By a mend's `site`.
+FINDERS: dict[str, Callable[[Listing, Labels], int]] = {
+    "softmax": _softmax,
+    "halving-loop": _halving,
+    "cholesky": _cholesky,
+}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from ctypes import CFUNCTYPE, byref, c_char_p, c_uint64, c_void_p
 from dataclasses import dataclass
+from functools import cache
 
 from ..comgr import Comgr
 from ..errors import Refusal
@@ -81,3 +82,9 @@ class Disassembler(Comgr):
 
     def _print(self, text: bytes, user: int | None) -> None:
         self._text = " ".join(text.decode().split())
+
+
+@cache
+def disassembler_for(processor: str) -> Disassembler:
+    """One for all code objects, since it remembers what it has decoded."""
+    return Disassembler(processor)

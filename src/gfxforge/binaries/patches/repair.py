@@ -1,70 +1,38 @@
 """Mends gfx803's Tensile kernels in place: the workgroup mapping gets two free registers in place of v0 and v1."""
 
-import json
-import os
 import re
 import struct
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from ..errors import FormatError, Refusal
-from ..formats import code_object, elf
-from ..formats.kernels import Kernel, read_kernels, with_code
-from ..formats.region import Region
-from ..walk import regular_files
+from ..errors import Refusal
+from ..formats.kernels import Kernel
 from . import workgroup_mapping
-from .disassembler import Disassembler
+from .code import Change, CodeObject, Mend, blaming, mend_code
+from .disassembler import Disassembler, disassembler_for
 from .free_registers import free_registers
 
-LIST = Path("usr/share/gfxforge/repaired-kernels.json")
-_FORMAT = 1
 _MULTIPLICATION = struct.Struct("<7I")
-_MAPPED = re.compile(r"_WGM(?![01](_|$))")
 _STRAIGHT = re.compile(r"v_(mov_b32|mul_(hi|lo)_u32|readfirstlane_b32)|s_(lshr|mul|sub|add|cmp|cmov|cselect)_")
 
 
-def repair_tree(root: Path) -> list[dict[str, Any]]:
-    """Repairs every file or none, and leaves the list of the mended kernels in the tree."""
-    llvm = Disassembler(workgroup_mapping.PROCESSOR)
-    repaired = {}
-    listed: list[dict[str, Any]] = []
-    for path in regular_files(root):
-        if path.name.startswith("TensileLibrary") and path.suffix == ".co":
-            try:
-                repaired[path], kernels = repair_code_object(path.read_bytes(), llvm)
-            except (Refusal, FormatError) as error:
-                raise Refusal(f"cannot repair {path.name}: {error}. Use --tensile no-asm") from error
-            listed += ({"file": f"/{path.relative_to(root.resolve())}", **kernel} for kernel in kernels)
-    if not listed:
-        raise Refusal("no Tensile kernel overwrites its registers, so there is nothing to repair. Use --tensile full")
-    for path, data in repaired.items():
-        status = path.stat()
-        path.write_bytes(data)
-        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    (root / LIST).parent.mkdir(parents=True, exist_ok=True)
-    (root / LIST).write_text(json.dumps({"format": _FORMAT, "kernels": listed}, indent=1) + "\n")
-    return listed
+def mend(path: Path, mend: Mend) -> list[Change]:
+    return mend_code(path, partial(_repair, mend))
 
 
-def repair_code_object(data: bytes, llvm: Disassembler) -> tuple[bytes, list[dict[str, Any]]]:
-    if not code_object.is_code_object(data):
-        raise Refusal("it is not a bare code object")
-    parsed = elf.Elf(Region.of_bytes(data))
-    if (target := code_object.target_of(parsed.header)).processor != workgroup_mapping.PROCESSOR:
-        raise Refusal(f"its code is for {target}")
-    out, listed = bytearray(data), []
-    for kernel, region in with_code(parsed, list(read_kernels(parsed))):
+def _repair(mend: Mend, code_object: CodeObject) -> Iterator[Change]:
+    if code_object.processor != workgroup_mapping.PROCESSOR:
+        raise Refusal(f"its code is for {code_object.processor}")
+    for kernel, region in code_object.kernels:
         code = region.read()
-        try:
+        with blaming(kernel):
             if (start := workgroup_mapping.find_overwrite(code)) is not None:
-                registers, mended = _mend(kernel, code, start, llvm)
-                out[region.start + start : region.start + start + workgroup_mapping.SIZE] = mended
-                listed.append({"name": kernel.name, "address": kernel.entry + start, "registers": registers})
-            elif _MAPPED.search(kernel.name):
+                registers, mended = _mend(kernel, code, start, disassembler_for(code_object.processor))
+                code_object.writes[region.start + start] = mended
+                yield {"kernel": kernel.name, "address": kernel.entry + start, "registers": registers}
+            elif re.search(mend["kernels"], kernel.name):
                 raise Refusal("its workgroup mapping is not the one that is known")
-        except Refusal as refusal:
-            raise Refusal(f"in {kernel.name:.60}, {refusal}") from refusal
-    return bytes(out), listed
 
 
 def _mend(kernel: Kernel, code: bytes, start: int, llvm: Disassembler) -> tuple[list[int], bytes]:

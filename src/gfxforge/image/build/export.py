@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput
+from gfxforge.catalog import Catalog
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.sources import compile_parts, write_files
 from gfxforge.image.render.endings import files_of
@@ -14,10 +15,10 @@ from gfxforge.plan import Cell, Part
 _MARK = "gfxforge-export.json"
 
 
-def exported_parts(cell: Cell, *, alone: bool) -> list[Part]:
-    """Those that are compiled or cut down. `alone` leaves out the ones that are there only for another's sake."""
+def exported_parts(cell: Cell, catalog: Catalog, *, alone: bool) -> list[Part]:
+    """Those that are compiled, cut or mended. `alone` leaves out the ones that are there only for another's sake."""
     needed = {name for part in cell.included for name in part.needs} if alone else set()
-    parts = [part for part in cell.included if part.name not in needed and files_of([part], cell).names]
+    parts = [part for part in cell.included if part.name not in needed and files_of([part], cell, catalog).names]
     if not parts:
         raise BadInput(
             f"Nothing that {cell.id} is asked for is compiled or cut down, so there is nothing to export.",
@@ -35,7 +36,7 @@ def export_cell(builder: Builder, cell: Cell, parts: list[Part], out: Path) -> P
     with builder.turn(cell.id), tempfile.TemporaryDirectory(prefix=".export-", dir=out) as scratch:
         compile_parts(builder, cell, parts)
         draft = Path(scratch, "files").absolute()
-        write_files(builder, cell, files_of(parts, cell), draft)
+        write_files(builder, cell, files_of(parts, cell, builder.catalog), draft)
         described = {"format": 1, **cell.to_json(), "components": [part.to_json() for part in parts]}
         (draft / _MARK).write_text(json.dumps(described, indent=1) + "\n")
         draft.chmod(0o755)

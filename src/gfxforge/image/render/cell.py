@@ -16,7 +16,7 @@ from gfxforge.image.render.context import Context, shipped_files
 from gfxforge.image.render.description import labels_of, planned_manifest
 from gfxforge.image.render.endings import Ending
 from gfxforge.image.render.own_stages import stage_files
-from gfxforge.image.render.packages import core_packages, repacks_of, runtime_layer
+from gfxforge.image.render.packages import core_packages, repacks_for, repacks_of, runtime_layer
 from gfxforge.image.render.sdk import sdk_layer
 from gfxforge.image.render.source import sources_of
 from gfxforge.image.render.templates import render_context
@@ -49,8 +49,13 @@ def render_cell(
         files |= shipped_files(COMPONENTS / part.name, f"components/{part.name}") | stage_files(part)
     for build in sources.builds:
         files |= build.files | ({"fetched-at": fetched_at.encode()} if build.recipe.may_move else {})
-    repacks = repacks_of(cell)
+    repacks = repacks_of(cell, catalog)
+    for repack in repacks:
+        files |= repack.mends.files
+    mended = [repack for repack in repacks if repack.mends and not repack.package.cut]
     setups = [part for part in cell.included if part.packaging and f"components/{part.name}/setup.sh" in files]
+    # A set-up script needs its component, so it waits for one that is compiled or mended.
+    late = [part for part in setups if part.recipe or any(each.mends for each in repacks_for(part, cell, catalog))]
     context = render_context(
         "cell.Dockerfile.j2",
         files,
@@ -62,14 +67,15 @@ def render_cell(
         repacks=[*repacks, *sources.repacks],
         sources=sources,
         runtime=runtime_layer(cell, repacks),
+        mended_stages=[repack.stage for repack in mended],
         target_stages=[repack.stage for repack in repacks if repack.package.cut],
         cut_packages=[repack.package.name for repack in repacks if repack.package.cut],
-        setups=[part.name for part in setups if not part.recipe],
-        late_setups=[part.name for part in setups if part.recipe],
+        setups=[part.name for part in setups if part not in late],
+        late_setups=[part.name for part in late],
         made_in_image=[part.name for part in cell.included if (COMPONENTS / part.name / "stages.j2").exists()],
         components=catalog.components,
         sdk_layer=lambda: sdk_layer(stack, catalog),
-        environment=_environment(cell),
+        environment=_environment(cell, catalog),
         labels=labels_of(cell),
         ending=ending,
     )
@@ -77,12 +83,15 @@ def render_cell(
     return replace(context, trees=trees)
 
 
-def _environment(cell: Cell) -> list[Setting]:
-    settings = (setting for part in cell.included for setting in part.component.environment)
-    chosen = [
-        setting for setting in settings if any(setting.covers(arch, cell.stack) for arch in (cell.arch, cell.runs_on))
-    ]
+def _environment(cell: Cell, catalog: Catalog) -> list[Setting]:
+    """A library inside a wheel needs its settings too."""
+    chosen: dict[str, Setting] = {}
+    for name, component in catalog.components.items():
+        for stack in cell.copies_of(name):
+            for setting in component.environment:
+                if setting.covers(cell.arch, stack) or setting.covers(cell.runs_on, stack):
+                    chosen[setting.name] = setting
     if cell.override:
         reason = f"{cell.runs_on} runs the code of {cell.arch}, which AMD does not support"
-        chosen.append(Setting(name="HSA_OVERRIDE_GFX_VERSION", value=cell.override, reason=reason))
-    return chosen
+        return [*chosen.values(), Setting(name="HSA_OVERRIDE_GFX_VERSION", value=cell.override, reason=reason)]
+    return list(chosen.values())

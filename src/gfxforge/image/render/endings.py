@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gfxforge.catalog import Catalog
 from gfxforge.image.render.packages import repacks_for
 from gfxforge.image.render.source import stage_of
 from gfxforge.plan import Cell, Part
@@ -29,10 +30,10 @@ def prepared(parts: Iterable[Part]) -> Ending:
     return Ending("endings/prepared.j2", tuple(part.name for part in parts))
 
 
-def files_of(parts: Iterable[Part], cell: Cell) -> Ending:
-    """All that is compiled or cut down for these parts."""
+def files_of(parts: Iterable[Part], cell: Cell, catalog: Catalog) -> Ending:
+    """All that is compiled, cut down or mended for these parts."""
     stages: list[str] = []
     for part in parts:
-        stages += (repack.stage for repack in repacks_for(part, cell) if repack.package.cut)
+        stages += (repack.stage for repack in repacks_for(part, cell, catalog) if not repack.is_shared)
         stages += [stage_of(part)] if part.recipe else []
     return Ending("endings/export.j2", tuple(dict.fromkeys(stages)))

@@ -1,31 +1,31 @@
 """Sorts a cell's packages into layers: what the whole stack shares, what all targets share, and the target's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Package, Packaging, Stack
+from gfxforge.image.render.mends import Mends
 from gfxforge.plan import Cell, Part
 
 # Every image and the compiler need it, and with LLVM it is the largest part, so it has a layer to itself.
 CORE = "hip"
-_REPAIR = "--repair"
-_TENSILE_OPTIONS = {"no-asm": ("--no-asm",), "repaired": (_REPAIR,)}
 
 
 @dataclass(frozen=True)
 class Repack:
     package: Package
     cut_options: tuple[str, ...]
+    mends: Mends
 
     @property
     def stage(self) -> str:
         return "repack-" + self.package.name.replace("+", "x")
 
     @property
-    def base(self) -> str:
-        """Mending kernels needs LLVM's disassembler, which comes with the HIP runtime."""
-        return "core" if _REPAIR in self.cut_options or self.package.add_barriers else "system"
+    def is_shared(self) -> bool:
+        """Whether it is the same for every target."""
+        return not (self.package.cut or self.mends)
 
 
 @dataclass(frozen=True)
@@ -66,18 +66,26 @@ def installed_from_archive(part: Part, cell: Cell) -> list[Package]:
     return [package for package in (part.packaging.packages if part.packaging else ()) if package.name not in replaced]
 
 
-def repacks_for(part: Part, cell: Cell) -> list[Repack]:
-    tensile = _TENSILE_OPTIONS.get(cell.tensile, ()) if part.component.tensile else ()
-    packages = (package for package in installed_from_archive(part, cell) if package.repacked)
-    giver = ("--giver", part.giver) if part.giver else ()
-    cut = ("--arch", cell.arch, *giver, *tensile)
-    return [Repack(each, (*cut, *["--add-barriers"] * each.add_barriers) if each.cut else ()) for each in packages]
+def repacks_for(part: Part, cell: Cell, catalog: Catalog) -> Iterator[Repack]:
+    cut = ["--arch", cell.arch]
+    if part.giver:
+        cut += ("--giver", part.giver)
+    if part.component.tensile and catalog.tensile[cell.tensile].drops_assembly:
+        cut.append("--no-asm")
+    for package in installed_from_archive(part, cell):
+        # A part's first package is the library's own.
+        is_own = part.packaging and not part.recipe and package == part.packaging.packages[0]
+        mends = Mends.of(package.name, part, cell, catalog) if is_own else Mends(package.name)
+        if package.repacked or mends:
+            yield Repack(package, tuple(cut) if package.cut else (), mends)
 
 
-def repacks_of(cell: Cell) -> list[Repack]:
+def repacks_of(cell: Cell, catalog: Catalog) -> list[Repack]:
     by_stage: dict[str, Repack] = {}
-    for repack in (repack for part in cell.included for repack in repacks_for(part, cell)):
-        by_stage.setdefault(repack.stage, repack)
+    for repack in (repack for part in cell.included for repack in repacks_for(part, cell, catalog)):
+        # Another part may list the package too, and knows nothing of its mends.
+        if repack.mends or repack.stage not in by_stage:
+            by_stage[repack.stage] = repack
     return list(by_stage.values())
 
 
@@ -87,16 +95,16 @@ def runtime_layer(cell: Cell, repacks: list[Repack]) -> Layer:
     # A vendor's image holds the compiler, and the suite is compiled in it.
     if cell.stack.repositories or any(part.component.adds_headers for part in cell.included):
         packages += headers_of(packagings_of(cell).values())
-    cut = {repack.package for repack in repacks if repack.package.cut}
+    late = {repack.package for repack in repacks if not repack.is_shared}
     # In the order of the parts, so that this layer is the same whether a library is cut or compiled.
     placeholders = (
         package
         for part in cell.included
         for package in (part.packaging.packages if part.packaging else ())
-        if package in cut or package == part.replaced
+        if package in late or package == part.replaced
     )
     return Layer(
-        plain=unique(package for package in packages if not package.repacked),
+        plain=unique(package for package in packages if not package.repacked and package not in late),
         empty=unique(placeholders),
-        stages=tuple(repack.stage for repack in repacks if not repack.package.cut),
+        stages=tuple(repack.stage for repack in repacks if repack.is_shared),
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Package
 from gfxforge.catalog.sources import Steps
+from gfxforge.image.render.mends import Mends
 from gfxforge.image.render.packages import CORE, Layer, Repack, headers_of, repacks_of, unique, wanted
 from gfxforge.plan import Cell, Part
 from gfxforge.plan.recipe import PYTHON_ROOT, SOURCE_ROOT, Recipe, library_directory
@@ -22,6 +23,7 @@ class SourceBuild:
     # What it is compiled against: the stack's packages, and the stages of what had to be built first.
     packaged: Layer
     built_stages: tuple[str, ...]
+    mends: Mends
 
     @property
     def name(self) -> str:
@@ -106,7 +108,7 @@ class SourceBuild:
         files = {f"patches/{self.name}/{number:03}-{patch.name}": patch.content for number, patch in patches}
         if self.recipe.tree:
             files[f"trees/{self.name}.fact"] = f"{self.name} tree local {self.recipe.tree.digest}\n".encode()
-        return files
+        return files | self.mends.files
 
 
 @dataclass(frozen=True)
@@ -125,16 +127,16 @@ def sources_of(cell: Cell, catalog: Catalog) -> Sources:
     )
     compiler = [package for each in toolchains for package in each.packages]
     compiler += (*headers_of([catalog.components[CORE].stacks[stack]]), *_named(_BESIDE_THE_COMPILER))
-    builds = tuple(_build_of(part, part.recipe, cell) for part in cell.parts if part.recipe)
+    builds = tuple(_build_of(part, part.recipe, cell, catalog) for part in cell.parts if part.recipe)
     used = {stage for build in builds for stage in build.packaged.stages}
     repacks = (repack for part in cell.compiled if (repack := _for_linking(part)) and repack.stage in used)
     return Sources(builds, _named(_FETCHER), unique(compiler), tuple(repacks))
 
 
-def _build_of(part: Part, recipe: Recipe, cell: Cell) -> SourceBuild:
+def _build_of(part: Part, recipe: Recipe, cell: Cell, catalog: Catalog) -> SourceBuild:
     """The stack's package of a library has the same interface as ours, and linking against it waits for no compile."""
     packages = list(_named(recipe.steps.build_packages + recipe.steps.run_packages))
-    repacked = {repack.package: repack.stage for repack in repacks_of(cell)}
+    repacked = {repack.package: repack.stage for repack in repacks_of(cell, catalog)}
     stages: list[str] = []
     built = []
     for need in _needs_of(part, cell):
@@ -146,7 +148,8 @@ def _build_of(part: Part, recipe: Recipe, cell: Cell) -> SourceBuild:
             packages += (package for package in need.packaging.packages if package not in repacked)
             packages += headers_of([need.packaging])
             stages += (repacked[package] for package in need.packaging.packages if package in repacked)
-    return SourceBuild(cell, part, recipe, Layer(unique(packages), stages=tuple(dict.fromkeys(stages))), tuple(built))
+    packaged = Layer(unique(packages), stages=tuple(dict.fromkeys(stages)))
+    return SourceBuild(cell, part, recipe, packaged, tuple(built), Mends.of(part.name, part, cell, catalog))
 
 
 def _needs_of(part: Part, cell: Cell) -> list[Part]:
@@ -164,7 +167,8 @@ def _for_linking(part: Part) -> Repack | None:
     if not (part.replaced and part.replaced.repacked and part.packaging):
         return None
     targets = part.packaging.targets
-    return Repack(part.replaced, ("--arch", targets[0]) if part.replaced.cut and targets else ())
+    cut = ("--arch", targets[0]) if part.replaced.cut and targets else ()
+    return Repack(part.replaced, cut, Mends(part.replaced.name))
 
 
 def stage_of(part: Part) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from gfxforge.binaries.errors import FormatError
 from gfxforge.binaries.formats import code_object, elf
 from gfxforge.binaries.formats.kernels import read_kernels, with_code
-from gfxforge.binaries.formats.region import align_up
-from gfxforge.binaries.patches import workgroup_mapping
+from gfxforge.binaries.formats.region import MAX_READ, align_up
+from gfxforge.binaries.patches import buffer_descriptors, workgroup_mapping
+from gfxforge.inspect.reading.file import DeviceCode
 from gfxforge.inspect.reading.limits import Budget
 
 _SHT_NOTE = 7
@@ -18,26 +19,28 @@ _NOTES_READ = 64
 _PROLOGUE = 16 << 10
 
 
-def check_kernels(parsed: elf.Elf, budget: Budget) -> int:
-    """Raises if a kernel could not start. Returns the number that overwrite their own registers."""
+def check_kernels(parsed: elf.Elf, budget: Budget, found: DeviceCode) -> None:
+    """Raises if a kernel could not start. Counts those that are known to be wrong."""
     # An object that is not linked yet has no addresses, and version 2 has no descriptors.
     if parsed.header.type != elf.ET_DYN or code_object.version_of(parsed.header) < 3:
-        return 0
+        return
     if not any(segment.type == elf.PT_LOAD for segment in parsed.segments):
         raise FormatError("a code object has no segment to load")
     kernels = list(read_kernels(parsed))
     if kernels and not any(_metadata_notes(parsed)):
         raise FormatError("a code object has kernels, but no metadata note that describes them")
     affected = code_object.target_of(parsed.header).processor == workgroup_mapping.PROCESSOR
-    wrong = 0
     for kernel, code in with_code(parsed, kernels):
-        searched = affected and kernel.name.startswith("Cijk_")
-        start = code.head(_PROLOGUE if searched else 64)
+        start = code.head(MAX_READ if affected else 64)
         budget.spend(len(start))
         if not any(start[:64]):
             raise FormatError(f"the code of the kernel {kernel.name:.60} is zeros")
-        wrong += searched and workgroup_mapping.find_overwrite(start) is not None
-    return wrong
+        if affected:
+            stale = bool(buffer_descriptors.stale_words(start))
+            found.stale_reading += stale
+            if kernel.name.startswith("Cijk_"):
+                found.overwriting += workgroup_mapping.find_overwrite(start[:_PROLOGUE]) is not None
+                found.mended += not stale and buffer_descriptors.builds_one(start)
 
 
 def _metadata_notes(parsed: elf.Elf) -> Iterator[bool]:

@@ -52,6 +52,9 @@ class DeviceCode:
     really_for: set[TargetId] = field(default_factory=set)  # where a code object contradicts its label
     shelved_kernels: list[Region] = field(default_factory=list)
     overwriting: int = 0  # kernels that destroy registers which they still need
+    # Kernels with a buffer descriptor that leaves stale cache lines, and Tensile's whose descriptors do not.
+    stale_reading: int = 0
+    mended: int = 0
 
     def absorb(self, other: "DeviceCode") -> None:
         self.size += other.size
@@ -61,6 +64,8 @@ class DeviceCode:
         self.really_for |= other.really_for
         self.shelved_kernels += other.shelved_kernels
         self.overwriting += other.overwriting
+        self.stale_reading += other.stale_reading
+        self.mended += other.mended
 
     def kernels(self) -> set[str]:
         return {name for stored in self.shelved_kernels for name in names_in(stored)}
@@ -90,6 +95,8 @@ class File:
     linkage: Linkage | None = None
     # The names of what a ROCm library opens by itself: libraries, compilers, kernel directories.
     opens: set[str] = field(default_factory=set)
+    # Descriptors that leave stale cache lines, in the kernels that it compiles at run time.
+    stale_words_in_source: int = 0
     kpack_reference: KpackReference | None = None
     kpack_contents: dict[str, dict[TargetId, DeviceCode]] = field(default_factory=dict)
 

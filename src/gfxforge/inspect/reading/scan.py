@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from gfxforge.binaries.errors import FormatError, NotUnderstood, OverLimit
 from gfxforge.binaries.formats import bundle, code_object, compression, contents, elf, kpack, packed, tensile
 from gfxforge.binaries.formats.region import MAX_READ, Region, Spool
+from gfxforge.binaries.patches import buffer_descriptors
 from gfxforge.binaries.targets import SPIRV, TargetId, is_named_for_another
 from gfxforge.inspect.reading import indexes
 from gfxforge.inspect.reading.code_objects import check_kernels
@@ -118,6 +119,9 @@ class Scanner:
             file.kind = FileKind.PROGRAM
         if (library := file.rocm_library) in _OPENED and (constants := host.section(".rodata")):
             file.opens = set(_strings_like(host.data(constants), *_OPENED[library]))
+            if library == "MIOpen" and buffer_descriptors.PROCESSOR in self._processors:
+                sources = host.data(constants).head(MAX_READ)
+                file.stale_words_in_source = buffer_descriptors.stale_words_in_source(sources)
         if reference := host.section(_KPACK_SECTION):
             file.kpack_reference = _kpack_reference(host.data(reference))
         elif not host.sections and rocm_library(file.name):
@@ -174,7 +178,7 @@ class Scanner:
         # With no processor given, only a Tensile directory's kernels are looked up.
         if self._wanted(label) and (self._processors or file.kind in (FileKind.CODE_OBJECT, FileKind.BUNDLE)):
             code.shelved_kernels.append(self._name_store.put_names(_kernels(parsed)))
-            code.overwriting += check_kernels(parsed, budget)
+            check_kernels(parsed, budget, code)
 
     def _index(self, file: File, region: Region, budget: Budget) -> bool:
         name, processors = file.name, self._processors

@@ -13,10 +13,10 @@ from gfxforge.inspect.rules import (
     links,
     miopen,
     packages,
-    registers,
     runtime,
     targets,
     tensile,
+    wrong_kernels,
 )
 from gfxforge.inspect.rules.context import RuleContext
 from gfxforge.inspect.rules.kernel_directory import kernel_directories
@@ -34,7 +34,7 @@ def _findings(context: RuleContext) -> Iterator[Finding]:
     spare = bitsandbytes.spare_builds(context)
     yield from damage.check(context)
     yield from packages.check(context)
-    yield from registers.check(context)
+    yield from wrong_kernels.check(context)
     yield from tensile.check(context, directories)
     yield from targets.check(context, {*archives, *spare, *(file for each in directories for file in each.files)})
     yield from kpacks.check(context)

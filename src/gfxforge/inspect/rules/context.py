@@ -28,6 +28,11 @@ class RuleContext:
     def loader(self) -> Loader:
         return Loader(self.tree)
 
+    @cached_property
+    def _descriptors_are_mended(self) -> bool:
+        codes = [code for file in self.tree.files.values() for code in file.code.values()]
+        return any(code.mended for code in codes) and not any(code.stale_reading for code in codes)
+
     def finding(self, rule: Rule, path: str, message: str, cure: str, severity: Severity = Severity.ERROR) -> Finding:
         issues = (issue for issue in self.catalog.issues.values() if rule in issue.rules and not issue.targets)
         reports = dict.fromkeys(report for issue in issues for report in issue.reports)
@@ -88,7 +93,9 @@ class RuleContext:
     def check_kernels(self, path: str, processor: str, kernels: Collection[str]) -> Iterator[Finding]:
         """Against the known issues of the catalog."""
         for issue in self.catalog.issues.values():
-            if issue.kernels and issue.covers(processor) and not issue.found_by_reading:
+            # A mended kernel keeps its name.
+            is_mended = Rule.STALE_DESCRIPTOR in issue.rules and self._descriptors_are_mended
+            if issue.kernels and issue.covers(processor) and not (issue.found_by_reading or is_mended):
                 pattern = re.compile(issue.kernels)
                 if bad := sorted(name for name in kernels if pattern.search(name)):
                     title, cure = (filled(text, {"arch": processor}) for text in (issue.title, issue.cure))

@@ -265,7 +265,7 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
         cell, name = cells.get(text), catalog.cell_id(text)
         # An image that runs under an override is listed with the cards that it is for.
         arch = name.runs_on
-        faults = cell.known_faults(catalog) if cell else catalog.known_faults(arch, None, name.tensile)
+        faults = cell.known_faults(catalog) if cell else catalog.card_faults(arch)
         history = known.get(text) or History()
         unproved = cell.included if cell and not history.ever_built else ()
         untried = [part.name for part in unproved if part.recipe and not compiles_of(part.recipe, compiles)]

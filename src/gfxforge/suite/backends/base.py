@@ -99,11 +99,10 @@ class Backend(ABC):
 
     def warnings(self, run: Run) -> Iterator[str]:
         subject = self.subject
-        tensile = subject.cell.tensile if subject.cell else None
         bad = {result.name: result for result in run.checks if result.status.is_bad}
         for issue in subject.catalog.issues.values():
             names = [name for name, result in bad.items() if issue.shows_in(name) and _may_explain(issue, result)]
-            if names and issue.covers(run.arch, subject.stack) and tensile not in issue.cured_by:
+            if names and subject.is_open_to(issue, run.arch):
                 known = match_of(issue, arch=run.arch)
                 yield f"The failure of {', '.join(names)} fits a known fault: {known.message}. {known.cure}"
 

@@ -68,10 +68,8 @@ class Rehearsal(Backend):
     def warnings(self, run: Run) -> Iterator[str]:
         """Of kernels that are known to be bad, since no number can show it."""
         for issue in self.subject.catalog.issues.values():
-            if not issue.kernels or not issue.covers(run.arch, self.subject.stack):
-                continue
-            # A repaired kernel keeps its name.
-            if issue.found_by_reading and self.subject.cell and self.subject.cell.tensile in issue.cured_by:
+            # A mended kernel keeps its name.
+            if not issue.kernels or not self.subject.is_open_to(issue, run.arch):
                 continue
             calls = [
                 result.name if step is result else f"{result.name} {step.name}"

@@ -83,7 +83,7 @@ def _tell_of_target(findings: HostFindings, gpu: Gpu, kernel: str | None) -> Non
     if "sramecc" in target.features:
         shown = None if gpu.target.xnack is None else f"is {'on' if gpu.target.xnack else 'off'} here"
         findings.add("xnack-mode", arch=gpu.arch, shown=shown)
-    if faults := findings.catalog.known_faults(gpu.arch):
+    if faults := findings.catalog.card_faults(gpu.arch):
         findings.add("known-faults", arch=gpu.arch, titles=" ".join(f"{fault.title}." for fault in faults))
     release = re.match(r"\d+\.\d+(\.\d+)?", kernel or "", re.ASCII)
     for issue in findings.catalog.issues.values():

@@ -23,7 +23,7 @@ def evidence_warning(
     faults = [
         fault.title
         for arch in unproved
-        for fault in (cell.known_faults(catalog, arch) if cell else catalog.known_faults(arch))
+        for fault in (cell.known_faults(catalog, arch) if cell else catalog.card_faults(arch))
     ]
     known = f" Known faults of {', '.join(unproved)}: {'; '.join(faults)}." if faults else ""
     return f"This image has {state}, so its numbers may be wrong.{known}"

@@ -1,0 +1,57 @@
+"""Applies a cell's mends to an unpacked package, and lists in it what they changed."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ..errors import FormatError, Refusal
+from ..walk import regular_files
+from . import barriers, buffer_descriptors, repair, text
+from .code import Change, Mend
+
+LISTS = Path("usr/share/gfxforge/mends")
+_FORMAT = 1
+_KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
+    "text": text.mend,
+    "barrier": barriers.mend,
+    "workgroup-mapping": repair.mend,
+    "buffer-descriptors": buffer_descriptors.mend,
+}
+
+
+def apply_mends(root: Path, mends: Sequence[Mend], package: str) -> None:
+    root = root.resolve()
+    # A file with several names is mended once.
+    files = list({path.stat().st_ino: path for path in regular_files(root) if _is_named(path, mends)}.values())
+    listed = []
+    for mend in mends:
+        named = [path for path in files if _is_named(path, [mend])]
+        changes = [
+            {"file": f"/{path.relative_to(root)}", **change} for path in named for change in _mend_file(path, mend)
+        ]
+        if not changes and (named or not mend["if_present"]):
+            where = ", ".join(mend["files"])
+            cause = f"matches nothing in {where}" if named else f"finds no {where}"
+            raise Refusal(
+                f"the mend of {mend['issue']} {cause} of {package}. "
+                "If this version does not have the fault, narrow the mend's scope with --recipes"
+            )
+        print(f"mended {mend['issue']} in {len(changes):,} places")
+        listed.append({"issue": mend["issue"], "kind": mend["kind"], "why": mend["why"], "changes": changes})
+    (root / LISTS).mkdir(parents=True, exist_ok=True)
+    (root / LISTS / f"{package}.json").write_text(json.dumps({"format": _FORMAT, "mends": listed}, indent=1) + "\n")
+
+
+def _is_named(path: Path, mends: Sequence[Mend]) -> bool:
+    return any(path.match(pattern) for mend in mends for pattern in mend["files"])
+
+
+def _mend_file(path: Path, mend: Mend) -> list[Change]:
+    status = path.stat()
+    try:
+        changes = _KINDS[mend["kind"]](path, mend)
+    except (Refusal, FormatError) as error:
+        raise Refusal(f"cannot mend {mend['issue']} in {path.name}: {error}") from error
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return changes

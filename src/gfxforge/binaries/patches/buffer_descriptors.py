@@ -1,0 +1,75 @@
+"""Finds and mends gfx803's buffer descriptors that leave stale cache lines.
+
+A line that is fetched through a descriptor outlives its kernel if bit 27 of word 3 is clear. Kernels set that word
+with one move of a constant, so finding it takes no disassembler. The descriptor of scratch comes from the runtime.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import Refusal
+from .code import Change, CodeObject, Mend, blaming, mend_code
+
+PROCESSOR = "gfx803"
+_BIT = 1 << 27
+_DATA_FORMAT = 0xF << 15  # with none, the buffer is unbound
+_TYPE = 3 << 30  # 0 for a buffer
+# s_mov_b32 of a constant into the last of four registers.
+_MOVE = re.compile(rb"\xff\x00([%s])\xbe(?=(....))" % re.escape(bytes(range(0x83, 0xE4, 4))), re.DOTALL)
+# The last byte of the first word of buffer_*, tbuffer_* and s_buffer_load_*. The last has its opcode before that.
+_ACCESS = re.compile(rb"[\xe0\xe1\xe8](?=..(.).)|\xc0(?<=(.).[\x20-\x33]\xc0)", re.DOTALL)
+# The word as the kernels that MIOpen compiles at run time spell it.
+_IN_SOURCE = re.compile(rb"(?:_RESOURCE_3RD_DWORD|\.(?:range|config)\[3\] =) 0x([0-9a-fA-F]{8})\b")
+
+
+def stale_words(code: bytes) -> list[int]:
+    """The offsets of the constants that lack the bit, in one kernel."""
+    moves = [(offset, register) for offset, register, word in _moves(code) if _lacks_bit(word)]
+    used = _registers_used(code) if moves else set()
+    return [offset for offset, register in moves if register in used]
+
+
+def builds_one(code: bytes) -> bool:
+    moved = {register for _, register, word in _moves(code) if _lacks_bit(word & ~_BIT)}
+    return bool(moved and moved & _registers_used(code))
+
+
+def stale_words_in_source(text: bytes) -> int:
+    return sum(_lacks_bit(int(word, 16)) for word in _IN_SOURCE.findall(text))
+
+
+def mend(path: Path, _mend: Mend) -> list[Change]:
+    return mend_code(path, _set_bit)
+
+
+def _set_bit(code_object: CodeObject) -> Iterator[Change]:
+    if code_object.processor != PROCESSOR:
+        raise Refusal(f"its code is for {code_object.processor}")
+    for kernel, region in code_object.kernels:
+        code = region.read()
+        with blaming(kernel):
+            if unknown := _registers_used(code) - {register for _, register, _ in _moves(code)}:
+                raise Refusal(f"no constant is moved into s{min(unknown)}, the last word of a descriptor")
+        if offsets := stale_words(code):
+            for offset in offsets:
+                word = int.from_bytes(code[offset : offset + 4], "little") | _BIT
+                code_object.writes[region.start + offset] = word.to_bytes(4, "little")
+            yield {"kernel": kernel.name, "addresses": [kernel.entry + offset for offset in offsets]}
+
+
+def _lacks_bit(word: int) -> bool:
+    return bool(word & _DATA_FORMAT) and not word & (_BIT | _TYPE)
+
+
+def _moves(code: bytes) -> Iterator[tuple[int, int, int]]:
+    """The constant's offset, the register, and the constant."""
+    for match in _MOVE.finditer(code):
+        if match.start() % 4 == 0:
+            yield match.end(), match[1][0] & 0x7F, int.from_bytes(match[2], "little")
+
+
+def _registers_used(code: bytes) -> set[int]:
+    """As the last word of a descriptor. A vector access counts its registers in fours, and a scalar one in twos."""
+    accesses = (match for match in _ACCESS.finditer(code) if match.start() % 4 == 3)
+    return {((each[1][0] & 0x1F) * 4 if each[1] else (each[2][0] & 0x3F) * 2) + 3 for each in accesses}

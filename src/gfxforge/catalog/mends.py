@@ -1,0 +1,66 @@
+"""The shape of a mend: a change to a library's files that cures a known issue. docs/recipes.md describes each key."""
+
+import re
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from gfxforge.catalog.model import Scope, Stack
+from gfxforge.catalog.values import Line, Name, Regex, matching
+
+FileName = Annotated[str, matching(r"[A-Za-z0-9*][A-Za-z0-9._+*?\[\]-]*", "a file's name, which may hold * and ?")]
+
+
+class BaseMend(Scope):
+    # Whether it reads machine code with LLVM's disassembler, which comes with the HIP runtime.
+    needs_llvm: ClassVar[bool] = False
+
+    variants: tuple[Name, ...] = ()
+    files: Annotated[tuple[FileName, ...], Field(min_length=1)]
+    # For files that only some builds have. One that is there must still match.
+    if_present: bool = False
+    why: Line
+
+    def applies(self, arch: str, stack: Stack, tensile: str | None) -> bool:
+        return self.covers(arch, stack) and (not self.variants or tensile in self.variants)
+
+    def for_build(self) -> dict[str, Any]:
+        """Without its scope, so that cells with the same mends share their stages."""
+        return self.model_dump(mode="json", exclude={*Scope.model_fields, "variants"})
+
+
+class TextMend(BaseMend):
+    kind: Literal["text"]
+    within: Regex = ""
+    find: Regex
+    put: str
+
+    @model_validator(mode="after")
+    def _names_only_its_groups(self) -> Self:
+        try:
+            re.sub(self.find, self.put, "")
+        except (re.error, IndexError) as error:
+            raise ValueError(f"put does not suit find: {error}") from None
+        return self
+
+
+class BarrierMend(BaseMend):
+    needs_llvm = True
+
+    kind: Literal["barrier"]
+    kernels: Regex
+    site: Literal["softmax", "halving-loop", "cholesky"]
+
+
+class WorkgroupMappingMend(BaseMend):
+    needs_llvm = True
+
+    kind: Literal["workgroup-mapping"]
+    kernels: Regex
+
+
+class BufferDescriptorsMend(BaseMend):
+    kind: Literal["buffer-descriptors"]
+
+
+Mend = Annotated[TextMend | BarrierMend | WorkgroupMappingMend | BufferDescriptorsMend, Field(discriminator="kind")]

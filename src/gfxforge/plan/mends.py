@@ -1,0 +1,16 @@
+"""Which mends a part of a cell gets."""
+
+from collections.abc import Iterator
+
+from gfxforge.catalog import Catalog
+from gfxforge.catalog.mends import Mend
+from gfxforge.catalog.model import Stack
+from gfxforge.plan.cell import Part
+
+
+def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog) -> Iterator[tuple[str, Mend]]:
+    """Each with its issue's ID: the component's own, and those of the libraries inside a wheel."""
+    for issue in catalog.issues.values():
+        if issue.component == part.name or issue.component in part.brings:
+            built_as = stack if issue.component == part.name else stack.in_wheels
+            yield from ((issue.id, mend) for mend in issue.mends_for(arch, built_as, tensile))
