@@ -75,6 +75,7 @@ def _write_records(directory: Path, cells: list[Cell], count: int) -> None:
             "arch": cell.arch,
             "content_id": f"sha256:{hashlib.sha256(str(image).encode()).hexdigest()}",
             "whole": True,
+            "checks": [{"name": "runtime", "status": "rehearsed"}] if kinds[step] is Task.REHEARSE else [],
         }
         record = Record.model_validate(facts)
         (directory / file_name(record)).write_text(record_text(record))

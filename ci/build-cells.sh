@@ -6,6 +6,8 @@ set -euo pipefail
 
 results=${1:?Name the directory for the records}
 inv=$(dirname "$0")/../inv
+said=$(mktemp)
+trap 'rm -f "$said"' EXIT
 
 # Exit code 1 is a verdict. Any other says that the machine or the request is at fault.
 as_expected() {
@@ -15,7 +17,9 @@ as_expected() {
 build_and_push() {
     # Without checks first, since an image that fails one would not get the cell's tag.
     "$inv" build --cell "$cell" --no-check --results "$results" || { as_expected $?; return; }
-    "$inv" build --cell "$cell" --emulate --results "$results" || as_expected $? || return
+    # What the emulator cannot run is no fault of the image, and a card can still judge it.
+    "$inv" build --cell "$cell" --emulate --results "$results" 2>&1 | tee "$said" ||
+        as_expected $? || grep -q '^error: .emulate. came to no verdict' "$said" || return
     "$inv" push --cell "$cell" --to "${IMAGES:?}" --suffix "${TAG:-}" --results "$results"
 }
 

@@ -34,6 +34,8 @@ def record(kind, status, cell=NO_ASM, image="first", **facts):
         "content_id": image and content_id(cell + image),
         "whole": True,
     }
+    if status in ("rehearsed", "emulated"):
+        common["checks"] = checks(gemm=status)
     return Record.model_validate(common | facts)
 
 

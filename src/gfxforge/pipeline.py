@@ -19,10 +19,9 @@ from gfxforge.plan import Cell
 
 if TYPE_CHECKING:
     from gfxforge.inspect import Inspection
-    from gfxforge.suite.backends import Backend
 
-# An image that fails one of these is not given the cell's tag.
-USUAL_CHECKS = (Task.INSPECT, Task.REHEARSE)
+Tell = Callable[[CheckResult], None]
+USUAL_CHECKS = tuple(rung.task for rung in LADDER if rung.usual)
 
 
 @dataclass
@@ -54,7 +53,7 @@ def make_cell(
     cell: Cell,
     store: Results,
     tasks: Collection[Task] = USUAL_CHECKS,
-    tell: Callable[[CheckResult], None] = lambda _: None,
+    tell: Tell = lambda _: None,
 ) -> BuildResult:
     """Builds it, then climbs the rungs of these tasks. An error is part of the result, so that a matrix can go on."""
     result, start = BuildResult(cell), monotonic()
@@ -63,7 +62,7 @@ def make_cell(
         with builder.turn(cell.id):
             image, result.unchanged = _built(builder, cell, store)
             result.image = image
-            for rung in (rung for rung in rungs if rung.task in USUAL_CHECKS):
+            for rung in (rung for rung in rungs if rung.usual):
                 _check(builder, result, image, store, rung)
             if not result.unchanged:
                 from gfxforge.suite.compiler import unchecked_name
@@ -71,17 +70,18 @@ def make_cell(
                 builder.engine.tag(image.id, cell.image)
                 builder.engine.remove_image(unchecked_name(cell))
         result.status = store.evidence(image.content_id).status if rungs else Status.BUILT
-        for rung in (rung for rung in rungs if rung.task not in USUAL_CHECKS):
+        for rung in (rung for rung in rungs if not rung.usual):
             if rung.on_hardware:
                 _validate(builder, result, image, store, tell)
             else:
                 _check(builder, result, image, store, rung)
             result.status = store.evidence(image.content_id).status
         if result.status is Status.FAILED:
-            earlier = store.evidence(image.content_id).failures[-1]
+            earlier = store.evidence(image.content_id).standing[-1]
             raise Failed(
-                f"This very image failed `{earlier.kind}` on {earlier.when:%Y-%m-%d}: {earlier.reason}",
-                next_step="Try another ROCm or Tensile variant; `plan` shows them. The image keeps its tag.",
+                f"This very image failed `{earlier.record.kind}` on {earlier.record.when:%Y-%m-%d}: {earlier.reason}",
+                next_step="That stands until the same check passes. Try another ROCm or Tensile variant; "
+                "`plan` shows them. The image keeps its tag.",
             )
     except GfxforgeError as error:
         result.error = error
@@ -109,17 +109,18 @@ def _built(builder: Builder, cell: Cell, store: Results) -> tuple[Image, bool]:
 def _check(builder: Builder, result: BuildResult, image: Image, store: Results, rung: Rung) -> None:
     """A check that this very judge has already seen the image pass is not run again."""
     cell, task = result.cell, rung.task
-    record = store.evidence(image.content_id).latest(task)
-    if record is None or record.status is Status.FAILED or record.judge != judge_of(task, builder.catalog):
+    evidence = store.evidence(image.content_id)
+    record = evidence.success(task)
+    if record is None or evidence.failures_at(rung) or record.judge != judge_of(task, builder.catalog):
         with builder.progress.step(f"{task.title()} the image"):
             if rung.runs_suite:
-                record = _run(builder, cell, image, task)
+                record = run_record(_run(builder, cell, image, store, task))
             else:
                 _, record = inspect_cell(builder.engine, builder.catalog, cell, image)
-        store.save(record)
+                store.save(record)
     if record.status is Status.FAILED:
         short = image.id.removeprefix("sha256:")[:12]
-        tag = "Add --no-check to tag it all the same." if task in USUAL_CHECKS else "The image keeps its tag."
+        tag = "Add --no-check to tag it all the same." if rung.usual else "The image keeps its tag."
         result.status = Status.FAILED
         raise Failed(
             f"The image fails `{task}`: {record.reason}",
@@ -128,6 +129,9 @@ def _check(builder: Builder, result: BuildResult, image: Image, store: Results, 
     result.warnings += record.warnings
     result.warnings += (finding.message for finding in record.findings if finding.severity == "warning")
     if record.status is Status.UNTESTED:
+        # Nobody asked for the usual rungs, and a cell may hold nothing that they can run.
+        if not rung.usual:
+            raise Failed(f"`{task}` came to no verdict: {record.reason}", next_step="The image keeps its tag.")
         result.warnings.append(f"`{task}` came to no verdict: {record.reason}")
 
 
@@ -136,56 +140,33 @@ def inspect_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image) -> 
 
     start = monotonic()
     found = replace(inspect_image(engine, catalog, cell.image, cell.arch, image), cell=cell.id)
-    findings = (finding.to_json() for finding in found.findings)
-    return found, inspection_record(
-        cell.id,
-        cell.arch,
-        image,
-        findings,
-        files=found.files_with_code,
-        ok=found.ok,
-        judge=judge_of(Task.INSPECT, catalog),
-        seconds=monotonic() - start,
-    )
+    return found, inspection_record(cell, image, found, judge_of(Task.INSPECT, catalog), monotonic() - start)
 
 
-def _run(builder: Builder, cell: Cell, image: Image, task: Task) -> Record:
+def _run(builder: Builder, cell: Cell, image: Image, store: Results, task: Task, tell: Tell = lambda _: None) -> Run:
     from gfxforge.image.build.sdk import build_sdk
+    from gfxforge.suite.backends import backend_for
     from gfxforge.suite.options import SuiteOptions
-    from gfxforge.suite.runner import run_suite
+    from gfxforge.suite.runner import Recorder, run_suite
+    from gfxforge.suite.subject import cell_subject
 
     if not cell.stack.repositories:
         build_sdk(builder, cell.stack, hipcc=False)
-    backend = _backend(builder, cell, image, task)
-    return run_record(run_suite(builder.engine, backend, SuiteOptions(), builder.progress.note))
+    options = SuiteOptions()
+    backend = backend_for(task, options).open(builder.engine, cell_subject(builder.catalog, cell, image), options)
+    return run_suite(builder.engine, backend, options, builder.progress.note, Recorder(store, tell))
 
 
-def _validate(
-    builder: Builder, result: BuildResult, image: Image, store: Results, tell: Callable[[CheckResult], None]
-) -> None:
+def _validate(builder: Builder, result: BuildResult, image: Image, store: Results, tell: Tell) -> None:
     from gfxforge.host import read_host
-    from gfxforge.suite.options import SuiteOptions
-    from gfxforge.suite.runner import Recorder, run_suite
 
     cell = result.cell
     if not any(gpu.arch == cell.runs_on for gpu in read_host(builder.catalog).gpus):
         result.warnings.append(f"There is no {cell.runs_on} card here, so it is untested on hardware.")
         return
-    backend = _backend(builder, cell, image, Task.VALIDATE)
-    result.on_cards = run = run_suite(
-        builder.engine, backend, SuiteOptions(), builder.progress.note, Recorder(store, tell)
-    )
+    result.on_cards = run = _run(builder, cell, image, store, Task.VALIDATE, tell)
     if run.status is Status.FAILED:
         result.status = Status.FAILED
         raise Failed(f"The image fails `validate`: {run.reason}")
     if not run.ok:
         raise Failed(f"`validate` came to no verdict: {run.reason}")
-
-
-def _backend(builder: Builder, cell: Cell, image: Image, task: Task) -> "Backend":
-    from gfxforge.suite.backends import backend_for
-    from gfxforge.suite.options import SuiteOptions
-    from gfxforge.suite.subject import cell_subject
-
-    options = SuiteOptions()
-    return backend_for(task, options).open(builder.engine, cell_subject(builder.catalog, cell, image), options)

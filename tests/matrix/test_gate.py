@@ -46,6 +46,31 @@ def test_a_known_failure_passes_until_it_gets_worse():
     assert (finding.rule, "copy was passed and is crashed" in finding.message) == ("regression", True)
 
 
+def emulation(image, whole=True, optional=None, **outcomes):
+    listed = [*checks(**outcomes), *([{"name": "extra", "status": optional}] if optional else [])]
+    status = "emulated" if set(outcomes.values()) == {"emulated"} else "failed"
+    return record("emulate", status, image=image, checks=listed, whole=whole, as_shipped=True)
+
+
+def test_a_failure_that_grows_graver_is_a_regression():
+    assert rules([emulation("new", gemm="wrong")], [emulation("old", gemm="hazard")]) == (False, ["regression"])
+    assert rules([emulation("new", gemm="hazard")], [emulation("old", gemm="wrong")]) == (True, ["known-failure"])
+
+
+def test_a_lost_optional_check_warns():
+    old, new = (emulation(word, gemm="emulated", optional=word) for word in ("emulated", "not-emulated"))
+    assert rules([new], [old]) == (True, ["not-run"])
+    assert rules([old], [new]) == (True, [])
+
+
+def test_partial_runs_are_judged_and_compared_by_their_checks():
+    whole, first = emulation("old", a="wrong", b="wrong", c="emulated"), emulation("new", False, a="wrong")
+    assert rules([first]) == (False, ["new-failure"])
+    assert rules([first], [whole]) == (True, ["known-failure"])
+    assert rules([whole], [first, emulation("new", False, b="wrong")]) == (True, ["known-failure"])
+    assert rules([first], [whole, emulation("old", False, a="emulated")]) == (False, ["regression"])
+
+
 def test_a_failing_inspection_can_get_worse_too():
     def failing(*names):
         return [record("inspect", "failed", findings=[{"rule": x, "severity": "error", "message": ""} for x in names])]

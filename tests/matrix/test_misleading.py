@@ -17,7 +17,7 @@ from gfxforge.publish.matrix.gate import judge
 from gfxforge.publish.matrix.markdown import to_markdown
 from gfxforge.publish.matrix.page import to_html
 from sample_records import FULL, NO_ASM, checks, content_id, on_card, pushed, record, rehearsed, saved
-from support import gfxforge, gfxforge_json
+from support import CHECKOUT, gfxforge, gfxforge_json
 
 GREEN = LADDER[-1].colours[0]
 GFX1030 = "gfx1030-rocm6.4-debian-full"
@@ -265,4 +265,17 @@ def test_an_untested_cell_says_why_until_it_has_a_record(tmp_path):
     assert [to_json(each)["cells"][0]["reason"] for each in (without, with_records)] == ["<No> server.", ""]
     assert "&lt;No&gt; server." in to_html(without)
     assert r"\<No\> server." in to_markdown(without)
-    assert "no-evidence" in gate(saved(tmp_path / "other", rehearsed(FULL)), "--matrix", file)
+
+
+def test_the_gate_excuses_an_untested_cell_only_while_it_has_never_had_a_record(tmp_path):
+    file, other = tmp_path / "matrix.yaml", saved(tmp_path / "other", rehearsed(FULL))
+    file.write_text(f"arch: gfx803\nuntested:\n  - {{cell: {NO_ASM}, reason: No server.}}\n")
+
+    assert "No server." in gate(other, "--matrix", file, exit_code=0)["not-run"]
+    assert "no-evidence" in gate(other, "--matrix", file, "--require", "built")
+    assert "no-evidence" in gate(other, "--matrix", file, "--baseline", saved(tmp_path / "old", rehearsed()))
+
+
+def test_the_gate_is_open_on_the_shipped_records():
+    found = gate(CHECKOUT / "results", "--matrix", CHECKOUT / "matrix.yaml", exit_code=0)
+    assert "expected-failure" in found

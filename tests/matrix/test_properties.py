@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 from gfxforge.base.ladder import LADDER, Status
+from gfxforge.evidence import Evidence
 from gfxforge.evidence.history import histories
 from gfxforge.evidence.store import file_name
 from gfxforge.publish.matrix import make_matrix
@@ -14,10 +15,24 @@ from gfxforge.publish.matrix.badges import badges
 from gfxforge.publish.matrix.document import to_json
 from gfxforge.publish.matrix.gate import judge
 from gfxforge.publish.matrix.markdown import to_markdown
-from sample_records import FULL, NO_ASM, content_id, on_card, record
+from gfxforge.publish.moving_tags import _best_pushed
+from sample_records import FULL, NO_ASM, checks, content_id, on_card, record
 
 CELLS = (NO_ASM, FULL, FULL + "_custom-1a2b3c4d", "gfx1030-rocm6.4-debian-full")
+# A card runs the first two.
+CHECKS = ("gemm", "copy", "conv")
+REPOSITORY = "registry.example/forge"
 SEEDS = range(60)
+
+
+def suite_run(dice, rung, cell, image, *, failed, **facts):
+    """Whole or partial, and now and then on an image that the user has changed."""
+    names, as_shipped = dice.sample(CHECKS, dice.choice((1, 2, 3, 3, 3))), dice.random() < 0.9
+    outcomes = dict.fromkeys(names, rung.status.value) | (
+        {names[0]: dice.choice(("wrong", "hazard"))} if failed else {}
+    )
+    facts |= {"checks": checks(**outcomes), "as_shipped": as_shipped, "whole": as_shipped and len(names) == len(CHECKS)}
+    return record(rung.task, "failed" if failed else rung.status, cell, image, **facts)
 
 
 def machine(dice):
@@ -33,13 +48,15 @@ def machine(dice):
                 cards = [{"name": dice.choice("xy"), "real_target": target}]
                 facts = {"cards": cards, "kernel": dice.choice(("6.8", "6.12")), "date": clock}
                 records.append(on_card("failed" if failed else "passed", cell, image, **facts))
+            elif rung.runs_suite:
+                records.append(suite_run(dice, rung, cell, image, date=clock, failed=failed))
             else:
                 made = None if failed and rung is LADDER[0] else image
                 records.append(record(rung.task, "failed" if failed else rung.status, cell, made, date=clock))
             if failed or dice.random() < 0.15:
                 break
         if records[-1].content_id and dice.random() < 0.4:
-            where = {"repository": "registry.example/forge", "digest": content_id(image)}
+            where = {"repository": REPOSITORY, "digest": content_id(image)}
             records.append(record("push", "built", cell, image, date=clock, **where))
     return records
 
@@ -51,6 +68,10 @@ def merged(machines):
 def world(seed):
     dice = random.Random(seed)
     return dice, merged(machine(dice) for _ in range(3)), [machine(dice) for _ in range(6)]
+
+
+def counts(run):
+    return run.as_shipped is not False and not run.other_targets
 
 
 def blamed(results, baseline):
@@ -65,7 +86,7 @@ def test_more_records_never_open_the_gate_on_a_failure(seed):
     for against in (baseline, None):
         growing = [blamed(merged(machines[:count]), against) for count in range(1, len(machines) + 1)]
         assert all(fewer <= more for fewer, more in pairwise(growing))
-    failed = {each.cell for each in merged(machines) if each.status == "failed" and not each.other_targets}
+    failed = {each.cell for each in merged(machines) if each.status == "failed" and counts(each)}
     assert growing[-1] == failed
 
 
@@ -106,6 +127,54 @@ def test_the_order_of_merging_never_matters(plan, seed):
     records = merged(machines)
     shuffled = (dice.sample(each, len(each)) for each in (records, baseline))
     assert outcome(*shuffled) == outcome(records, baseline)
+
+
+def one_image(seed, rung):
+    """Runs of one rung, and sometimes a card's, on one image."""
+    dice, runs = random.Random(seed), []
+    for failed in (dice.random() < 0.35 for _ in range(dice.randint(1, 7))):
+        if rung.on_hardware or dice.random() < 0.1:
+            runs.append(on_card("failed" if failed and rung.on_hardware else "passed"))
+        elif rung.runs_suite:
+            runs.append(suite_run(dice, rung, NO_ASM, "first", failed=failed))
+        else:
+            runs.append(record(rung.task, "failed" if failed else rung.status))
+    return runs
+
+
+def unanswered(runs, rung):
+    """The rule, written a second time: the checks whose last word at this rung is a failure."""
+    words = {}
+    for run in (run for run in runs if run.kind is rung.task and counts(run)):
+        for name, status in [(check.name, check.status) for check in run.checks] or [("all", run.status)]:
+            if not (rung.on_hardware and words.get(name)):
+                words[name] = status != rung.status
+    if rung.status == "emulated":
+        words |= {check.name: False for run in runs if run.cards for check in run.checks}
+    return {name for name, is_bad in words.items() if is_bad}
+
+
+@pytest.mark.parametrize("rung", LADDER, ids=lambda rung: rung.task)
+def test_a_failure_stands_until_that_very_check_passes(rung):
+    seen = set()
+    for runs in (one_image(seed, rung) for seed in range(400)):
+        evidence, expected = Evidence(runs), unanswered(runs, rung)
+        assert {failure.check.name if failure.check else "all" for failure in evidence.standing} == expected
+        assert (evidence.status == "failed") == bool(expected)
+        assert not (expected and judge(runs, None).ok)
+        # A run on a changed image neither condemns nor clears.
+        assert Evidence(filter(counts, runs)).status in (evidence.status, "untested")
+        seen.add((any(run.failed for run in runs), bool(expected)))
+    assert seen >= {(False, False), (True, True), (not rung.on_hardware, False)}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_failed_image_gets_a_tag_and_the_default_is_best_unless_it_has_failed(plan, seed):
+    row = make_matrix(plan, merged(world(seed)[2])).row("gfx803")
+    default, tagged = next(entry for entry in row.entries if entry.id == NO_ASM), _best_pushed(row, REPOSITORY)
+    assert not (tagged and tagged.evidence.standing)
+    if default.status != "failed":
+        assert (row.best, tagged or default) == (default, default)
 
 
 def test_the_histories_reach_every_rule_that_compares(plan):

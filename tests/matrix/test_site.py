@@ -102,7 +102,7 @@ def test_only_the_current_image_is_offered_for_pulling(plan):
     [
         ([], NO_ASM),
         ([*rehearsed(FULL), *rehearsed(NO_ASM)], NO_ASM),
-        ([*rehearsed(NO_ASM), on_card("passed", FULL)], FULL),
+        ([*rehearsed(NO_ASM), on_card("passed", FULL)], NO_ASM),
         ([*rehearsed(NO_ASM), on_card("failed", NO_ASM), *rehearsed(FULL)], FULL),
         ([*rehearsed(NO_ASM), on_card("passed", NO_ASM + "_only-hip")], NO_ASM),
         ([on_card("failed", NO_ASM), on_card("failed", FULL)], None),

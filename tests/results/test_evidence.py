@@ -19,7 +19,7 @@ def test_a_later_pass_does_not_erase_a_failure_on_a_card():
     assert not evidence.passed_on(kernel="6.14", target="gfx900")
 
 
-def test_the_newest_rehearsal_holds():
+def test_a_run_that_failed_as_a_whole_stands_until_a_whole_one_passes():
     first, failure = rehearsed(), record("rehearse", "failed")
     assert (Evidence([*first, failure]).status, Evidence([*first, failure]).failed_at) == ("failed", "rehearsed")
     assert Evidence([*rehearsed(), failure]).status == "rehearsed"

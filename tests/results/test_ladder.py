@@ -5,7 +5,7 @@ import pytest
 from gfxforge.base.ladder import LADDER, MEANINGS, SIGNS, STATUSES, Status
 from gfxforge.evidence import Evidence
 from gfxforge.publish.matrix.gate import judge
-from sample_records import on_card, record
+from sample_records import checks, on_card, record
 
 WITHOUT_A_GPU = [rung for rung in LADDER if not rung.on_hardware]
 
@@ -57,5 +57,4 @@ def test_a_card_has_the_last_word_on_an_emulation_alone():
 def test_an_emulation_cannot_claim_a_pass():
     with pytest.raises(ValueError, match="cannot yield passed"):
         record("emulate", "passed")
-    with pytest.raises(ValueError, match="on a stand-in"):
-        on_card("passed", checks=[{"name": "gemm", "status": "emulated", "required": True}])
+    assert "on a stand-in" in on_card("passed", checks=checks(gemm="emulated")).doubt_about(Status.PASSED)

@@ -8,6 +8,7 @@ from gfxforge.evidence import build_record, inspection_record, run_record
 from gfxforge.evidence.privacy import scrub
 from gfxforge.evidence.report import Card, CheckResult, Metric, Run, StepResult
 from gfxforge.evidence.store import parse_record, record_text
+from gfxforge.inspect import Finding, Inspection, Rule, Severity
 from gfxforge.plan import Selection, make_plan
 from sample_records import NO_ASM, content_id
 
@@ -36,7 +37,7 @@ def reread(record):
 
 def test_a_whole_run_on_a_card_is_recorded_as_passed():
     steps = [StepResult(name=str(number), status="passed", kernels=["k"]) for number in range(3)]
-    metrics = [Metric(name="sgemm", value=9.5, unit="GFLOP/s"), Metric(name="odd", value=float("inf"), unit="")]
+    metrics = [Metric(name="sgemm", value=9.5, unit="GFLOP/s"), {"name": "odd", "value": float("inf"), "unit": ""}]
     record = reread(run_record(passing_run({"steps": steps, "metrics": metrics, "device": 1}, kernel="6.8", seed=7)))
 
     assert (record.status, record.kernel, record.seed, record.cards[0].name) == ("passed", "6.8", 7, "RX 580")
@@ -76,9 +77,9 @@ def test_a_build_says_how_each_component_entered():
 def test_records_stay_small():
     (cell,) = make_plan(Selection(cell=[NO_ASM])).cells
     failed = reread(build_record(cell, None, reason="x " * 10**6, log="noise\n" * 10**6 + "the last word"))
-    findings = [{"rule": "a", "severity": "warning", "message": "w"}] * 5000
-    findings.append({"rule": "target-missing", "severity": "error", "path": None, "message": "no gfx803"})
-    inspected = reread(inspection_record(NO_ASM, "gfx803", IMAGE, findings, files=1, ok=False))
+    findings = [Finding(Rule.ROCM_COPIES, Severity.WARNING, "", "w", "")] * 5000
+    findings.append(Finding(Rule.TARGET_MISSING, Severity.ERROR, "", "no gfx803", ""))
+    inspected = reread(inspection_record(cell, IMAGE, Inspection("image", "gfx803", (), findings), None, 1))
 
     assert failed.log.endswith("the last word")
     assert (inspected.status, inspected.reason) == ("failed", "no gfx803")

@@ -8,7 +8,7 @@ import pytest
 
 from gfxforge.base.errors import BadInput, MachineLacks
 from gfxforge.engine import Mount
-from gfxforge.evidence import run_record
+from gfxforge.evidence import Evidence, run_record
 from gfxforge.evidence.junit import junit_xml
 from gfxforge.host import EngineKind, read_host
 from gfxforge.suite.backends.cards import Cards
@@ -141,7 +141,7 @@ def test_a_failure_is_on_record_before_the_run_ends(judged):
     with pytest.raises(KeyboardInterrupt):
         judged(script, on_update=lambda run: saved.append(run_record(run)))
     assert (saved[1].status, saved[1].reason) == ("untested", "the run did not finish")
-    assert (saved[-1].status, saved[-1].whole) == ("failed", True)
+    assert (saved[-1].status, Evidence(saved[-1:]).status) == ("failed", "failed")
 
 
 def test_a_failure_is_matched_with_the_known_faults_of_the_target(judged):

@@ -109,6 +109,16 @@ def test_only_the_verdict_on_a_declared_cell_leaves_its_job_green(tmp_path, expe
     assert (done.stdout.split(), done.returncode) == (calls.split(), code)
 
 
+def test_an_image_that_the_emulator_cannot_judge_is_pushed_for_a_card_to_judge(tmp_path):
+    (tmp_path / "ci").mkdir()
+    script = shutil.copy(CHECKOUT / "ci/build-cells.sh", tmp_path / "ci")
+    inv = """[ "$4" != --emulate ] || { echo 'error: `emulate` came to no verdict: x' >&2; exit 1; }; echo $1"""
+    (tmp_path / "inv").write_text(f"#!/bin/sh\n{inv}\n")
+    (tmp_path / "inv").chmod(0o755)
+    printed = subprocess.check_output([script, "records"], env=os.environ | {"CELLS": "cell", "IMAGES": "x"}, text=True)
+    assert printed.endswith("push\n")
+
+
 @pytest.mark.parametrize("size", [1, 249, 250, 256, 1000])
 def test_any_matrix_fits_githubs_limit(size):
     plan = make_plan(Selection(arch=["gfx803"]))

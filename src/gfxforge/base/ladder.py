@@ -38,10 +38,12 @@ class Rung:
     sign: str
     # On a light page and on a dark one. Green is for real hardware alone.
     colours: tuple[str, str]
+    # Every `build` climbs it, and an image that fails it is not given the cell's tag.
+    usual: bool = False
     runs_suite: bool = False
     # A run there depends on the card and the host too, so a newer one does not replace it.
     on_hardware: bool = False
-    # It only imitates a card, so its failure gives way to a pass on a real one.
+    # It only imitates a card, so a check's failure gives way to that check's pass on a real one.
     yields_to_hardware: bool = False
 
 
@@ -55,6 +57,7 @@ LADDER = (
         "Every library holds loadable code for the target. Nothing ran.",
         "◑",
         ("#6639ba", "#cba6ff"),
+        usual=True,
     ),
     Rung(
         Status.REHEARSED,
@@ -64,6 +67,7 @@ LADDER = (
         "No numbers were computed.",
         "◕",
         ("#0757ba", "#8cc4ff"),
+        usual=True,
         runs_suite=True,
     ),
     Rung(

@@ -10,7 +10,7 @@ FORM = "record.yml"
 
 def invitation(record: Record, path: Path, source: str) -> str | None:
     """None for a run that the matrix would not show as a result. `source` is the repository's web address."""
-    if not (record.cell and record.rung.on_hardware and record.is_complete):
+    if not (record.cell and record.rung.on_hardware and record.is_verdict):
         return None
     if source.startswith("https://github.com/"):
         place = f"{source}/issues/new?{urlencode({'template': FORM, 'title': f'{record.cell}: {record.status}'})}"

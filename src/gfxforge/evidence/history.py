@@ -46,7 +46,7 @@ class History:
     @cached_property
     def failed_runs(self) -> list[Record]:
         """Of every image, whatever came later."""
-        return [record for record in self.records if record.status is Status.FAILED]
+        return [record for record in self.records if record.failed]
 
     @property
     def ever_built(self) -> bool:

@@ -6,13 +6,15 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import AwareDatetime, Field, WithJsonSchema, model_validator
 
 from gfxforge.base import cell_id
 from gfxforge.base.ladder import RUNGS, STATUSES, Rung, Status, Task
-from gfxforge.evidence.report import Outcome
+from gfxforge.evidence.report import Card, Metric, Outcome, Stored
 
 FORMAT = 1
+# The name of the one check of a run of the user's own program.
+COMMAND = "command"
 LINK = r"^https?://[A-Za-z0-9._:-]+(/[A-Za-z0-9._~/%+-]*)?$"
 
 Digest = Annotated[str, Field(pattern=r"^sha256:[0-9a-f]{64}$")]
@@ -23,11 +25,6 @@ Link = Annotated[str, Field(pattern=LINK)]
 Judge = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Seconds = Annotated[float, Field(ge=0)]
-
-
-class Stored(BaseModel):
-    # Unknown keys are ignored, so that a later release can add some without a new format.
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
 
 class BuiltComponent(Stored):
@@ -43,12 +40,6 @@ class Finding(Stored):
     severity: str
     path: str = ""
     message: str
-
-
-class Metric(Stored):
-    name: str
-    value: float
-    unit: str
 
 
 class FailedStep(Stored):
@@ -68,6 +59,18 @@ class Check:
     kernels: Annotated[Count, Field(description="How many different kernels a rehearsal saw.")] = 0
     metrics: tuple[Metric, ...] = ()
     failed_steps: Annotated[tuple[FailedStep, ...], Field(description="The first few, with their wrong numbers.")] = ()
+    cases: Annotated[tuple[str, ...], Field(description="What it ran besides its usual cases, such as `long`.")] = ()
+    partial: Annotated[bool, Field(description="Whether some of its steps were held back.")] = False
+    excused: Annotated[bool, Field(description="Whether the user's own deadline or input may have failed it.")] = False
+
+    def covers(self, other: "Check") -> bool:
+        """Whether it is the same check, and did all that the other did. With several cards, names end in the card."""
+        same = self.name.partition(" [GPU")[0] == other.name
+        return same and not self.partial and set(self.cases) >= set(other.cases)
+
+    @property
+    def account(self) -> str:
+        return f"{self.name}: {self.detail or self.status}"
 
     @property
     def good_steps(self) -> int:
@@ -76,16 +79,6 @@ class Check:
     @property
     def bad_steps(self) -> int:
         return sum(count for outcome, count in (self.steps or {}).items() if outcome.is_bad)
-
-
-class Card(Stored):
-    name: str
-    real_target: str
-
-    @property
-    def arch(self) -> str:
-        """Without the xnack and sramecc modes."""
-        return self.real_target.partition(":")[0]
 
 
 class Record(Stored):
@@ -102,6 +95,7 @@ class Record(Stored):
     arch: Arch
     content_id: Digest | None = Field(default=None, description="Absent only if the build failed.")
     whole: bool = Field(default=False, description="Whether all checks were asked for, on the image as shipped.")
+    as_shipped: bool | None = Field(default=None, description="Whether the image and its GPU were left unchanged.")
     seconds: Seconds | None = None
     size_bytes: Count | None = None
     stack: str | None = None
@@ -132,44 +126,78 @@ class Record(Stored):
             raise ValueError("content_id is missing")
         if self.kind is Task.PUSH and not (self.repository and self.digest):
             raise ValueError("a push needs repository and digest")
-        if self.status == Status.PASSED and (doubt := self.doubt_about_passing()):
-            raise ValueError(f"it says passed, but {doubt}")
         return self
 
-    def doubt_about_passing(self) -> str | None:
-        required = [check for check in self.checks if check.required]
-        if self.stand_in or any(check.status.is_good and check.status is not Outcome.PASSED for check in self.checks):
-            return "it ran on a stand-in"
-        if not self.cards:
-            return "it names no card"
-        if not self.whole:
-            return "it was not the whole suite on the image as shipped"
-        if not required:
-            return "no required check ran"
-        gaps = (f"{check.name} is {check.status}" for check in required if check.status is not Outcome.PASSED)
-        return next(gaps, None)
+    def doubt_about(self, status: Status) -> str | None:
+        """Why the checks do not bear out this status, if they do not."""
+        if not (self.rung.runs_suite and status is self.rung.status):
+            return None
+        good = [check for check in self.checks if check.status.is_good]
+        gaps = [check for check in self.checks if check.status.is_bad or (check.required and not check.status.is_good)]
+        if gaps:
+            return f"{gaps[0].name} is {gaps[0].status}"
+        if self.rung.on_hardware:
+            if self.stand_in or any(check.status is not Outcome.PASSED for check in good):
+                return "it ran on a stand-in"
+            if not self.cards:
+                return "it names no card"
+            if not self.whole:
+                return "it was not the whole suite on the image as shipped"
+            if not any(check.required for check in good):
+                return "no required check ran"
+        others = (f"{check.name} is {check.status}" for check in good if check.status.value != status.value)
+        return next(others, None) if good else "no check ran"
 
     @property
     def rung(self) -> Rung:
         return RUNGS[self.kind]
 
+    @cached_property
+    def faults(self) -> tuple[Check, ...]:
+        """The failed checks that are the image's own doing, however much of the suite ran."""
+        # Earlier releases told only of a run on a card whether its failure was on the image as shipped.
+        untold = self.as_shipped is None and not self.rung.on_hardware
+        if not (self.whole or self.as_shipped or untold):
+            return ()
+        return tuple(each for each in self.checks if each.status.is_bad and not each.excused and each.name != COMMAND)
+
     @property
+    def failed(self) -> bool:
+        """Earlier releases left a run `untested` if it was interrupted after a failure."""
+        return self.status is Status.FAILED or bool(self.faults)
+
+    @property
+    def result(self) -> Status:
+        return Status.FAILED if self.failed else self.status
+
+    @property
+    def why(self) -> str:
+        """The reason for `result`."""
+        return self.faults[0].account if self.result is not self.status else self.reason
+
+    @cached_property
     def set_aside(self) -> str | None:
-        """Why the run is shown but moves no status, if that is so."""
+        """Why the run is shown but gives no status, if that is so."""
+        if self.elsewhere or self.is_verdict:
+            return self.elsewhere
+        if self.failed and self.as_shipped:
+            return "failed by the user's own deadline or input"
+        return "came to no verdict" if self.whole else "not the whole set of checks on the image as shipped"
+
+    @property
+    def elsewhere(self) -> str | None:
+        """What it ran on, if that was not what the image is for."""
         if self.rung.on_hardware and self.stand_in:
             return "ran on a stand-in, not on a GPU"
         if self.cell and not self.cell.startswith(f"{self.arch}-"):
             return f"ran as {self.arch}, which the image is not for"
-        if not self.whole:
-            return "not the whole set of checks on the image as shipped"
-        if self.status == Status.UNTESTED:
-            return "came to no verdict"
         return f"ran under an override, on {', '.join(self.other_targets)}" if self.other_targets else None
 
     @property
-    def is_complete(self) -> bool:
-        """Whether all checks came to a verdict on the image as shipped, with nothing standing in for a card."""
-        return self.whole and self.status is not Status.UNTESTED and not (self.rung.on_hardware and self.stand_in)
+    def is_verdict(self) -> bool:
+        """Whether it found a fault, or all checks came to a verdict. Nothing may have stood in for a card."""
+        decided = bool(self.faults) or (self.whole and self.status is not Status.UNTESTED)
+        return decided and not (self.rung.on_hardware and self.stand_in)
 
     @property
     def other_targets(self) -> list[str]:

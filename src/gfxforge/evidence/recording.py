@@ -1,21 +1,20 @@
 """Makes records of what the earlier steps found."""
 
-import math
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from gfxforge import __version__
 from gfxforge.base.ladder import Status, Task
 from gfxforge.evidence.privacy import scrub
-from gfxforge.evidence.record import FORMAT, LINK, Record
+from gfxforge.evidence.record import FORMAT, LINK, BuiltComponent, Check, FailedStep, Finding, Record
 from gfxforge.evidence.report import CheckResult, Run
 
 if TYPE_CHECKING:
     from gfxforge.engine import Image
+    from gfxforge.inspect import Inspection
     from gfxforge.plan import Cell
 
 # A record stays small whatever a run prints.
@@ -36,16 +35,7 @@ def build_record(
     log: str = "",
 ) -> Record:
     """With no image, the build failed."""
-    components = [
-        {
-            "name": part.name,
-            "how": part.how.value,
-            "version": part.version,
-            "reason": _line(part.reason),
-            "giver": part.giver,
-        }
-        for part in cell.parts
-    ]
+    components = [BuiltComponent.model_validate(part.to_json() | {"reason": _line(part.reason)}) for part in cell.parts]
     return _record(
         Task.BUILD,
         cell.id,
@@ -60,33 +50,22 @@ def build_record(
     )
 
 
-def inspection_record(
-    cell: str | None,
-    arch: str,
-    image: "Image",
-    findings: Iterable[Mapping[str, Any]],
-    *,
-    files: int,
-    ok: bool,
-    judge: str | None = None,
-    seconds: float | None = None,
-) -> Record:
-    """Findings are as `inspect --json` prints them."""
-    ordered = sorted(findings, key=lambda finding: (finding["severity"] != "error", finding["severity"] != "warning"))
+def inspection_record(cell: "Cell", image: "Image", found: "Inspection", judge: str | None, seconds: float) -> Record:
+    ordered = sorted(found.findings, key=lambda finding: finding.severity.rank)
     kept = [
-        {key: _line(str(finding.get(key) or "")) for key in ("rule", "severity", "path", "message")}
-        for finding in ordered[:_FINDINGS]
+        Finding(rule=each.rule.value, severity=each.severity.value, path=_line(each.path), message=_line(each.message))
+        for each in ordered[:_FINDINGS]
     ]
     return _record(
         Task.INSPECT,
-        cell,
-        arch,
+        cell.id,
+        cell.arch,
         image,
-        status=Status.INSPECTED if ok else Status.FAILED,
-        reason="" if ok or not kept else kept[0]["message"],
+        status=Status.INSPECTED if found.ok else Status.FAILED,
+        reason="" if found.ok else kept[0].message,
         seconds=_rounded(seconds),
         judge=judge,
-        files=files,
+        files=found.files_with_code,
         findings=kept,
         warnings=[f"{len(ordered) - len(kept)} more findings are not recorded."] if len(ordered) > len(kept) else [],
     )
@@ -103,12 +82,13 @@ def run_record(run: Run) -> Record:
         status=Status.UNTESTED,
         reason=_line(run.reason),
         judge=run.judge,
-        whole=run.whole,
+        whole=run.whole and not run.partial,
+        as_shipped=run.as_shipped,
         seconds=_rounded(sum(check.seconds for check in run.checks)),
         checks=[_check(check) for check in run.checks],
         warnings=[_line(warning) for warning in run.warnings],
         stand_in=run.stand_in or next((check.stand_in for check in run.checks if check.stand_in), None),
-        cards=[{"name": card.name, "real_target": card.real_target} for card in run.cards],
+        cards=run.cards,
         target_id=run.target_id,
         override=run.override,
         kernel=run.kernel and _line(run.kernel),
@@ -116,10 +96,11 @@ def run_record(run: Run) -> Record:
         seed=run.seed,
         log=_tail("\n".join(f"== {check.title}\n{check.output}" for check in run.checks if check.output)),
     )
-    if run.status is Status.PASSED:
-        on_kfd = any(check.kfd for check in run.checks)
-        if doubt := record.doubt_about_passing() or (None if on_kfd else "no check ran on a KFD device"):
-            return record.model_copy(update={"reason": f"not a pass: {doubt}"})
+    doubt = record.doubt_about(run.status)
+    if run.status is Status.PASSED and not any(check.kfd for check in run.checks):
+        doubt = doubt or "no check ran on a KFD device"
+    if doubt:
+        return record.model_copy(update={"reason": f"not {run.status}: {doubt}"})
     if run.status in (run.rung.status, Status.FAILED):
         return record.model_copy(update={"status": run.status})
     return record
@@ -146,19 +127,22 @@ def _record(kind: Task, cell: str | None, arch: str, image: "Image | None", *, s
     return Record.model_validate(common | facts)
 
 
-def _check(result: CheckResult) -> dict[str, Any]:
-    failed = [step for step in result.steps if step.status.is_bad]
-    return {
-        "name": result.title,
-        "status": result.status,
-        "required": result.required,
-        "detail": _line(result.detail),
-        "seconds": _rounded(result.seconds),
-        "steps": Counter(step.status for step in result.steps) or None,
-        "kernels": len({kernel for step in (result, *result.steps) for kernel in step.kernels}),
-        "metrics": [metric.model_dump() for metric in result.metrics if math.isfinite(metric.value)],
-        "failed_steps": [{"name": _line(step.name), "detail": _line(step.detail)} for step in failed[:_FAILED_STEPS]],
-    }
+def _check(result: CheckResult) -> Check:
+    failed = [step for step in result.steps if step.status.is_bad][:_FAILED_STEPS]
+    return Check(
+        name=result.title,
+        status=result.status,
+        required=result.required,
+        detail=_line(result.detail),
+        seconds=_rounded(result.seconds) or 0,
+        steps=dict(Counter(step.status for step in result.steps)) or None,
+        kernels=len({kernel for step in (result, *result.steps) for kernel in step.kernels}),
+        metrics=tuple(result.metrics),
+        failed_steps=tuple(FailedStep(name=_line(step.name), detail=_line(step.detail)) for step in failed),
+        cases=tuple(result.cases),
+        partial=result.partial,
+        excused=result.excused,
+    )
 
 
 def _ci_run() -> str | None:

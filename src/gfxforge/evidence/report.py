@@ -1,11 +1,12 @@
 """What a check, and a run of checks, came to."""
 
+import math
 from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from gfxforge.base.ladder import LADDER, STATUSES, Rung, Status
 
@@ -42,18 +43,33 @@ class Outcome(StrEnum):
         return not self.is_good and self not in neutral
 
 
+class Stored(BaseModel):
+    # Unknown keys are ignored, so that a later release can add some without a new format.
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class Metric(Stored):
+    name: str
+    value: float
+    unit: str
+
+
+class Card(Stored):
+    name: str
+    real_target: str
+
+    @property
+    def arch(self) -> str:
+        """Without the xnack and sramecc modes."""
+        return self.real_target.partition(":")[0]
+
+
 class StepResult(BaseModel, defer_build=True):
     name: str
     status: Outcome
     detail: str = ""
     kernels: list[str] = []
     missing_files: list[str] = Field(default=[], exclude=True)
-
-
-class Metric(BaseModel, defer_build=True):
-    name: str
-    value: float
-    unit: str
 
 
 class CheckResult(StepResult):
@@ -81,16 +97,20 @@ class CheckResult(StepResult):
     applies: bool = Field(default=True, exclude=True)
     # Of a component's program, which does not say what it ran on.
     is_program: bool = Field(default=False, exclude=True)
+    # As in a record's check.
+    cases: list[str] = Field(default=[], exclude=True)
+    partial: bool = Field(default=False, exclude=True)
+    excused: bool = Field(default=False, exclude=True)
+
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _finite(cls, metrics: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        return [metric for metric in metrics if math.isfinite(dict(metric)["value"])]
 
     @property
     def title(self) -> str:
         where = "" if self.device is None else f" [GPU {self.device}{' alone' if self.alone else ''}]"
         return self.name + where
-
-
-class Card(BaseModel, defer_build=True):
-    name: str
-    real_target: str
 
 
 class Run(BaseModel, defer_build=True):
@@ -109,8 +129,11 @@ class Run(BaseModel, defer_build=True):
     reason: str = "the run did not finish"
     # Whether all that was asked for went well. A part of the suite can be ok without the cell having passed.
     ok: bool = False
-    # Whether the verdict speaks for the image as shipped: nothing was changed, and no check that counts left out.
+    # Whether the verdict speaks for the image as shipped: it is a fault of the image, or nothing was left out.
     whole: bool = False
+    # Whether the user changed nothing about the image or its GPU, and whether required checks were left out.
+    as_shipped: bool = Field(default=False, exclude=True)
+    partial: bool = Field(default=False, exclude=True)
     stand_in: str | None = None
     cards: list[Card] = []
     override: str | None = None
@@ -129,7 +152,8 @@ class Run(BaseModel, defer_build=True):
 
     def settle(self) -> None:
         """Sets `ok`, or else the status and reason. What a run that went well has earned depends on its mode."""
-        if failure := next((result for result in self.checks if result.status.is_bad), None):
+        bad = (result for result in self.checks if result.status.is_bad)
+        if failure := min(bad, key=lambda result: result.excused, default=None):
             self.status, self.reason = Status.FAILED, f"{failure.title}: {failure.detail}"
         elif gap := next((result for result in self.checks if result.required and not result.status.is_good), None):
             self.reason = f"{gap.title} is required, but ended as {gap.status}: {gap.detail}"

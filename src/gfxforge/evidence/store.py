@@ -131,9 +131,13 @@ def parse_record(content: bytes, source: str) -> Record:
     # An editor may have added a byte order mark, or saved UTF-16.
     text = content.decode(json.detect_encoding(content))
     try:
-        return Record.model_validate_json(text, strict=True)
+        record = Record.model_validate_json(text, strict=True)
     except ValidationError as error:
         faults = error.errors(include_url=False)
+    else:
+        if doubt := record.doubt_about(record.status):
+            raise ValueError(f"it says {record.status}, but {doubt}")
+        return record
     for fault in faults:
         if fault["loc"] == ("format",) and type(fault["input"]) is int and fault["input"] > FORMAT:
             raise NewerFormat(

@@ -97,6 +97,12 @@ def cells_for(
         yield attempt(best or requests[0], catalog)
 
 
+def default_cell(target: Target, catalog: Catalog, *, compatible: bool = False) -> Cell | Unsupported:
+    """What `--arch` alone selects."""
+    stacks = list(catalog.stacks.values())
+    return next(cells_for(target, stacks, DEFAULT, ComponentChoice(), catalog, compatible=compatible))
+
+
 def attempt(request: Request, catalog: Catalog) -> Cell | Unsupported:
     try:
         return resolve(request, catalog)
@@ -109,8 +115,7 @@ def quick_way(cell: Cell, catalog: Catalog) -> Cell | None:
     """For a cell that is compiled or relabelled, the compatible target's cell, if packages serve that."""
     if not (cell.target.compatible_with and any(part.recipe or part.giver for part in cell.parts)):
         return None
-    stacks = list(catalog.stacks.values())
-    other = next(cells_for(cell.target, stacks, DEFAULT, ComponentChoice(), catalog, compatible=True))
+    other = default_cell(cell.target, catalog, compatible=True)
     return other if isinstance(other, Cell) and not other.compiled else None
 
 

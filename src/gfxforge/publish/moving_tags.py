@@ -45,7 +45,8 @@ def move_tag(
     digest = registry.digest_of(target)
     holder, best = _holder(row, digest), _best_pushed(row, registry.repository)
     if best is None:
-        obstacle: str | None = "no image was pushed there that has not failed"
+        wanted = f" of {row.default}" if row.best and row.is_sound_default(row.best) else ""
+        obstacle: str | None = f"no image{wanted} was pushed there that has not failed"
     elif holder and holder.history.content_id == best.history.content_id:
         obstacle = f"it already names the best image, of {holder.id}"
     else:
@@ -72,7 +73,7 @@ def _pushes(entry: Entry, repository: str) -> list[Record]:
 
 
 def _best_pushed(row: Row, repository: str) -> Entry | None:
-    sound = (entry for entry in row.listed if entry.status is not Status.FAILED and not entry.name.choice("custom"))
+    sound = (entry for entry in row.candidates if entry.status is not Status.FAILED and not entry.name.choice("custom"))
     return max((entry for entry in sound if _pushes(entry, repository)), key=row.merit, default=None)
 
 
@@ -88,12 +89,16 @@ def _holder(row: Row, digest: str | None) -> Entry | None:
 def _obstacle(row: Row, best: Entry, holder: Entry | None) -> str | None:
     if holder is None:
         return "no record tells what the image that it names has proved; --force moves it"
-    if holder.status is Status.FAILED:
+    if holder.status is Status.FAILED or holder.expected_failure:
+        return None
+    # Another cell only stood in for the default one, which takes the tag back once `build` has checked it.
+    if best.id != holder.id and row.is_sound_default(best) and height(best.status) >= height(Status.REHEARSED):
         return None
     if height(best.status) < height(holder.status):
         return f"its image of {holder.id} is {holder.status}, and the new one of {best.id} only {best.status}"
     # A cell that has left the matrix file has no claim beyond its evidence and its components.
-    is_better = row.merit(holder) > row.merit(best) if holder.is_listed else best.is_partial > holder.is_partial
+    has_claim = holder.is_listed or row.is_sound_default(holder)
+    is_better = row.merit(holder) > row.merit(best) if has_claim else best.is_partial > holder.is_partial
     return f"its image of {holder.id} is a better choice than {best.id}" if is_better else None
 
 

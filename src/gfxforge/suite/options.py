@@ -1,5 +1,6 @@
 """What a user may ask of a run, on any backend."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,6 +40,12 @@ class SuiteOptions:
         if check.input == "model" and self.model:
             return [_MODEL]
         return [convolution.as_row() for convolution in self.convolutions] if check.input == "conv" else []
+
+    def cases(self, check: Check) -> list[str]:
+        """Names for what a check runs besides its usual cases. A model goes by its size, as it may be huge."""
+        inputs = [str(self.model.stat().st_size)] if check.input == "model" and self.model else self.inputs(check)
+        digest = hashlib.sha256("\n".join(inputs).encode()).hexdigest()[:8]
+        return [*(["long"] if self.long else []), *([f"{check.input} {digest}"] if inputs else [])]
 
     @property
     def all_mounts(self) -> list[Mount]:

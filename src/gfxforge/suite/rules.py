@@ -51,6 +51,8 @@ class PlannedCheck:
     # Why it does not run at all, if it does not.
     skip_reason: str = ""
     steps_left_out: tuple[str, ...] = ()
+    # Whether another run could take in more of its steps.
+    partial: bool = False
 
 
 def read_rules(catalog: Catalog) -> list[ChecksFile]:
@@ -97,5 +99,6 @@ def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: li
     steps = (step for rule in by_design + ([] if risky else dangers) for step in rule.steps)
     asked = options.inputs(check) or (check.on_request and not reasons)
     required = not (reasons or optional) and all(map(subject.promises, check.needs))
+    partial = options.step is not None or bool(dangers and not risky)
     # What the user asked for, or supplied input for, must not be passed over in silence.
-    return PlannedCheck(check, required or bool(asked), reasons[0] if reasons else "", tuple(steps))
+    return PlannedCheck(check, required or bool(asked), reasons[0] if reasons else "", tuple(steps), partial)

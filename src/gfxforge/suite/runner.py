@@ -8,6 +8,7 @@ from gfxforge.base.ladder import Status
 from gfxforge.engine import Engine
 from gfxforge.evidence import Results, run_record
 from gfxforge.evidence.judge import judge_of
+from gfxforge.evidence.record import COMMAND
 from gfxforge.evidence.report import CheckResult, OnUpdate, Run
 from gfxforge.suite.backends import Backend
 from gfxforge.suite.checks import all_checks
@@ -36,15 +37,16 @@ def run_suite(
     for result in backend.results(session, planned, run):
         run.checks.append(result)
         run.target_id, run.stand_in = run.target_id or result.target, run.stand_in or result.stand_in
-        # A failure on a card stands even if the run is cut short, or was never meant to be complete.
-        if result.status.is_bad and backend.rung.on_hardware:
+        run.as_shipped = backend.is_as_shipped(run, options)
+        # A failure stands even if the run is cut short, or was never meant to be complete.
+        if result.status.is_bad:
             run.settle()
-            run.whole = backend.is_as_shipped(run, options)
+            run.whole |= run.as_shipped and not result.excused
         on_update(run)
+    as_usual = plan_checks(usual, subject, backend.adjusted(SuiteOptions()))
+    run.partial = options.step is not None or any(each.required and each.check not in checks for each in as_usual)
     if run.status is not Status.FAILED:
-        as_usual = plan_checks(usual, subject, backend.adjusted(SuiteOptions()))
-        complete = options.step is None and all(each.check in checks for each in as_usual if each.required)
-        run.whole = complete and backend.is_as_shipped(run, options)
+        run.whole = run.as_shipped and not run.partial
     return _concluded(run, backend, options, on_update)
 
 
@@ -59,7 +61,7 @@ def run_command(
 ) -> Run:
     options = backend.adjusted(options)
     session = Session.open(engine, backend, options, [], progress)
-    result = session.run_command("command", command, COMMAND_DEADLINE, on_output)
+    result = session.run_command(COMMAND, command, COMMAND_DEADLINE, on_output)
     result.required, result.stand_in = True, backend.stand_in
     run = _new_run(backend, options)
     run.checks.append(result)
@@ -77,6 +79,7 @@ def _new_run(backend: Backend, options: SuiteOptions) -> Run:
         judge=judge_of(backend.rung.task, subject.catalog),
         stand_in=backend.stand_in,
         seed=options.seed,
+        partial=True,
     )
     backend.describe(run)
     return run
@@ -87,6 +90,9 @@ def _concluded(run: Run, backend: Backend, options: SuiteOptions, on_update: OnU
     run.settle()
     if run.ok:
         run.status, run.reason = backend.earned(run, options)
+        named = {check.name for check in options.checks}
+        if idle := [each for each in run.checks if each.name in named and not each.status.is_good]:
+            run.reason += f"; but {', '.join(f'{each.title} was {each.status}' for each in idle)}"
     on_update(run)
     return run
 

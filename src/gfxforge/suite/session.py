@@ -27,6 +27,10 @@ COMMAND_DEADLINE = 1800
 # gfxcheck keeps the deadline. The container's own is for when gfxcheck itself is stuck.
 GRACE_SECONDS = 60
 
+# What a check finds by looking, so that nothing around it can have caused them.
+_FOUND = (Outcome.WRONG, Outcome.HAZARD)
+# How a container ends on SIGINT, SIGKILL and SIGTERM. Nothing inside it can send those to its first process.
+_STOPPED = (130, 137, 143)
 _PROGRESS = re.compile(rb"^gfxforge: (.*)\n", re.MULTILINE)
 
 OnOutput = Callable[[bytes], None]
@@ -70,6 +74,15 @@ class Session:
         return self.with_options(environment={**self.options.environment, **variables})
 
     def run_check(self, planned: PlannedCheck, device: int = 0, on_output: OnOutput | None = None) -> CheckResult:
+        result, options = self._run_check(planned, device, on_output), self.options
+        result.cases, result.partial = options.cases(planned.check), planned.partial
+        hurried = options.deadline and result.status is Outcome.TIMED_OUT
+        # Whatever the input, a wrong number is the image's. But a damaged model can crash a sound library.
+        misfed = options.inputs(planned.check) and result.status.is_bad and result.status not in _FOUND
+        result.excused = bool(hurried or misfed)
+        return result
+
+    def _run_check(self, planned: PlannedCheck, device: int, on_output: OnOutput | None) -> CheckResult:
         check, processor, options = planned.check, self.subject.target.name, self.options
         if reason := planned.skip_reason or unbuilt_reason(self.compiled, check, processor):
             # A cell comes with all that its required checks are compiled against.
@@ -168,10 +181,15 @@ def _read_report(finished: Finished) -> CheckResult:
     try:
         result = CheckResult.model_validate_json(finished.stdout.rstrip("\n").rpartition("\n")[2])
     except ValidationError:
+        if finished.exit_code in _STOPPED and not (finished.timed_out or finished.out_of_memory):
+            raise MachineLacks(
+                "Something outside gfxforge stopped a check's container, so the run came to no verdict.",
+                next_step="Run it again.",
+            ) from None
         status = Outcome.TIMED_OUT if finished.timed_out else Outcome.FAILED
         detail = "the container stopped answering" if finished.timed_out else "the suite did not start"
         last_words = finished.stderr.strip()[-2000:]
         result = CheckResult(name="", status=status, detail=detail, output=last_words)
-    if finished.out_of_memory and not result.status.is_good:
+    if finished.out_of_memory and not result.status.is_good and result.status not in _FOUND:
         result.status, result.detail = Outcome.OUT_OF_MEMORY, f"the host ran out of memory; {result.detail}"
     return result

@@ -29,6 +29,7 @@ def gate(out: Output, flags: GateFlags) -> int:
         selected - excused if plan else None,
         Status(flags.require) if flags.require else None,
         expected=plan.expected_failures if plan else None,
+        untested=plan.untested if plan else None,
         unread=new.damaged | (old.damaged if old else {}),
     )
 

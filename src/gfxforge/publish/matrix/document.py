@@ -10,7 +10,7 @@ from gfxforge.publish.matrix.model import Entry, Matrix
 from gfxforge.publish.matrix.runs import outcome_counts, tallies
 
 FORMAT = 1
-_RUN_KEYS = {"kind", "status", "reason", "date", "cards", "kernel", "driver", "override", "log_url"}
+_RUN_KEYS = {"kind", "date", "cards", "kernel", "driver", "override", "log_url"}
 
 
 def to_json(matrix: Matrix) -> dict[str, Any]:
@@ -46,6 +46,7 @@ def _cell(entry: Entry) -> dict[str, Any]:
         "pull": entry.pull_reference,
         "components": [component.model_dump() for component in entry.components],
         "runs": [_run(record) for record in evidence.verdicts],
+        "missing": [rung.task for rung in evidence.missing],
         "older_judge": entry.older_judge,
         "stale": [{"content_id": earlier.content_id, "status": earlier.status} for earlier in entry.history.others],
         "listed": entry.is_listed,
@@ -63,4 +64,9 @@ def _hardware(entry: Entry) -> Status:
 
 def _run(record: Record) -> dict[str, Any]:
     facts = record.model_dump(mode="json", include=_RUN_KEYS)
-    return facts | {"checks": outcome_counts(record), "record": file_name(record)}
+    return facts | {
+        "status": record.result,
+        "reason": record.why,
+        "checks": outcome_counts(record),
+        "record": file_name(record),
+    }

@@ -6,8 +6,8 @@ from pathlib import Path
 from gfxforge.base.ladder import LADDER, RUNGS, Status, height
 from gfxforge.evidence import Evidence, Record
 from gfxforge.evidence.history import History, histories
-from gfxforge.plan.matrixfile import ExpectedFailure
-from gfxforge.publish.matrix.comparing import counterpart, losses
+from gfxforge.plan.matrixfile import Declaration, ExpectedFailure
+from gfxforge.publish.matrix.comparing import counterpart, losses, lost_proof
 from gfxforge.publish.matrix.runs import setting
 from gfxforge.publish.matrix.verdict import GateFinding, Verdict
 
@@ -23,6 +23,7 @@ def judge(
     rung: Status | None = None,
     *,
     expected: Mapping[str, ExpectedFailure] | None = None,
+    untested: Mapping[str, Declaration] | None = None,
     unread: Mapping[Path, str] | None = None,
 ) -> Verdict:
     """The required cells must have a verdict, and reach `rung` if there is one. With a rung alone, all must."""
@@ -37,6 +38,9 @@ def judge(
         new, old, declared = now.get(cell) or History(), before.get(cell) or History(), (expected or {}).get(cell)
         cells[cell] = (old.current.status, new.current.status)
         lack = _lack(new.current, rung) if (rung if required is None else cell in required) else None
+        if lack and not (rung or new.records or old.records) and (excuse := (untested or {}).get(cell)):
+            findings.append(GateFinding("not-run", cell, f"It has no records, as expected: {excuse.reason}"))
+            continue
         found = (
             *_empty_runs(new.current),
             *_changes(new, old, declared),
@@ -67,7 +71,7 @@ def _empty_runs(evidence: Evidence) -> Found:
             record
             for record in evidence.records
             if record.kind is rung.task
-            and record.status == Status.UNTESTED
+            and record.result is Status.UNTESTED
             and not (rung.on_hardware and record.stand_in)
             and (record.whole or not any(check.status.is_good for check in record.checks))
         ]
@@ -83,7 +87,7 @@ def _changes(new: History, old: History, declared: ExpectedFailure | None) -> Fo
     speaking = {record.id for record in new.current.verdicts}
     judged = speaking | {record.id for evidence in new.beside for record in evidence.verdicts}
     for record in new.records:
-        failed = record.status is Status.FAILED
+        failed = record.failed
         if not (record.id in speaking if record.id in known else failed or record.id in judged):
             continue
         what = _title(record, new)
@@ -92,18 +96,23 @@ def _changes(new: History, old: History, declared: ExpectedFailure | None) -> Fo
             continue
         earlier = record if record.id in known else counterpart(record, old)
         is_declared = declared and height(record.rung.status) >= height(RUNGS[declared.at].status)
-        if failed and not (earlier and earlier.status is Status.FAILED):
+        if failed and not (earlier and earlier.failed):
             if declared and is_declared:
                 yield "expected-failure", f"{what} failed, as expected: {declared.reason}"
             elif earlier:
-                yield "regression", f"{what} failed, where the baseline is {earlier.status}: {record.reason}"
+                yield "regression", f"{what} failed, where the baseline is {earlier.status}: {record.why}"
             else:
-                yield "new-failure", f"{what} failed: {record.reason}"
+                yield "new-failure", f"{what} failed: {record.why}"
         elif worse := list(losses(record, earlier)) if earlier else []:
-            others = f", and {len(worse) - _NAMED} more" if len(worse) > _NAMED else ""
-            yield "regression", f"{what} got worse: {', '.join(worse[:_NAMED])}{others}."
+            yield "regression", f"{what} got worse: {_listed(worse)}."
         elif failed:
-            yield "known-failure", f"{what} failed, as in the baseline: {record.reason}"
+            yield "known-failure", f"{what} failed, as in the baseline: {record.why}"
+        if earlier and (lost := list(lost_proof(record, earlier, required=False))):
+            yield "not-run", f"{what} proves less, in checks that are not required: {_listed(lost)}."
+
+
+def _listed(losses: Sequence[str]) -> str:
+    return ", ".join(losses[:_NAMED]) + (f", and {len(losses) - _NAMED} more" if len(losses) > _NAMED else "")
 
 
 def _title(record: Record, history: History) -> str:
@@ -115,7 +124,7 @@ def _title(record: Record, history: History) -> str:
 
 def _recovered(evidence: Evidence, declared: ExpectedFailure) -> Found:
     runs = [record for record in evidence.verdicts if record.kind is declared.at]
-    if runs and not any(record.status is Status.FAILED for record in runs):
+    if runs and not any(record.failed for record in runs):
         cure = "Take it out of expected_failures, or name a later step."
         yield "no-longer-fails", f"Its {runs[0].rung.noun} was expected to fail, and did not. {cure}"
 

@@ -91,7 +91,7 @@ def _section(entry: Entry) -> list[str]:
 
 
 def _run(record: Record, entry: Entry) -> list[str]:
-    failure = record.reason if record.status == Status.FAILED else ""
+    failure = record.why if record.failed else ""
     detail = "; ".join(filter(None, (setting(record), summary(record), failure)))
-    result = f"{record.status} ({OLDER_JUDGE[0]})" if entry.has_older_judge(record) else record.status
+    result = f"{record.result} ({OLDER_JUDGE[0]})" if entry.has_older_judge(record) else record.result
     return [record.rung.noun, result, f"{record.when:%Y-%m-%d}", escape(detail)]

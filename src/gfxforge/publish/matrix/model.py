@@ -18,6 +18,7 @@ from gfxforge.plan import Cell, Plan, Unsupported
 from gfxforge.plan.cell import REPOSITORY
 from gfxforge.plan.compile_records import compiles_of, load_compile_records
 from gfxforge.plan.matrixfile import Declaration, ExpectedFailure
+from gfxforge.plan.selectors import default_cell
 
 _MAKERS = {"debian": "Debian", "amd": "AMD"}
 
@@ -96,6 +97,8 @@ class Entry:
             outcome = Status.FAILED if any(record.status is Status.FAILED for record in borrowed) else Status.PASSED
             targets = {target for record in borrowed if record.status is outcome for target in record.other_targets}
             return f"{self.status}; {outcome} on {', '.join(sorted(targets))}"
+        if missing := self.evidence.missing:
+            return f"{self.status}; not {' or '.join(rung.status for rung in missing)}"
         return self.status.value
 
     @property
@@ -132,7 +135,7 @@ class Entry:
             return self.refusal.error.message
         if self.untested and not self.history.records:
             return self.untested.reason
-        return next((record.reason for record in self.evidence.failures), "")
+        return next((failure.reason for failure in self.evidence.standing), "")
 
     @property
     def size_bytes(self) -> int | None:
@@ -174,6 +177,8 @@ class Row:
     # None if only records name it.
     target: Target | None
     entries: Sequence[Entry]
+    # The ID of the cell that plain `build` makes for it.
+    default: str | None
 
     @property
     def cards(self) -> list[str]:
@@ -187,21 +192,30 @@ class Row:
         return [entry for entry in self.entries if entry.column == column]
 
     @cached_property
-    def best(self) -> Entry | None:
-        """The image to try first. One that failed is never it, unless it also passed on some card."""
+    def candidates(self) -> list[Entry]:
+        """For the best image and the target's tag: the default cell alone, unless that has failed or is not listed."""
         usable = [
             entry
             for entry in self.listed
             if entry.status not in (Status.FAILED, Status.UNSUPPORTED) or entry.evidence.conflict
+            if not entry.expected_failure
         ]
-        return max(usable, key=self.merit, default=None)
+        return [entry for entry in usable if self.is_sound_default(entry)] or usable
+
+    @cached_property
+    def best(self) -> Entry | None:
+        """The image to try first. One that failed is never it, unless it also passed on some card."""
+        return max(self.candidates, key=self.merit, default=None)
+
+    def is_sound_default(self, entry: Entry) -> bool:
+        return entry.id == self.default and entry.status is not Status.FAILED
 
     def merit(self, entry: Entry) -> tuple[object, ...]:
         return (
+            self.is_sound_default(entry),
             not entry.is_partial,
             # A conflict has passed on some card, so it ranks just below a clean pass.
             height(entry.evidence.reached) - entry.evidence.conflict / 2,
-            not entry.expected_failure,
             not entry.untried_recipes,
             -len(entry.faults),
             bool(self.target and entry.name.variant == self.target.default_tensile),
@@ -275,10 +289,10 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
         )
         by_target[arch].append(entry)
     order = [*(name for name in catalog.targets if name in by_target), *sorted(set(by_target) - set(catalog.targets))]
-    rows = [
-        Row(arch, catalog.targets.get(arch), sorted(by_target[arch], key=lambda entry: entry.column.order))
-        for arch in order
-    ]
+    rows = []
+    for arch in order:
+        target, entries = catalog.targets.get(arch), sorted(by_target[arch], key=lambda entry: entry.column.order)
+        rows.append(Row(arch, target, entries, default_cell(target, catalog).id if target else None))
     return Matrix(catalog, rows, kept, sorted(unread))
 
 

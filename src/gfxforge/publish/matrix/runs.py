@@ -68,9 +68,8 @@ def wrong_numbers(evidence: Evidence) -> list[str]:
     """What the failed checks of the newest failures said."""
     said = (
         f"{check.name}{step and f', {step}'}: {detail}"
-        for record in reversed(evidence.failures)
-        for check in record.checks
-        if check.status is Outcome.WRONG
+        for failure in sorted(evidence.standing, key=lambda failure: failure.record.date, reverse=True)
+        if (check := failure.check) and check.status is Outcome.WRONG
         for step, detail in [(each.name, each.detail) for each in check.failed_steps] or [("", check.detail)]
         if detail
     )

@@ -110,10 +110,7 @@ class Cards(Backend):
             run.kernel, run.driver = self.host.kernel, self.host.driver or "amdgpu of the kernel"
 
     def is_as_shipped(self, run: Run, options: SuiteOptions) -> bool:
-        # The user's own deadline can cause a time-out, but no other failure.
-        failures = {each.status for each in run.checks if each.status.is_bad}
-        hurried = options.deadline and failures == {Outcome.TIMED_OUT}
-        return self.is_real and not (run.stand_in or options.mounts or set(options.environment) - {OVERRIDE} or hurried)
+        return self.is_real and not (run.stand_in or options.mounts or set(options.environment) - {OVERRIDE})
 
     def earned(self, run: Run, options: SuiteOptions) -> tuple[Status, str]:
         good = [result for result in run.checks if result.status.is_good]
@@ -122,7 +119,7 @@ class Cards(Backend):
             "not on this machine's GPUs": not self.is_real,
             "not on a KFD device": not all(result.kfd or result.is_program for result in good),
             f"not on {run.arch}": (run.target_id or "").partition(":")[0] != run.arch,
-            "with mounts or variables that the image does not have": not self.is_as_shipped(run, options),
+            "with mounts or variables that the image does not have": not run.as_shipped,
             "they are only part of what is required": not run.whole,
         }
         if doubt := next((text for text, holds in doubts.items() if holds), None):

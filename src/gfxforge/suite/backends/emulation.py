@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gfxforge.base.ladder import RUNGS, Status, Task
 from gfxforge.engine import Container
+from gfxforge.evidence.record import COMMAND
 from gfxforge.evidence.report import CheckResult, Run
 from gfxforge.suite.backends.base import Backend
 from gfxforge.suite.backends.rehearsal import Rehearsal
@@ -33,7 +34,7 @@ class Emulation(Rehearsal):
         return not check.is_extra
 
     def adjusted(self, options: SuiteOptions) -> SuiteOptions:
-        # The newest verdict holds, so each must be on the same data.
+        # Only a pass on the same data answers a failure.
         return super().adjusted(replace(options, seed=1 if options.seed is None else options.seed))
 
     def container(self, container: Container, check: Check | None) -> Container:
@@ -51,7 +52,7 @@ class Emulation(Rehearsal):
                 session.engine.stop_running()
 
     def earned(self, run: Run, options: SuiteOptions) -> tuple[Status, str]:
-        judged = "the program ran to its end" if run.checks[0].name == "command" else "every answer was right"
+        judged = "the program ran to its end" if run.checks[0].name == COMMAND else "every answer was right"
         if options.environment.get(_CHECKER, "1") != "1":
             return Status.UNTESTED, f"{judged}, but nothing looked for hazards"
         return self.rung.status, f"{judged} on the emulator, with no hazard; nothing ran on a GPU"

@@ -59,7 +59,7 @@ class Rehearsal(Backend):
         run.target_id = str(VirtualGpu.of(self.subject))
 
     def is_as_shipped(self, run: Run, options: SuiteOptions) -> bool:
-        usual = replace(options, checks=(), long=False, upstream=False) == self.adjusted(SuiteOptions())
+        usual = not (options.mounts or options.environment or options.user or options.workdir)
         return usual and run.target_id == str(VirtualGpu(self.subject.target))
 
     def earned(self, run: Run, options: SuiteOptions) -> tuple[Status, str]:

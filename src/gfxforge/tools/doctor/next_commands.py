@@ -11,7 +11,7 @@ SERVER = "--publish 8080 -- llama-server -m MODEL.gguf --host 0.0.0.0 --port 808
 
 
 def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnable: bool) -> list[str]:
-    """Without the program's name. Where a sibling target's packages spare hours of compiling, takes those."""
+    """Without the program's name. They take a sibling target's image only if there is no other."""
     recipes = [str(directory) for directory in findings.catalog.directories[1:]]
     routes: dict[str, Cell] = {}
     refusals = []
@@ -26,7 +26,7 @@ def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnabl
     if not routes:
         findings.add("no-cell", Severity.ERROR, problem=refusals[0].message.rstrip("."), advice=refusals[0].next_step)
         return []
-    selectors, cell = min(routes.items(), key=lambda route: bool(route[1].compiled))
+    selectors, cell = next(iter(routes.items()))
     if cell.compiled:
         _tell_of_compile(findings, cell)
     if not runnable:
