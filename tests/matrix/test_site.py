@@ -1,6 +1,8 @@
+import errno
 import json
 import random
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -15,6 +17,7 @@ from gfxforge.publish.matrix.gate import judge
 from gfxforge.publish.matrix.markdown import to_markdown
 from gfxforge.publish.matrix.page import to_html
 from gfxforge.publish.matrix.runs import comparisons, hardware_runs
+from gfxforge.publish.matrix.site import write_site
 from sample_records import FULL, NO_ASM, checks, every_status, on_card, pushed, record, rehearsed, saved
 from support import CHECKOUT, gfxforge, gfxforge_json
 
@@ -39,6 +42,23 @@ def test_the_task_writes_the_site_and_names_a_damaged_record(tmp_path, matrix_fi
     assert {"index.html", "matrix.md", "matrix.json", "records.zip"} <= {path.name for path in site.iterdir()}
     assert (site / "badges/gfx803.svg").exists()
     assert not (site / "badges/gfx700.svg").exists()
+
+
+def test_a_full_disk_leaves_the_old_site_whole(tmp_path, plan, monkeypatch):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    def write_until_a_badge(path, content):
+        if content.startswith(b"<svg"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        path.write_text("new")
+
+    write_site(make_matrix(plan, rehearsed()), tmp_path)
+    before = files()
+    monkeypatch.setattr(Path, "write_bytes", write_until_a_badge)
+    with pytest.raises(OSError, match="No space"):
+        write_site(make_matrix(plan, every_status()), tmp_path)
+    assert files() == before
 
 
 def test_a_newer_record_leaves_the_old_site_alone(tmp_path):

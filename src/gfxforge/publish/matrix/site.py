@@ -2,9 +2,9 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gfxforge.base.errors import BadInput
-from gfxforge.base.files import write_atomically
 from gfxforge.evidence.archive import ARCHIVE_NAME, pack
 from gfxforge.evidence.record import record_schema
 from gfxforge.publish.matrix.badges import badges
@@ -34,8 +34,14 @@ def write_site(matrix: Matrix, directory: Path) -> None:
         **{f"badges/{name}": badge for name, badge in badges(matrix).items()},
     }
     files = {ARCHIVE_NAME: pack(matrix.records)} | {name: text.encode() for name, text in texts.items()}
-    for name, content in files.items():
-        write_atomically(directory / name, content, durable=False)
+    (directory / "badges").mkdir(parents=True, exist_ok=True)
+    # All are written before any is replaced, so that a full disk leaves the old site whole.
+    with TemporaryDirectory(dir=directory, prefix=".") as drafts:
+        places = {Path(drafts, str(number)): name for number, name in enumerate(files)}
+        for draft, name in places.items():
+            draft.write_bytes(files[name])
+        for draft, name in places.items():
+            draft.replace(directory / name)
     # The badge of a cell that has gone would keep its last claim for ever.
     for path in directory.glob("badges/gfx*.svg"):
         if f"badges/{path.name}" not in files:
