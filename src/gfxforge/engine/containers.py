@@ -1,9 +1,11 @@
 """Runs one container to its end, and never leaves it behind."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,8 @@ import requests
 from gfxforge.engine.kind import KEEP_GROUPS
 
 CONTAINER_LABEL = "io.gfxforge.container"
+# PLACE:PID of the process that made it.
+OWNER_LABEL = "io.gfxforge.owner"
 KEPT_OUTPUT_BYTES = 32 << 20
 
 
@@ -73,7 +77,7 @@ def created(client: docker.DockerClient, spec: Container) -> Iterator[docker.mod
         environment=dict(spec.environment),
         user=spec.user,
         working_dir=spec.workdir,
-        labels={CONTAINER_LABEL: "1"},
+        labels={CONTAINER_LABEL: "1", OWNER_LABEL: f"{_place()}:{os.getpid()}"},
         host_config=host,
         use_config_proxy=False,
     )
@@ -82,6 +86,32 @@ def created(client: docker.DockerClient, spec: Container) -> Iterator[docker.mod
     finally:
         with contextlib.suppress(docker.errors.APIError, requests.RequestException):
             api.remove_container(made["Id"], force=True, v=True)
+
+
+@cache
+def _place() -> str:
+    """Where this process's ID means something: one boot of one machine, and one PID namespace."""
+    return f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()}/{Path('/proc/self/ns/pid').stat().st_ino}"
+
+
+@cache
+def _remove_orphans(client: docker.DockerClient) -> None:
+    """Once, those of processes that were killed before they could remove their own."""
+    for entry in client.api.containers(all=True, filters={"label": OWNER_LABEL}):
+        place, _, process = entry["Labels"][OWNER_LABEL].rpartition(":")
+        if place == _place() and process.isdecimal() and not _is_alive(int(process)):
+            with contextlib.suppress(docker.errors.APIError):
+                client.api.remove_container(entry["Id"], force=True, v=True)
+
+
+def _is_alive(process: int) -> bool:
+    """/proc may hide another user's processes, and a signal does not."""
+    try:
+        with contextlib.suppress(PermissionError):
+            os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    return True
 
 
 _stoppers: set[Callable[[], None]] = set()
@@ -93,6 +123,7 @@ def stop_running() -> None:
 
 
 def run(client: docker.DockerClient, spec: Container, on_output: Callable[[str, bytes], None] | None) -> Finished:
+    _remove_orphans(client)
     with created(client, spec) as container:
         chunks: Any = container.attach(stdout=True, stderr=True, stream=True, demux=True)
         kept = {"stdout": bytearray(), "stderr": bytearray()}
