@@ -20,6 +20,7 @@ def parse(text):
         LINE.removeprefix("MIOpenDriver "),
         f"MIOpen(HIP): Command [LogCmdConvolution] ./bin/{LINE}",
         f"[rank0] 12:00:01 MIOpen(HIP): Command [LogCmdFindConvolution] ./bin/{LINE} -t 1 -S 85",
+        f"\x1b[32mMIOpen(HIP):\x1b[0m Command ./bin/\x1b[01;31m\x1b[K{LINE}\x1b[m\x1b[K",
         f"     53 /opt/rocm/bin/{LINE}",
         f"#!/bin/sh\n\n{LINE}  # the first layer\n",
         f"MIOpen(HIP): Warning [SQLiteBase] Missing system database file\nMIOpenDriver bnorm -n 2 -c 8\n{LINE}",

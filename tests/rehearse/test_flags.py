@@ -34,6 +34,12 @@ def test_a_bad_value_is_refused(flags, said):
         options(**flags)
 
 
+def test_a_source_may_have_colons_in_its_name(tmp_path):
+    (source := tmp_path / "12:00:30").mkdir()
+    mounts = options(mount=[str(source), f"{source}:/a:rw"]).mounts
+    assert mounts == (Mount(source, str(source)), Mount(source, "/a", writable=True))
+
+
 def test_mounts_are_read_only_unless_they_say_otherwise(tmp_path):
     mounts = options(mount=[f"{tmp_path}:rw", f"{tmp_path}:/a", f"{tmp_path}:/b:ro", f"{tmp_path}:/c:rw"]).mounts
     assert mounts == (

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from charset_normalizer import from_bytes
 
 from gfxforge.base.errors import BadInput
 
+# Colours, cursor movements and window titles.
+TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\n]{0,500}\x07)")
 MAX_BYTES = 1 << 20
 _CHUNK_BYTES = 1 << 20
 # Given more to choose from, the library takes progress bars for Japanese.

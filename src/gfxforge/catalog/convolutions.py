@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput, nearest
-from gfxforge.base.textfile import read_text
+from gfxforge.base.textfile import TERMINAL_CODES, read_text
 
 # The component that precompiles a list.
 
@@ -198,7 +198,7 @@ def parse_convolutions(text: str, source: str) -> tuple[Convolution, ...]:
 def _logical_lines(text: str) -> Iterable[tuple[int, str]]:
     """Lines without comments, joined where a backslash continues one, each with the number of its first."""
     first, pending = 0, ""
-    for number, physical in enumerate(re.split(r"\r*\n|\r", text), start=1):
+    for number, physical in enumerate(re.split(r"\r*\n|\r", TERMINAL_CODES.sub("", text)), start=1):
         line = _COMMENT.sub("", unicodedata.normalize("NFKC", physical).translate(_DASHES)).strip(" \t\f\x1a")
         first = first if pending else number
         if line.endswith("\\"):

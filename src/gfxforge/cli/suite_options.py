@@ -95,12 +95,18 @@ def read_mounts(texts: Sequence[str]) -> tuple[Mount, ...]:
 
 
 def _read_mount(text: str) -> Mount:
-    source, *rest = text.split(":")
-    writable = bool(rest) and rest[-1] in ("ro", "rw") and rest.pop() == "rw"
-    if not source or len(rest) > 1 or (rest and not (rest[0].startswith("/") and PurePosixPath(rest[0]).name)):
+    place, writable = re.sub(r":r[ow]$", "", text), text.endswith(":rw")
+    # A source may have colons in its name, so only one that exists is taken with them.
+    source, target = (place, None) if ":" not in place or _exists(place) else place.rsplit(":", 1)
+    bad_target = target is not None and not (target.startswith("/") and PurePosixPath(target).name)
+    if not source or bad_target or (":" in source and not _exists(source)):
         raise BadInput(f"--mount is {text!r}.", next_step="Write SOURCE[:TARGET][:rw], with TARGET such as /data.")
     path = Path(source).expanduser().resolve(strict=True)
-    return Mount(path, rest[0] if rest else str(path), writable)
+    return Mount(path, target or str(path), writable)
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111 (Path's raise where they may not look)
 
 
 def read_variable(text: str) -> tuple[str, str]:

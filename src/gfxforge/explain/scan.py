@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from gfxforge.base.textfile import TERMINAL_CODES
+
 # Of a longer line, a pattern sees this much on either side of its keyword.
 REACH = 600
 _LONGEST_LINE = 1 << 20
-_ESCAPES = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\n]{0,500}\x07)")
 # What compilers in a UTF-8 locale, web pages and word processors make of plain characters.
 _LOOKALIKES = {"\u2018\u2019": "'", "\u201c\u201d": '"', "\u00a0\u202f": " ", "\u2013": "-", "\u200b\ufeff": ""}
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,?\d*\}|.", re.DOTALL)
@@ -53,7 +54,7 @@ def _cleaned(text: str) -> str:
         text = re.sub(r"(?<!\r)\r+\n", "\n", text)
         text = text.replace("\r", "\n" if "\n" not in text[:-1] else " ")
     if "\x1b" in text:
-        text = _ESCAPES.sub("", text)
+        text = TERMINAL_CODES.sub("", text)
     if not text.isascii():
         for characters, plain in _LOOKALIKES.items():
             for character in characters:
