@@ -12,13 +12,13 @@ from gfxforge.plan import Cell
 def evidence_warning(
     image: Image, cell: Cell | None, gpus: Sequence[Gpu], host: Host, store: Results, catalog: Catalog
 ) -> str | None:
-    """None once it has passed on each kind of card that it is given, under this kernel."""
+    """None once it has passed on each kind of card that it is given, under this kernel, and no failure stands here."""
     evidence = store.evidence(image.content_id)
     targets = dict.fromkeys(gpu.arch for gpu in gpus)
     unproved = [arch for arch in targets if not evidence.passed_on(kernel=host.kernel or "", target=arch)]
-    if not unproved:
+    failed = [record for record in evidence.failures if not gpus or record.kernel in (None, host.kernel)]
+    if not (unproved or failed):
         return None
-    failed = [record for record in evidence.failures if record.kernel in (None, host.kernel)]
     state = f"failed `{failed[-1].kind}`" if failed else "not passed `validate` on this host"
     faults = [
         fault.title
