@@ -79,10 +79,7 @@ def test_every_giver_and_taker_lie_in_one_of_llvms_families(catalog):
 
 @pytest.mark.parametrize("card", ["gfx900", "gfx902", "gfx906", "gfx90c"])
 def test_no_vega_card_runs_the_code_of_cdna(catalog, card):
-    assert [code for code in ("gfx900", "gfx9-generic", "gfx908", "gfx90a") if catalog.runs(card, code)] == [
-        "gfx900",
-        "gfx9-generic",
-    ]
+    assert [code for code in ("gfx900", "gfx908", "gfx90a") if catalog.runs(card, code)] == ["gfx900"]
 
 
 def test_a_new_target_is_one_file(tmp_path):
@@ -91,7 +88,15 @@ def test_a_new_target_is_one_file(tmp_path):
     pair = {"code": ["gfx900"], "runs_on": ["gfx909"], "grounds": "the same features", "relabel": ["rocblas"]}
     write_files(tmp_path, {"targets.yaml": {"targets": [target | {"cards": cards}], "compatibility": [pair]}})
     assert part_of(cell_of(arch="gfx909", only="rocblas", recipes=tmp_path), "rocblas").giver == "gfx900"
-    assert load_catalog([tmp_path]).targets["gfx909"].compatible_with == "gfx900"
+    assert load_catalog([tmp_path]).compatible_target("gfx909") == "gfx900"
+
+
+def test_a_target_may_name_its_compatible_one_itself(tmp_path):
+    target = {"name": "gfx909", "family": "GCN5 APU", "wave_size": 64, "amd_support": "never"}
+    target |= {"cards": [{"name": "Raven 2", "compute_units": 3}], "compatible_with": "gfx900"}
+    catalog = load_catalog([write_files(tmp_path, {"targets.yaml": {"targets": [target]}})])
+    assert (catalog.runs("gfx909", "gfx900"), catalog.relabelling("gfx909")) == (True, None)
+    assert cell_of(arch="gfx909", compatible=True, recipes=tmp_path).arch == "gfx900"
 
 
 def test_a_pair_that_names_no_target_is_refused(tmp_path):

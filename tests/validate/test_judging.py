@@ -145,8 +145,8 @@ def test_a_failure_is_on_record_before_the_run_ends(judged):
 
 
 def test_a_failure_is_matched_with_the_known_faults_of_the_target(judged):
-    run, _ = judged(ending("gemm-split-k", status="wrong"))
-    assert "gemm-split-k fits a known fault" in run.warnings[0]
+    run, _ = judged(ending("miopen-grouped", status="wrong"), risky=True)
+    assert "miopen-grouped fits a known fault" in run.warnings[0]
 
 
 def test_a_card_that_stops_answering_gets_no_more_work_and_the_other_goes_on(judged):

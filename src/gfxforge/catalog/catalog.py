@@ -7,7 +7,6 @@ from pathlib import Path
 
 from gfxforge.base.cell_id import CellId
 from gfxforge.base.yamlfile import read_document
-from gfxforge.binaries.targets import serves
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
 from gfxforge.catalog.model import Base, Compatibility, Component, Library, Stack, Target, TensileVariant
 from gfxforge.catalog.sources import SourceRule
@@ -53,8 +52,12 @@ class Catalog:
 
     def runs(self, card: str, code: str) -> bool:
         """Whether a card of one target can run the code of another, and so may pose as it."""
-        paired = any(code in each.code and card in each.runs_on for each in self.compatibility)
-        return paired or serves(code, card) or (card in self.targets and self.targets[card].compatible_with == code)
+        return card == code or any(code in each.code and card in each.runs_on for each in self.compatibility)
+
+    def compatible_target(self, arch: str | None) -> str | None:
+        """The target whose packages --compatible takes for these cards."""
+        entries = (each for each in self.compatibility if each.serves_compatible and arch in each.runs_on)
+        return next((each.giver for each in entries), None)
 
     def relabelling(self, arch: str) -> Compatibility | None:
         """The entry that names a target's giver."""

@@ -57,7 +57,7 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
 
     target_files = read("targets", TargetsFile)
     targets = {target.name: target for file in target_files for target in file.targets}
-    compatibility = tuple(entry for file in reversed(target_files) for entry in file.compatibility)
+    compatibility = tuple(entry for file in reversed(target_files) for entry in file.pairs)
     stack_files = read("stacks", StacksFile)
     bases = {base.name: base for file in stack_files for base in file.bases}
     stacks = {stack.name: stack for file in stack_files for stack in file.stacks}
@@ -88,11 +88,7 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     for vendor in vendors:
         libraries[vendor.name] = libraries.get(vendor.name, ()) + vendor.libraries
     ordered = _in_dependency_order(components, sources, [rule for rules in libraries.values() for rule in rules])
-    catalog = Catalog(directories, targets, bases, stacks, tensile, ordered, sources, libraries, compatibility)
-    for name, target in targets.items():
-        if not target.compatible_with and (entry := catalog.relabelling(name)):
-            targets[name] = target.model_copy(update={"compatible_with": entry.giver})
-    return catalog
+    return Catalog(directories, targets, bases, stacks, tensile, ordered, sources, libraries, compatibility)
 
 
 def _patch_names(directories: tuple[Path, ...]) -> set[str]:

@@ -142,7 +142,7 @@ class Target(Entry):
     wave_size: int
     features: tuple[Literal["sramecc", "xnack"], ...] = ()
     amd_support: Line
-    # Its giver. The loader takes it from `compatibility`; given here, it serves only --compatible.
+    # A short way to write an entry of `compatibility`. Ask `Catalog.compatible_target`.
     compatible_with: TargetName | None = None
     default_tensile: Name = "full"
     default_stack: StackName | None = None
@@ -182,6 +182,19 @@ class Compatibility(Entry):
     @property
     def giver(self) -> str:
         return self.code[0]
+
+    @property
+    def serves_compatible(self) -> bool:
+        """Whether --compatible takes the giver's packages for these cards."""
+        return bool(self.relabel)
+
+
+class CompatibleWith(Compatibility):
+    """What a target's `compatible_with` says."""
+
+    @property
+    def serves_compatible(self) -> bool:
+        return True
 
 
 class TensileVariant(Entry):
@@ -329,6 +342,15 @@ class TargetsFile(Entry):
     format: Format
     targets: tuple[Target, ...] = ()
     compatibility: tuple[Compatibility, ...] = ()
+
+    @property
+    def pairs(self) -> list[Compatibility]:
+        stated = (
+            CompatibleWith(code=(each.compatible_with,), runs_on=(each.name,), grounds="its entry says so")
+            for each in self.targets
+            if each.compatible_with
+        )
+        return [*stated, *self.compatibility]
 
 
 class ReleaseRule(Entry):

@@ -184,12 +184,12 @@ class Record(Stored):
             return "failed by the user's own deadline or input"
         return "came to no verdict" if self.whole else "not the whole set of checks on the image as shipped"
 
-    @property
+    @cached_property
     def elsewhere(self) -> str | None:
         """What it ran on, if that was not what the image is for."""
         if self.rung.on_hardware and self.stand_in:
             return "ran on a stand-in, not on a GPU"
-        if self.cell and not self.cell.startswith(f"{self.arch}-"):
+        if self.cell and cell_id.CellId.parse(self.cell).arch != self.arch:
             return f"ran as {self.arch}, which the image is not for"
         return f"ran under an override, on {', '.join(self.other_targets)}" if self.other_targets else None
 
@@ -205,7 +205,7 @@ class Record(Stored):
         if not (self.cell and self.cards):
             return []
         targets = {card.arch for card in self.cards}
-        return [] if cell_id.CellId.parse(self.cell, (), ()).runs_on in targets else sorted(targets)
+        return [] if cell_id.CellId.parse(self.cell).runs_on in targets else sorted(targets)
 
     @property
     def when(self) -> datetime:

@@ -105,8 +105,7 @@ class LogContext:
         return {self.given} if self.given else self.named | (self.shown - {self._posed()})
 
     def _sibling_advice(self, card: str | None) -> str | None:
-        target = self.catalog.targets.get(card or "")
-        if target is None or not (other := target.compatible_with):
+        if not (other := self.catalog.compatible_target(card)):
             return None
         return f"Stock packages that lack {card} need HSA_OVERRIDE_GFX_VERSION={override_for(other)}, for {other}."
 

@@ -58,7 +58,7 @@ def inspect_image(
     devices, overridden = asked, []
     if posed and (others := [device.processor for device in asked if device.processor != posed]):
         devices = (TargetId(posed),)
-        fits = all(catalog.targets[other].compatible_with == posed for other in others)
+        fits = all(catalog.compatible_target(other) == posed for other in others)
         message = f"The image sets {_OVERRIDE}, so {', '.join(others)} poses as {posed}, and was judged as that. " + (
             "AMD does not support this." if fits else f"The code of {posed} is not known to run there."
         )

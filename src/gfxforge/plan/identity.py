@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import BaseModel
 
+from gfxforge.base.cell_id import CUSTOM_DIGITS
 from gfxforge.catalog import Catalog, load_catalog, model
 from gfxforge.catalog.convolutions import ConvolutionList
 from gfxforge.plan import changes
 from gfxforge.plan.cell import InstallMethod, Part
 from gfxforge.plan.mends import mends_of
 from gfxforge.plan.recipe import recipe_of, rules_for
-from gfxforge.plan.request import CUSTOM_DIGITS, Request
+from gfxforge.plan.request import Request
 
 # Users' IDs are hashes of this spelling, so it is fixed: the name and keys of each kind of value in format 1.
 _FORMAT_1: dict[type, tuple[str, str]] = {

@@ -24,7 +24,7 @@ def describe_target(target: Target, catalog: Catalog) -> dict[str, Any]:
         "features": list(target.features),
         "cards": [card.name for card in target.cards],
         "amd_support": target.amd_support,
-        "compatible_with": target.compatible_with,
+        "compatible_with": catalog.compatible_target(target.name),
         "giver": next((part.giver for part in default.parts if part.giver), None) if default else None,
         "default_rocm": default.stack.rocm if default else None,
         "compiles": [part.name for part in default.compiled] if default else [],

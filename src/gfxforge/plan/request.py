@@ -1,6 +1,5 @@
 """A request for one cell, and the ID that spells it."""
 
-import re
 from dataclasses import dataclass, field, fields
 
 from gfxforge.base.cell_id import CellId
@@ -9,11 +8,6 @@ from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
 from gfxforge.catalog.spelling import read_component, read_stacks, read_target
 from gfxforge.plan.changes import Changes
-
-CUSTOM_DIGITS = 10
-_CHOICES = re.compile(
-    rf"(_(only|with|without|source)-[^_]+)*(_for-gfx[0-9a-f]+)?(_custom-[0-9a-f]{{{CUSTOM_DIGITS}}})?"
-)
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,7 @@ def read_id(text: str, catalog: Catalog) -> Request:
     except ValueError:
         raise refusal from None
     stacks = [stack for stack in catalog.stacks.values() if stack.vendor == name.vendor]
-    if not (stacks and name.tensile and _CHOICES.fullmatch(name.variant.removeprefix(name.tensile))):
+    if not (stacks and name.is_well_formed):
         raise refusal
     lists = {
         each.name: frozenset(read_component(word, catalog) for word in words.split("."))
@@ -73,7 +67,7 @@ def read_id(text: str, catalog: Catalog) -> Request:
     }
     target = catalog.targets[read_target(name.arch, catalog).processor]
     real = catalog.targets[read_target(name.runs_on, catalog).processor] if name.choice("for") else None
-    if real and real.compatible_with != target.name:
+    if real and catalog.compatible_target(real.name) != target.name:
         raise BadInput(f"{real.name} cannot run the code of {target.name}.", next_step="`plan` prints valid IDs.")
     exact = [stack for stack in stacks if stack.rocm == name.rocm]
     stack = (exact or read_stacks(name.rocm, stacks))[0]

@@ -79,8 +79,8 @@ def make_plan(selection: Selection) -> Plan:
     if not cells:
         raise BadInput("The selectors leave no cell.", next_step="Exclude less, or name a target with --arch.")
     # A change of the user's gives a cell another ID, and may well be the cure.
-    as_listed = [item.id.partition("_custom-")[0] for item in items]
-    expected, untested = read_declarations(selection.matrix, as_listed) if selection.matrix else ({}, {})
+    as_listed = (str(catalog.cell_id(item.id).without_custom) for item in items)
+    expected, untested = read_declarations(selection.matrix, list(as_listed)) if selection.matrix else ({}, {})
     return Plan(catalog, cells, unsupported, expected, untested)
 
 

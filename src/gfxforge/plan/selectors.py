@@ -113,20 +113,20 @@ def attempt(request: Request, catalog: Catalog) -> Cell | Unsupported:
 
 def quick_way(cell: Cell, catalog: Catalog) -> Cell | None:
     """For a cell that is compiled or relabelled, the compatible target's cell, if packages serve that."""
-    if not (cell.target.compatible_with and any(part.recipe or part.giver for part in cell.parts)):
+    if not (catalog.compatible_target(cell.arch) and any(part.recipe or part.giver for part in cell.parts)):
         return None
     other = default_cell(cell.target, catalog, compatible=True)
     return other if isinstance(other, Cell) and not other.compiled else None
 
 
 def _compatible_target(target: Target, catalog: Catalog) -> Target:
-    if not target.compatible_with:
-        having = [each.name for each in catalog.targets.values() if each.compatible_with]
+    if not (other := catalog.compatible_target(target.name)):
+        having = filter(catalog.compatible_target, catalog.targets)
         raise BadInput(
             f"{target.name} can run no other target's code, so --compatible does not apply.",
             next_step=f"Leave it out. It is for {', '.join(having)}.",
         )
-    return catalog.targets[target.compatible_with]
+    return catalog.targets[other]
 
 
 def _best_first(stacks: Iterable[Stack], target: Target, catalog: Catalog) -> list[Stack]:
@@ -165,7 +165,7 @@ def _what_would_work(request: Request, catalog: Catalog) -> str:
     plain = [replace(other, tensile=request.target.default_tensile, choice=asked, changes={}) for other in elsewhere]
     if any(_servable(plain, catalog)):
         return f"This would work: {selector} with no other selector."
-    if sibling := catalog.targets.get(request.target.compatible_with or ""):
+    if sibling := catalog.targets.get(catalog.compatible_target(request.target.name) or ""):
         posed = (
             replace(each, target=sibling, tensile=sibling.default_tensile, override_for=each.target) for each in plain
         )

@@ -82,11 +82,10 @@ class RuleContext:
             if (limit.targets or limit.except_targets) and limit.covers(processor):
                 return f"{limit.reason}. {limit.instead}".replace("{arch}", processor).strip()
         cure = f"Use a build for {processor}: `gfxforge plan --arch {processor}` shows the way."
-        target = self.catalog.targets.get(processor)
-        if target and target.compatible_with and target.compatible_with in held:
+        if (other := self.catalog.compatible_target(processor)) and other in held:
             cure += (
-                f" Its {target.compatible_with} code also runs there under "
-                f"HSA_OVERRIDE_GFX_VERSION={override_for(target.compatible_with)}, which AMD does not support."
+                f" Its {other} code also runs there under "
+                f"HSA_OVERRIDE_GFX_VERSION={override_for(other)}, which AMD does not support."
             )
         return cure
 

@@ -39,8 +39,7 @@ def matching_gpus(
 
 
 def _way_out(gpus: Sequence[Gpu], arch: str, catalog: Catalog) -> str:
-    targets = catalog.targets
-    if any(gpu.arch in targets and targets[gpu.arch].compatible_with == arch for gpu in gpus):
+    if any(catalog.compatible_target(gpu.arch) == arch for gpu in gpus):
         return f"To run the card as {arch}, which AMD does not support, add --env {OVERRIDE}={override_for(arch)}."
     own = next((gpu for gpu in gpus if not gpu.integrated), gpus[0]).arch
     return f"Validate an image for {own}: `build --arch {own}` makes one."

@@ -76,7 +76,7 @@ def _has_old_doorbell(gpu: Gpu) -> bool:
 
 def _tell_of_target(findings: HostFindings, gpu: Gpu, kernel: str | None) -> None:
     target = findings.catalog.targets[gpu.arch]
-    if other := target.compatible_with:
+    if other := findings.catalog.compatible_target(gpu.arch):
         findings.add("two-routes", arch=gpu.arch, other=other, value=override_for(other))
     elif re.search(r"delisted|last in|deprecated|never", target.amd_support):
         findings.add("unsupported-by-amd", arch=gpu.arch, support=target.amd_support)

@@ -15,7 +15,7 @@ def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnabl
     recipes = [str(directory) for directory in findings.catalog.directories[1:]]
     routes: dict[str, Cell] = {}
     refusals = []
-    for compatible in (False, True) if findings.catalog.targets[arch].compatible_with else (False,):
+    for compatible in (False, True) if findings.catalog.compatible_target(arch) else (False,):
         try:
             selection = Selection(arch=[arch], rocm=[rocm] if rocm else (), compatible=compatible, recipes=recipes)
             cell = make_plan(selection).cells[0]
