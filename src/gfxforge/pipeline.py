@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gfxforge.base.errors import Failed, GfxforgeError
 from gfxforge.base.ladder import LADDER, Rung, Status, Task
@@ -13,12 +13,18 @@ from gfxforge.engine.building import BuildFailed
 from gfxforge.evidence import Record, Results, build_record, inspection_record, run_record
 from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.report import CheckResult, Run
+from gfxforge.explain import explain_text
+from gfxforge.host import read_host
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.cells import build_cell
+from gfxforge.image.build.sdk import build_sdk
+from gfxforge.inspect import Inspection, inspect_image
 from gfxforge.plan import Cell
-
-if TYPE_CHECKING:
-    from gfxforge.inspect import Inspection
+from gfxforge.suite.backends import backend_for
+from gfxforge.suite.compiler import unchecked_name
+from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.runner import Recorder, run_suite
+from gfxforge.suite.subject import cell_subject
 
 Tell = Callable[[CheckResult], None]
 USUAL_CHECKS = tuple(rung.task for rung in LADDER if rung.usual)
@@ -65,8 +71,6 @@ def make_cell(
             for rung in (rung for rung in rungs if rung.usual):
                 _check(builder, result, image, store, rung)
             if not result.unchanged:
-                from gfxforge.suite.compiler import unchecked_name
-
                 builder.engine.tag(image.id, cell.image)
                 builder.engine.remove_image(unchecked_name(cell))
         result.status = store.evidence(image.content_id).status if rungs else Status.BUILT
@@ -94,8 +98,6 @@ def _built(builder: Builder, cell: Cell, store: Results) -> tuple[Image, bool]:
     try:
         image, unchanged = build_cell(builder, cell)
     except BuildFailed as error:
-        from gfxforge.explain import explain_text
-
         log = error.log.read_text(errors="replace")
         store.save(build_record(cell, None, seconds=monotonic() - start, reason=error.message, log=error.detail))
         if cause := explain_text(log, builder.catalog, cell.arch).cause:
@@ -135,21 +137,13 @@ def _check(builder: Builder, result: BuildResult, image: Image, store: Results, 
         result.warnings.append(f"`{task}` came to no verdict: {record.reason}")
 
 
-def inspect_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image) -> tuple["Inspection", Record]:
-    from gfxforge.inspect import inspect_image
-
+def inspect_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image) -> tuple[Inspection, Record]:
     start = monotonic()
     found = replace(inspect_image(engine, catalog, cell.image, cell.arch, image), cell=cell.id)
     return found, inspection_record(cell, image, found, judge_of(Task.INSPECT, catalog), monotonic() - start)
 
 
 def _run(builder: Builder, cell: Cell, image: Image, store: Results, task: Task, tell: Tell = lambda _: None) -> Run:
-    from gfxforge.image.build.sdk import build_sdk
-    from gfxforge.suite.backends import backend_for
-    from gfxforge.suite.options import SuiteOptions
-    from gfxforge.suite.runner import Recorder, run_suite
-    from gfxforge.suite.subject import cell_subject
-
     if not cell.stack.repositories:
         build_sdk(builder, cell.stack, hipcc=False)
     options = SuiteOptions()
@@ -158,8 +152,6 @@ def _run(builder: Builder, cell: Cell, image: Image, store: Results, task: Task,
 
 
 def _validate(builder: Builder, result: BuildResult, image: Image, store: Results, tell: Tell) -> None:
-    from gfxforge.host import read_host
-
     cell = result.cell
     if not any(gpu.arch == cell.runs_on for gpu in read_host(builder.catalog).gpus):
         result.warnings.append(f"There is no {cell.runs_on} card here, so it is untested on hardware.")

@@ -64,7 +64,7 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     monkeypatch.setattr("gfxforge.suite.session.compile_suite", lambda *_: tmp_path)
-    monkeypatch.setattr("gfxforge.image.build.sdk.build_sdk", lambda *_, **__: None)
+    monkeypatch.setattr(pipeline, "build_sdk", lambda *_, **__: None)
     monkeypatch.setattr(pipeline, "build_cell", lambda *_: (SUBJECT.image, True))
     return Machine(tmp_path / "results")
 

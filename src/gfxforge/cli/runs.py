@@ -60,6 +60,8 @@ def run_selected(
             run = run_suite(engine, backend, options, out.note, update)
         runs.append(run)
         show_run(out, run, kernels=isinstance(flags, CardlessFlags) and flags.kernels)
+        if run.ok and not program and (standing := store.evidence(run.content_id).standing):
+            out.note(f"warning: An earlier failure of this image still stands: {standing[-1].reason}", "yellow")
         if backend.rung.on_hardware:
             _offer(out, run, recorder.path)
     out.document({"format": FORMAT, "runs": [run.to_json() for run in runs]})
