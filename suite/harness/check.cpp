@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <map>
 #include <thread>
 
 #include "harness/data.hpp"
@@ -30,10 +31,15 @@ struct Stop {
 
 const char* const kfd = "/dev/kfd";
 const Options* options;
-void (*chosen_body)();
 Device tested_device;
 std::size_t steps_seen;
 std::atomic<bool> compared{false};
+
+// A function, since a check that is linked into the program registers before this file's variables are set up.
+std::map<std::string, void (*)()>& bodies() {
+    static std::map<std::string, void (*)()> registered;
+    return registered;
+}
 
 bool matches(const std::string& pattern, const std::string& label) { return fnmatch(pattern.c_str(), label.c_str(), 0) == 0; }
 
@@ -93,9 +99,7 @@ void open_device() {
 
 }  // namespace
 
-Registration::Registration(const char* name, void (*body)()) {
-    if (options->check == name) chosen_body = body;
-}
+Registration::Registration(const char* name, void (*body)()) { bodies()[name] = body; }
 
 void run_check(const Options& given) {
     options = &given;
@@ -106,7 +110,8 @@ void run_check(const Options& given) {
         else require_kfd();
         if (options->mode == Mode::Emulation && kind() != std::string("emulator")) throw Stop{outcome::not_emulated, "GFXFORGE_EMULATOR names no emulator"};
         record_provider("amdhip64", "hipMemcpy");
-        load_module(options->module);
+        if (!options->module.empty()) load_module(options->module);
+        const auto chosen_body = bodies()[options->check];
         if (!chosen_body) failed(options->module + " has no check named " + options->check);
         open_device();
         seed_for("");

@@ -26,7 +26,7 @@ constexpr const char* skipped = "skipped";
 enum class Mode { Rehearsal, Emulation, Validation };
 
 struct Options {
-    std::string module;
+    std::string module;  // empty if the check is linked in
     std::string check;
     std::vector<std::string> command;  // a program to watch, in place of a check
     Mode mode = Mode::Validation;

@@ -14,7 +14,9 @@ SECRET = "hf_0123456789abcdefghij"
 
 
 def text_of(folder):
-    return "".join(path.read_text() for path in folder.iterdir() if path.is_file())
+    return "".join(
+        path.read_text() for path in folder.rglob("*") if path.is_file() and folder / "image" not in path.parents
+    )
 
 
 @pytest.fixture(scope="module")
@@ -75,5 +77,5 @@ def test_a_sound_check_and_a_full_folder_write_nothing(default_image, tmp_path):
 def test_the_compile_line_works_in_the_toolchain_image(engine, lost_bias):
     folder, found = lost_bias
     image = build_image("--arch", "gfx803", "--with", "toolchain")
-    script = f"cp /report/repro.cpp .; {found['compile']}; ls repro"
+    script = f"cp -R /report/. .; {found['compile']}; ls repro"
     assert shell(engine, image, script, mounts=[Mount(folder, "/report")], workdir="/tmp") == "repro\n"

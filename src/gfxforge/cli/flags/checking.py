@@ -99,8 +99,8 @@ class RunFlags(ContainerFlags, ResultsFlag, Selectors):
 class ReproFlags(CardFlags):
     """Turn a failed check into a folder for a bug report, with the smallest case that still fails.
 
-    The folder has one stand-alone source file, its compile line, the Dockerfile, host facts, a trace and Markdown to
-    paste, and no user name, host name or token. It exits 1 if the check does not fail.
+    The folder has a stand-alone program, its compile line, the Dockerfile, host facts, a trace and Markdown to paste,
+    and no user name, host name or token. It exits 1 if the check does not fail.
 
     Example: repro --arch gfx803
     Example: repro --image rocm/pytorch:latest --arch gfx1031 --by rehearse --check rocblas-gemm --out report

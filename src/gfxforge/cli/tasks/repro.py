@@ -63,5 +63,6 @@ def repro(out: Output, flags: ReproFlags) -> None:
         why = (
             "was not run, to spare the card another hang" if found.replay is None else "did not fail as the check does"
         )
-        out.note(f"warning: {found.program.file_name} compiles, but {why}.", "yellow")
-    out.say(f"Wrote {directory}/: {', '.join(files)}.\nRead report.md, paste it, and attach the rest.")
+        out.note(f"warning: the program compiles, but {why}.", "yellow")
+    names = dict.fromkeys(Path(name).parts[0] for name in files)
+    out.say(f"Wrote {directory}/: {', '.join(names)}.\nRead report.md, paste it, and attach the rest.")

@@ -14,7 +14,7 @@ from gfxforge.evidence.privacy import scrub
 from gfxforge.explain import issues_of_check
 from gfxforge.image.render import render_cell
 from gfxforge.suite.backends.cards import Cards
-from gfxforge.tools.repro.program import templates
+from gfxforge.tools.repro.program import MAIN, templates
 from gfxforge.tools.repro.reproduce import Reproduction
 
 FORMAT = 1
@@ -37,15 +37,14 @@ def write_folder(found: Reproduction, directory: Path) -> list[str]:
     shown = {name: private(value) if _SHOWN_VARIABLES.match(name) else "<hidden>" for name, value in variables.items()}
     facts, has_context = _facts(found, shown), _write_context(found, directory / "image")
     files = {
-        found.program.file_name: found.program.source,
         "report.md": _report(found, facts, private(_symptom(found)), has_context),
         "host.json": json.dumps(facts, indent=2) + "\n",
         **({"trace.log": private(found.trace)} if found.trace else {}),
     }
-    directory.mkdir(parents=True, exist_ok=True)
+    found.program.write(directory)
     for name, text in files.items():
         (directory / name).write_text(text, encoding="utf-8")
-    return [*files, *["image/Dockerfile"] * has_context]
+    return [*found.program.files, *files, *(["image/Dockerfile"] if has_context else [])]
 
 
 def _write_context(found: Reproduction, directory: Path) -> bool:
@@ -122,9 +121,12 @@ def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_con
         "emulation": f"the image's own machine code, run on the CPU by gfxforge's emulator of {facts['target']}",
         "computing": "a stand-in that computes on the CPU, not on the real libraries",
     }
-    case = f"The smallest case found is {' followed by '.join(f'`{step}`' for step in found.steps)}." * bool(
-        found.steps
-    )
+    summary = f"Expected: {check.summary}"
+    if found.steps:
+        summary += f" The smallest case found is {' followed by '.join(f'`{step}`' for step in found.steps)}."
+    sources = f"`{MAIN}` runs the check in `{check.source}`, and the folder holds all that they include."
+    if check.source not in found.program.files:
+        sources = f"`{MAIN}` stands alone ({len(found.program.files[MAIN].splitlines())} lines)."
     chosen = (found.replay.kernels if found.replay and found.reproduces else [])[:MOST_KERNELS]
     return (
         templates()
@@ -132,12 +134,11 @@ def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_con
         .render(
             title=f"{check.name} is {found.failure.status} on {subject.target.name}"
             + (f" with ROCm {subject.stack.rocm}" if subject.stack else ""),
-            summary=f"Expected: {check.summary} {case}".strip(),
+            summary=summary,
             symptom=symptom,
             fence="`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", symptom))]),
             stand_in=stand_ins.get(facts["stand_in"]),
-            source=found.program.file_name,
-            lines=found.program.source.count("\n"),
+            sources=sources,
             confirmation=confirmation,
             compile_line=found.program.compile_line,
             run_line=shlex.join(["./repro", *found.arguments]),

@@ -15,7 +15,7 @@ from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.suite.checks import read_checks
 from gfxforge.suite.compiler import Progress
 from gfxforge.suite.subject import Subject
-from gfxforge.tools.repro.program import Program, compile_program, gemm_program, joined_program
+from gfxforge.tools.repro.program import Program, check_program, compile_program, gemm_program
 from gfxforge.tools.repro.shrink import Gemm, fewest, size_of, smallest_gemm
 from gfxforge.tools.trial import Trial
 
@@ -175,10 +175,10 @@ def reproduce(trial: Trial, attempts: int, progress: Progress) -> Reproduction:
             steps, program = [gemm.label], narrowing.short_program(gemm)
         else:
             left_out = [*trial.planned.steps_left_out, *left_out]
-            program = joined_program(
+            program = check_program(
                 check, session.subject, session.options, device, step, left_out, trial.backend.rung.task
             )
-        progress(f"Compiling {program.file_name}")
+        progress("Compiling the program")
         directory, replay = narrowing.compiled(program), None
         for _ in range(attempts):
             if not budget.hung and not (replay and narrowing.is_alike(replay)):

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Checks the suite's C++ with the emulator's clang-format and clang-tidy, but for the files in lint-suite.exempt.
+# ROCm's headers come from the compiler image of the default gfx803 cell, so it needs an engine. Reads JOBS.
+# shellcheck disable=SC2086  # files are a list of words
+set -eu
+cd "$(dirname "$0")/.."
+
+files=$(find suite dockerfiles/repro -name '*.[ch]pp' -o -name '*.hip' | grep -vxFf ci/lint-suite.exempt)
+clang-format-19 --style=file:emulator/.clang-format --dry-run --Werror $files
+
+headers=$(mktemp -d)
+trap 'rm -rf "$headers"' EXIT
+.venv/bin/python - "$headers" <<'PYTHON'
+import os, sys
+from gfxforge.engine import Container, Engine, Mount
+from gfxforge.image.build.sdk import ensure_sdk
+from gfxforge.plan import Selection, make_plan
+from pathlib import Path
+
+engine, plan = Engine.connect(), make_plan(Selection(arch=["gfx803"]))
+image = ensure_sdk(engine, plan.catalog, plan.cells[0].stack, print, hipcc=False)
+copy = ["cp", "-R", "/usr/include/.", "/headers"]
+done = engine.run(Container(image, copy, mounts=[Mount(Path(sys.argv[1]), "/headers", True)], user=str(os.getuid())))
+sys.exit(done.stderr if done.exit_code else 0)
+PYTHON
+
+for file in $files; do
+    case $file in
+        *.hip) echo "$file -- -x hip -std=c++17 --cuda-host-only -nogpulib -nogpuinc -include __clang_hip_runtime_wrapper.h" ;;
+        *) echo "$file -- -x c++ -std=c++14" ;;
+    esac
+done | sed "s|\$| -Isuite -Iemulator/include -idirafter $headers -D__HIP_PLATFORM_AMD__ -w -fno-caret-diagnostics|" |
+    xargs -L 1 -P "${JOBS:-$(nproc)}" clang-tidy-19 --quiet --config-file=emulator/.clang-tidy --header-filter='^$'
