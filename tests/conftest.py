@@ -1,5 +1,6 @@
 import pytest
 
+from fork_server import ForkServer
 from gfxforge.base.errors import MachineLacks
 from gfxforge.catalog import load_catalog
 from gfxforge.engine import Engine
@@ -45,12 +46,16 @@ def private_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def no_engine_when_quick(pytestconfig, tmp_path_factory):
-    """So that a test which needs an engine, and does not ask for the fixture, fails on every machine."""
+def quick_run(pytestconfig, tmp_path_factory):
+    directory = tmp_path_factory.mktemp("quick")
+    server = ForkServer(directory)
     with pytest.MonkeyPatch.context() as patch:
         if pytestconfig.getoption("--quick"):
-            patch.setenv("DOCKER_HOST", f"unix://{tmp_path_factory.getbasetemp()}/none.sock")
+            # So that a test which needs an engine, and does not ask for the fixture, fails on every machine.
+            patch.setenv("DOCKER_HOST", f"unix://{directory}/none.sock")
+            patch.setattr("support.run_gfxforge", server.run)
         yield
+    server.stop()
 
 
 @pytest.fixture(scope="session")

@@ -19,6 +19,7 @@ from pathlib import Path
 
 import docker
 
+import support
 from local_registry import local_registry
 from sample_hosts import sample_host
 
@@ -100,6 +101,8 @@ class User:
         environment |= {"GFXFORGE_HOME": str(self.directory / "home"), "COLUMNS": "120"}
         if not engine:
             environment["DOCKER_HOST"] = f"unix://{self.directory}/no-engine"
+        if self.python == sys.executable:
+            return support.run_gfxforge(shlex.split(line), environment, cwd=self.directory, input="")
         command = [self.python, "-m", "gfxforge", *shlex.split(line)]
         return subprocess.run(command, cwd=self.directory, env=environment, input="", capture_output=True, text=True)
 

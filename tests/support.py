@@ -24,15 +24,16 @@ def require_tool(name):
     return shutil.which(name, path=search) or unavailable(f"{name} is not installed")
 
 
+def run_gfxforge(arguments, env, **options):
+    """With this very environment."""
+    return subprocess.run(
+        [sys.executable, "-m", "gfxforge", *arguments], capture_output=True, text=True, env=env, **options
+    )
+
+
 def gfxforge(*arguments, env=None, **options):
     """Runs the real command. No outcome may show a traceback."""
-    done = subprocess.run(
-        [sys.executable, "-m", "gfxforge", *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        env={**os.environ, **(env or {})},
-        **options,
-    )
+    done = run_gfxforge(list(map(str, arguments)), {**os.environ, **(env or {})}, **options)
     assert "Traceback (most recent call last)" not in done.stderr
     assert "This is a bug in gfxforge" not in done.stderr, done.stderr
     return done

@@ -60,6 +60,7 @@ def test_names_in_the_input_cannot_steer_the_terminal(tmp_path):
     assert gfxforge_json("inspect", tmp_path, exit_code=1)["findings"][0]["rule"] == "code-empty"
 
 
+@pytest.mark.heavy
 def test_memory_does_not_grow_with_the_library(tmp_path):
     """Half a gibibyte in one compressed bundle, where neither a map nor a seek would help."""
     with (tmp_path / "a.co").open("wb") as out:

@@ -45,6 +45,7 @@ def contexts():
     return rendered
 
 
+@pytest.mark.heavy
 def test_dockerfiles_and_their_shell_steps_pass_the_linter(contexts, tmp_path):
     """hadolint runs ShellCheck on every RUN. Most stages recur, so each goes to it once."""
     stages = {stage for context in contexts.values() for stage in re.split(r"\n(?=FROM )", context.dockerfile)[1:]}
