@@ -1,5 +1,5 @@
 #!/bin/bash
-# Renews the shipped records (results/), the matrix made from them (docs/matrix/) and README's screenshot.
+# Renews the shipped records (results/), the matrix made from them (docs/matrix/matrix.md) and README's screenshot.
 # Usage: refresh-matrix.sh            build and check every cell that has shipped records
 #        refresh-matrix.sh CELL...    only these, which may be new
 #        refresh-matrix.sh --no-build only write the matrix and the screenshot again
@@ -27,13 +27,12 @@ for cell in "${cells[@]}"; do
     done
 done
 
-./inv matrix --results results --out docs/matrix
-# results/ holds the same, and the schema has a place of its own.
-rm docs/matrix/records.zip
-mv docs/matrix/record.schema.json docs/record.schema.json
+./inv matrix --results results --out "$scratch/site"
+cp "$scratch/site/matrix.md" docs/matrix/
+cp "$scratch/site/record.schema.json" docs/
 
 # The page is our own, and Chromium's sandbox does not start for root.
 chromium --headless --no-sandbox --disable-background-networking --user-data-dir="$scratch/browser" --hide-scrollbars \
-    --window-size=1200,1000 --screenshot=docs/matrix.png "file://$PWD/docs/matrix/index.html?card=RX+580" 2>"$scratch/log" ||
+    --window-size=1200,1000 --screenshot=docs/matrix.png "file://$scratch/site/index.html?card=RX+580" 2>"$scratch/log" ||
     { cat "$scratch/log" >&2; exit 3; }
 exit "$status"

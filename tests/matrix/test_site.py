@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from gfxforge.base.ladder import OLDER_JUDGE
 from gfxforge.evidence import read_results
 from gfxforge.plan import Selection, make_plan
 from gfxforge.publish.matrix import make_matrix
@@ -248,15 +249,20 @@ def test_text_from_records_stays_text(plan, render):
     assert line in shown.text
 
 
+def runs_in(markdown):
+    """Each cell's table of runs. Any change to the suite makes a run an older judge's, so that mark is left out."""
+    sections = (section.partition("\n") for section in markdown.replace(f" ({OLDER_JUDGE[0]})", "").split("\n### ")[1:])
+    tables = {cell: [line for line in text.splitlines() if line.startswith("|")] for cell, _, text in sections}
+    return {cell: table for cell, table in tables.items() if table}
+
+
 def test_the_shipped_matrix_is_that_of_the_shipped_records(plan):
     loaded = read_results([CHECKOUT / "results"])
-    shipped = json.loads((CHECKOUT / "docs/matrix/matrix.json").read_text())
-    made = cells(plan, loaded.records)
+    shipped = (CHECKOUT / "docs/matrix/matrix.md").read_text()
 
     assert loaded.records
     assert not loaded.damaged
-    assert {cell["id"]: cell["runs"] for cell in shipped["cells"] if cell["runs"]} == {
-        name: cell["runs"] for name, cell in made.items() if cell["runs"]
-    }, "run ci/refresh-matrix.sh --no-build"
+    made = to_markdown(make_matrix(plan, loaded.records))
+    assert runs_in(shipped) == runs_in(made) != {}, "run ci/refresh-matrix.sh --no-build"
     # To be changed by the commit that brings the first record of a real card.
     assert not any(each.cards or each.kind == "validate" for each in loaded.records)

@@ -1,15 +1,10 @@
 """The `rehearse` task."""
 
-from typing import TYPE_CHECKING
-
 from gfxforge.base.ladder import Task
 from gfxforge.cli.flags.checking import RehearseFlags
 from gfxforge.cli.output import Output
 from gfxforge.cli.runs import run_selected
 from gfxforge.cli.suite_options import read_options
-
-if TYPE_CHECKING:
-    pass
 
 
 def rehearse(out: Output, flags: RehearseFlags) -> int:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -16,7 +17,8 @@ from gfxforge.publish.matrix.model import Matrix
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-def to_html(matrix: Matrix) -> str:
+@cache
+def _page() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -30,10 +32,14 @@ def to_html(matrix: Matrix) -> str:
     environment.globals.update(
         MEANINGS=MEANINGS, OLDER_JUDGE=OLDER_JUDGE, SIGNS=SIGNS, Task=Task, Status=Status, runs=runs
     )
+    return environment.get_template("page.html")
+
+
+def to_html(matrix: Matrix) -> str:
     style, script = ((TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     light, dark = (" ".join(f".{rung.status} {{ --tone: {rung.colours[n]}; }}" for rung in LADDER) for n in (0, 1))
     style += f"{light}\n@media (prefers-color-scheme: dark) {{ {dark} }}\n"
-    return environment.get_template("page.html").render(
+    return _page().render(
         matrix=matrix,
         buildable=lambda target: describe_target(target, matrix.catalog)["default_rocm"],
         override=override_for,
