@@ -1,21 +1,24 @@
 #!/bin/sh
 # Checks the suite's C++ with the emulator's clang-format and clang-tidy, but for the files in lint-suite.exempt.
-# ROCm's headers come from the compiler image of the default gfx803 cell, so it needs an engine. Reads JOBS.
+# Usage: lint-suite.sh [DIRECTORY], which holds ROCm's headers. Without one, they come from the compiler image of the
+# default gfx803 cell. Reads JOBS.
 # shellcheck disable=SC2086  # files are a list of words
 set -eu
+headers=${1:+$(readlink -f "$1")}
 cd "$(dirname "$0")/.."
 
 files=$(find suite dockerfiles/repro -name '*.[ch]pp' -o -name '*.hip' | grep -vxFf ci/lint-suite.exempt)
 clang-format-19 --style=file:emulator/.clang-format --dry-run --Werror $files
 
-headers=$(mktemp -d)
-trap 'rm -rf "$headers"' EXIT
-.venv/bin/python - "$headers" <<'PYTHON'
+if [ -z "$headers" ]; then
+    headers=$(mktemp -d)
+    trap 'rm -rf "$headers"' EXIT
+    .venv/bin/python - "$headers" <<'PYTHON'
 import os, sys
+from pathlib import Path
 from gfxforge.engine import Container, Engine, Mount
 from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.plan import Selection, make_plan
-from pathlib import Path
 
 engine, plan = Engine.connect(), make_plan(Selection(arch=["gfx803"]))
 image = ensure_sdk(engine, plan.catalog, plan.cells[0].stack, print, hipcc=False)
@@ -23,6 +26,7 @@ copy = ["cp", "-R", "/usr/include/.", "/headers"]
 done = engine.run(Container(image, copy, mounts=[Mount(Path(sys.argv[1]), "/headers", True)], user=str(os.getuid())))
 sys.exit(done.stderr if done.exit_code else 0)
 PYTHON
+fi
 
 for file in $files; do
     case $file in
