@@ -39,7 +39,7 @@ class Machine:
             raise ending
         if isinstance(ending, Finished):
             return ending
-        return Finished(0, json.dumps({"name": "", "status": ending, "detail": ending}), "")
+        return Finished(0, json.dumps({"name": "", "status": ending, "detail": "" if ending == good else ending}), "")
 
     def stop_running(self):
         pass

@@ -124,6 +124,7 @@ def test_a_first_night_a_regression_and_a_tag(engine, hub, tmp_path, monkeypatch
     assert kinds == ["build", "inspect", "rehearse", "emulate", "push"]
 
 
+@pytest.mark.heavy
 def test_a_tag_that_builds_nothing_is_only_a_prerelease_and_needs_no_pages(hub, tmp_path):
     hub.add_asset(hub.add_release("v1")["id"], "records.zip", pack(rehearsed()))
     hub.has_pages = False

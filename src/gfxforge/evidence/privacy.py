@@ -30,6 +30,8 @@ _COMMON_NAMES = re.compile(r"root|user|admin|runner|build|test|debian|ubuntu|doc
 
 
 def scrub(text: str) -> str:
+    if not text:
+        return text
     text = without_secrets(_ESCAPES.sub("", text), os.environ)
     hosts = {match[3] for match in _URL.finditer(text)} | {match[2] for match in _NAMED_HOST.finditer(text)}
     text = _URL.sub(lambda match: match[1] + (match[3] if _PUBLIC_HOSTS.fullmatch(match[3]) else "<host>"), text)

@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from gfxforge.base.ladder import LADDER, MEANINGS, OLDER_JUDGE, SIGNS, Status, Task
 from gfxforge.catalog.chips import override_for
-from gfxforge.plan.overview import describe_target
+from gfxforge.plan import Cell
+from gfxforge.plan.selectors import default_cell
 from gfxforge.publish.matrix import runs
 from gfxforge.publish.matrix.model import Matrix
 
@@ -41,7 +42,7 @@ def to_html(matrix: Matrix) -> str:
     style += f"{light}\n@media (prefers-color-scheme: dark) {{ {dark} }}\n"
     return _page().render(
         matrix=matrix,
-        buildable=lambda target: describe_target(target, matrix.catalog)["default_rocm"],
+        buildable=lambda target: isinstance(default_cell(target, matrix.catalog), Cell),
         override=override_for,
         style=Markup(style),
         script=Markup(script),
