@@ -64,6 +64,7 @@ def test_the_installed_command_builds_an_image(engine, default_image, absent_ima
     assert (cell["image"], cell["status"]) == (image, "rehearsed")
     assert "libamdhip64" in shell(engine, image, "ldconfig -p")
     assert json.loads(run(command, "plan", "--matrix", "--json", cwd=tmp_path))["cells"]
+    assert "  bench  " not in run(command, "--help", cwd=tmp_path)
 
 
 def test_invoke_runs_the_same_tasks():

@@ -103,11 +103,13 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
 
 def read_document(path: Path) -> Document:
     document = Document(path)
-    text = path.read_text("utf-8") if path.is_relative_to(paths.RECIPES) else read_text(path)
+    shipped = path.is_relative_to(paths.RECIPES)
+    text = path.read_text("utf-8") if shipped else read_text(path)
     if "\xa0" in text:
         text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
     try:
-        _check_depth(document, text)
+        if not shipped:
+            _check_depth(document, text)
         root = yaml.compose(text, Loader=_LOADER)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)

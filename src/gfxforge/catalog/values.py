@@ -92,4 +92,6 @@ Directory = Annotated[str, matching(r"(?!.*\.\.)(/[A-Za-z0-9._+{}-]+)+", "an abs
 
 def filled(text: str, values: Mapping[str, str]) -> str:
     """Braces around any other word stay, as in CMake's ${VARIABLE}."""
+    if "{" not in text:
+        return text
     return re.sub(r"(?<!\$)\{([a-z]+)\}", lambda match: values.get(match[1], match[0]), text)
