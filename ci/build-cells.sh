@@ -20,7 +20,7 @@ build_and_push() {
     # What the emulator cannot run is no fault of the image, and a card can still judge it.
     "$inv" build --cell "$cell" --emulate --results "$results" 2>&1 | tee "$said" ||
         as_expected $? || grep -q '^error: .emulate. came to no verdict' "$said" || return
-    "$inv" push --cell "$cell" --to "${IMAGES:?}" --suffix "${TAG:-}" --results "$results"
+    "$inv" push --cell "$cell" --to "${IMAGES:?}" --suffix "${TAG:-}" --sdk --results "$results"
 }
 
 status=0

@@ -17,10 +17,11 @@ containerd | rootless | podman) ;;
 esac
 [ -x "$checkout/.venv/bin/python" ] || "$checkout/inv" --version >&2
 [ "$(id -u)" = 0 ] || exec sudo --preserve-env env "PATH=$PATH" "$0" "$@"
-command -v mmdebstrap >/dev/null || {
-    echo "error: mmdebstrap is not installed. ci/install-tools.sh installs it." >&2
+keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+if ! command -v mmdebstrap >/dev/null || [ ! -f $keyring ]; then
+    echo "error: This needs mmdebstrap and debian-archive-keyring. ci/install-tools.sh installs them." >&2
     exit 3
-}
+fi
 
 python=$checkout/.venv/bin/python
 cache=${ENGINE_CACHE:-/var/cache/gfxforge-engines}
@@ -35,7 +36,7 @@ mkdir -p "$cache"
     mirror=$("$python" -c 'from gfxforge.image.build.mirror import host_mirror; print(host_mirror() or "")')
     # A snapshot's index is past its date. Its signature is still checked.
     mmdebstrap --quiet --variant=extract --include="$packages" --aptopt='Acquire::Check-Valid-Until "false"' \
-        --keyring=/usr/share/keyrings/debian-archive-keyring.gpg sid "$programs.part" ${mirror:+"$mirror"} >&2
+        --keyring=$keyring sid "$programs.part" ${mirror:+"$mirror"} >&2
     mv "$programs.part" "$programs"
 ) 9>"$cache/lock"
 

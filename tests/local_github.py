@@ -34,6 +34,7 @@ class LocalGitHub:
         self.faults, self.requests, self.storage_logins, self.jobs = [], [], [], []
         # The workflows that were started, and the jobs of other runs by their number.
         self.dispatches, self.other_runs, self.has_pages = [], {}, True
+        self.disabled_workflows = set()
         self.page_size, self.digests, self.immutable = 100, True, False
         self.url = self.storage_url = self.upload_url = ""
         self._ids = count(1)
@@ -136,6 +137,11 @@ class LocalGitHub:
                 return 204, {}, b""
             case ["GET", "pages"] if self.has_pages:
                 return 200, {}, {"build_type": "workflow"}
+            case ["PUT", "actions", "workflows", workflow, "enable"]:
+                self.disabled_workflows.discard(workflow)
+                return 204, {}, b""
+            case ["POST", "actions", "workflows", workflow, "dispatches"] if workflow in self.disabled_workflows:
+                return 422, {}, {"message": "Cannot trigger a 'workflow_dispatch' on a disabled workflow"}
             case ["POST", "actions", "workflows", workflow, "dispatches"]:
                 self.dispatches.append({"workflow": workflow, **json.loads(body)})
                 return 204, {}, b""
@@ -185,7 +191,7 @@ def _serving(answer):
                 self.end_headers()
                 self.wfile.write(content)
 
-        do_GET = do_POST = do_PATCH = do_DELETE = handle_any
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = handle_any
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -31,6 +31,15 @@ def run_gfxforge(arguments, env, **options):
     )
 
 
+def as_root():
+    """The words to put before a command that takes root. On GitHub's runners the user may use sudo."""
+    if os.geteuid() == 0:
+        return []
+    if not shutil.which("sudo") or subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode:
+        unavailable("this takes root, or sudo with no password")
+    return ["sudo", "-n"]
+
+
 def gfxforge(*arguments, env=None, **options):
     """Runs the real command. No outcome may show a traceback."""
     done = run_gfxforge(list(map(str, arguments)), {**os.environ, **(env or {})}, **options)

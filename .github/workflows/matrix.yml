@@ -92,7 +92,7 @@ jobs:
         env:
           GFXFORGE_REGISTRY_USER: ${{ vars.REGISTRY_USER || github.actor }}
           GFXFORGE_REGISTRY_PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
-        run: ./inv pull --cell "$CELLS" --from "$IMAGES" --latest
+        run: ./inv pull --cell "$CELLS" --from "$IMAGES" --latest --sdk
       - name: Build, inspect, rehearse, emulate and push
         env:
           EXPECTED_TO_FAIL: ${{ needs.plan.outputs.expected-to-fail }}

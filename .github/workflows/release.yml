@@ -14,7 +14,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 5
     permissions:
-      actions: write # to start a workflow
+      actions: write # to enable and start a workflow
     steps:
       - shell: bash
         env:
@@ -22,6 +22,8 @@ jobs:
           BRANCH: ${{ github.event.repository.default_branch }}
           TAG: ${{ github.ref_name }}
         run: |
-          jq -n '{ref: env.BRANCH, inputs: {tag: env.TAG}}' |
-            curl --silent --show-error --fail-with-body --oauth2-bearer "$GITHUB_TOKEN" --json @- \
-              "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/actions/workflows/matrix.yml/dispatches"
+          matrix=$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/actions/workflows/matrix.yml
+          api() { curl --silent --show-error --fail-with-body --oauth2-bearer "$GITHUB_TOKEN" "$@"; }
+          # GitHub disables a workflow that has a schedule in a fork, and after 60 days without activity.
+          api --request PUT "$matrix/enable"
+          jq -n '{ref: env.BRANCH, inputs: {tag: env.TAG}}' | api --json @- "$matrix/dispatches"

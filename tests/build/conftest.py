@@ -10,7 +10,7 @@ from gfxforge.base.errors import MachineLacks
 from gfxforge.engine import Engine
 from gfxforge.image.build.builder import Builder
 from loopback import Mirror, serving
-from support import require_tool, unavailable
+from support import as_root, require_tool
 
 
 @pytest.fixture(scope="session")
@@ -52,20 +52,21 @@ def absent_image(engine):
 @pytest.fixture
 def private_engine(engine, base_image, monkeypatch):
     """A second, real engine with the base image, a small disk and no network, for tests that would harm the first."""
-    dockerd = require_tool("dockerd")
-    if os.geteuid():
-        unavailable("starting a second Docker engine takes root")
+    dockerd, root = require_tool("dockerd"), as_root()
     with tempfile.TemporaryDirectory(prefix="engine-") as name:
         home = Path(name)
-        (home / "data").mkdir()
+        # Whatever root makes in a directory of its own lies here, and goes with the mount.
+        disk = home / "disk"
+        disk.mkdir()
         (home / "daemon.json").write_text("{}")
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2g", "tmpfs", home / "data"], check=True)
+        subprocess.run([*root, "mount", "-t", "tmpfs", "-o", "size=2g", "tmpfs", disk], check=True)
         # In its own network namespace, where it cannot touch the first engine's bridge.
         command = ["unshare", "--net", "--mount", dockerd, f"--config-file={home}/daemon.json", f"--pidfile={home}/pid"]
-        command += [f"--data-root={home}/data", f"--exec-root={home}/run", f"--host=unix://{home}/sock"]
+        command += [f"--data-root={disk}/data", f"--exec-root={disk}/run", f"--host=unix://{home}/sock"]
+        command += [f"--group={os.getgid()}"]
         command += ["--storage-driver=vfs", "--bridge=none", "--iptables=false", f"--containerd-namespace={home.name}"]
         with (home / "log").open("w") as log:
-            daemon = subprocess.Popen(command, stdout=log, stderr=log)
+            daemon = subprocess.Popen([*root, *command], stdout=log, stderr=log)
         try:
             monkeypatch.setenv("DOCKER_HOST", f"unix://{home}/sock")
 
@@ -80,6 +81,7 @@ def private_engine(engine, base_image, monkeypatch):
             private.client.images.load(engine.client.api.get_image(base_image))
             yield private
         finally:
-            daemon.terminate()
+            if daemon.poll() is None:
+                subprocess.run([*root, "sh", "-c", 'kill "$(cat "$0")"', home / "pid"], check=True)
             daemon.wait()
-            subprocess.run(["umount", "--lazy", home / "data"], check=True)
+            subprocess.run([*root, "umount", "--lazy", disk], check=True)

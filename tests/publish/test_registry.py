@@ -7,10 +7,14 @@ from datetime import UTC, datetime
 import pytest
 import requests
 
+from gfxforge.base import labels
 from gfxforge.base.errors import BadInput
-from gfxforge.engine.registry import read_repository
+from gfxforge.catalog import load_catalog
+from gfxforge.engine.registry import Registry, read_repository
 from gfxforge.evidence import Results, read_results
+from gfxforge.publish.images import push_sdk
 from local_registry import LOGIN, PASSWORD, USER, local_registry
+from planning import write_files
 from sample_records import record
 from support import gfxforge, gfxforge_json
 from tiny_images import tiny_cell_image
@@ -55,6 +59,26 @@ def test_evidence_follows_an_image_through_a_registry(engine, image, open_regist
         engine.client.api.remove_image(image.id, force=True)
         gfxforge_json("pull", *arguments, *way)
         assert engine.require_image(IMAGE).content_id == image.content_id
+
+
+def test_the_compiler_image_comes_back_even_for_a_cell_that_was_never_pushed(engine, open_registry, tmp_path):
+    """On a stack of the test's own, so that no real compiler image is replaced."""
+    stack = {"name": "tiny", "vendor": "debian", "rocm": "6.1", "base": "debian-trixie", "suite": "sid"}
+    hip = {"name": "hip", "title": "HIP", "stacks": {"tiny": {"packages": ["hello"]}}}
+    recipes = write_files(tmp_path, {"stacks/tiny.yaml": {"stacks": [stack]}, "components/hip.yaml": hip})
+    selectors = ("--stack", "tiny", "--only", "hip", "--recipes", recipes)
+    repository, name = f"{open_registry}/with-sdk", "gfxforge-sdk:rocm6.1-debian-host"
+    engine.client.api.import_image_from_data(bytes(10240), *name.split(":"), changes=[f"LABEL {labels.INPUTS}=1"])
+    sdk = engine.require_image(name)
+    push_sdk(Registry(engine, repository), load_catalog([recipes]).stacks["tiny"], print)
+    engine.client.api.remove_image(sdk.id, force=True)
+
+    gfxforge_json("pull", "--arch", "gfx908", *selectors, "--from", repository, "--latest", "--sdk", exit_code=1)
+
+    pulled = engine.require_image(name)
+    engine.client.api.remove_image(pulled.id, force=True)
+    assert (pulled.content_id, pulled.labels) == (sdk.content_id, sdk.labels)
+    assert "--sdk needs" in gfxforge_json("pull", "--cell", CELL, "--sdk", exit_code=2)["error"]["message"]
 
 
 def test_another_image_under_the_recorded_digest_is_refused(engine, image, open_registry, tmp_path):

@@ -90,6 +90,7 @@ def test_a_first_night_a_regression_and_a_tag(engine, hub, tmp_path, monkeypatch
         assert first[name]["pull"] == f"{images.repository}@{digest}"
         assert first[name]["runs"][0]["log_url"] == f"{hub.url}/{REPOSITORY}/actions/runs/7"
         assert images.digest_of("gfx803") == digest
+        assert images.digest_of("sdk-rocm6.4-debian-host")
         labels = engine.require_image(f"gfxforge:{name}").labels
         assert labels["org.opencontainers.image.source"] == f"https://github.com/{REPOSITORY}"
         assert labels["org.opencontainers.image.revision"] == first_commit
@@ -138,6 +139,12 @@ def test_a_tag_that_builds_nothing_is_only_a_prerelease_and_needs_no_pages(hub, 
     assert "| ◕ rehearsed | ○ untested |" in (run.directory / "summary.md").read_text()
     assert (run.pages, "Settings > Pages" in run.logs["pages"]) == (None, True)
     assert hub.release("v2")["prerelease"]
+
+
+def test_a_tag_starts_a_matrix_that_github_has_disabled(hub, tmp_path):
+    hub.disabled_workflows = {"matrix.yml"}
+    run = pushed_tag(hub, Repository(tmp_path / "repository", tag="v2"), tmp_path, "v2")
+    assert (run.name, run.context["inputs"]) == ("matrix.yml", {"tag": "v2"})
 
 
 def test_a_tag_beside_the_default_branch_reaches_no_runner(hub, tmp_path):

@@ -5,10 +5,12 @@ from itertools import count
 
 from gfxforge.base.errors import Failed
 from gfxforge.base.ladder import Task
+from gfxforge.catalog.model import Stack
 from gfxforge.engine import Engine, Image
 from gfxforge.engine.registry import OnLayer, Registry
 from gfxforge.evidence import Record, push_record
 from gfxforge.evidence.history import History
+from gfxforge.image.build.sdk import sdk_name
 from gfxforge.image.origin import built_image
 from gfxforge.plan import Cell
 
@@ -41,6 +43,24 @@ def pull_recorded(
 
 def pull_latest(registry: Registry, cell: Cell, progress: Progress) -> Image:
     return registry.pull(cell.id, cell.image, _counting(progress, "received"))
+
+
+def push_sdk(registry: Registry, stack: Stack, progress: Progress) -> None:
+    for name, tag in _sdk_tags(stack).items():
+        if image := registry.engine.image(name):
+            registry.push(image, tag, _counting(progress, "sent"))
+
+
+def pull_sdk(registry: Registry, stack: Stack, progress: Progress) -> None:
+    """A build still replaces one whose inputs have changed since."""
+    for name, tag in _sdk_tags(stack).items():
+        if digest := registry.digest_of(tag):
+            registry.pull(digest, name, _counting(progress, "received"))
+
+
+def _sdk_tags(stack: Stack) -> dict[str, str]:
+    names = (sdk_name(stack, hipcc=hipcc) for hipcc in (False, True))
+    return {name: f"sdk-{name.partition(':')[2]}" for name in names}
 
 
 def _counting(progress: Progress, verb: str) -> OnLayer:

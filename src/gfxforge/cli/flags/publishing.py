@@ -48,6 +48,7 @@ class PushFlags(ResultsFlag, Selectors):
     to: str | None = option("The repository, as HOST/PATH. Each image's tag there is its cell ID.")
     suffix: str | None = option("Also tag each image ID-SUFFIX, so that a release's images keep a tag.")
     moving: bool = switch("Then move each target's tag, such as :gfx803, as `promote` does.")
+    sdk: bool = switch("Also send the compiler images in which the cells' checks were compiled.")
 
 
 class PromoteFlags(RepeatedResultsFlag, Selectors):
@@ -68,6 +69,7 @@ class PullFlags(ResultsFlag, Selectors):
 
     from_: str | None = option("The repository, as HOST/PATH. Default: the one that the records name.")
     latest: bool = switch("Take what --from now has under the cell's ID, whatever the records say.")
+    sdk: bool = switch("Also take the compiler images that `push --sdk` left in --from, to spare building them.")
 
 
 class PublishFlags(GitHubFlags):

@@ -12,18 +12,23 @@ from gfxforge.engine import Engine
 from gfxforge.engine.registry import Registry, read_repository
 from gfxforge.evidence.history import History, histories
 from gfxforge.plan import Cell, make_plan
-from gfxforge.publish.images import pull_latest, pull_recorded
+from gfxforge.publish.images import pull_latest, pull_recorded, pull_sdk
 
 
 def pull(out: Output, flags: PullFlags) -> int:
-    if flags.latest and not flags.from_:
-        raise BadInput("--latest needs a repository.", next_step="Add --from HOST/PATH.")
+    if (flags.latest or flags.sdk) and not flags.from_:
+        raise BadInput(
+            f"--{'latest' if flags.latest else 'sdk'} needs a repository.", next_step="Add --from HOST/PATH."
+        )
     repository, cells = read_repository(flags.from_) if flags.from_ else None, make_plan(selection_of(flags)).cells
     known = {} if flags.latest else histories(load_records(out, [flags.results] if flags.results else []).records)
     engine = Engine.connect()
 
     def receive(cell: Cell) -> dict[str, Any]:
         out.note(f"Pulling {cell.id} ...")
+        # First, since a cell that is new has no image yet.
+        if flags.sdk and repository:
+            pull_sdk(Registry(engine, repository), cell.stack, out.note)
         if flags.latest and repository:
             image = pull_latest(Registry(engine, repository), cell, out.note)
         else:

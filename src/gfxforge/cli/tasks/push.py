@@ -11,7 +11,7 @@ from gfxforge.engine import Engine
 from gfxforge.engine.registry import Registry, read_repository, read_tag
 from gfxforge.evidence import Results
 from gfxforge.plan import Cell, make_plan
-from gfxforge.publish.images import push_cell
+from gfxforge.publish.images import push_cell, push_sdk
 
 
 def push(out: Output, flags: PushFlags) -> int:
@@ -27,6 +27,8 @@ def push(out: Output, flags: PushFlags) -> int:
         out.note(f"Pushing {cell.id} ...")
         record = push_cell(registry, cell, tags[cell.id], out.note)
         store.save(record)
+        if flags.sdk:
+            push_sdk(registry, cell.stack, out.note)
         out.say(f"{cell.id}: {record.pull_reference}")
         return {"content_id": record.content_id, "repository": repository, "digest": record.digest}
 
