@@ -84,7 +84,8 @@ def test_inspect_finds_the_descriptor_in_any_kernel(tmp_path, catalog, target, c
 
 
 def test_inspect_finds_the_descriptor_in_miopens_sources(tmp_path, catalog, shipped_mends):
-    source = 'const char source[] = "#define CK_BUFFER_RESOURCE_3RD_DWORD 0x00020000\\n";'
+    words = "".join(f"#define CK_BUFFER_RESOURCE_3RD_DWORD {word}\\n" for word in ("0x00020000", "0x31014000"))
+    source = f'const char source[] = "{words}";'
     path = library(tmp_path / "libMIOpen.so.1", source=source, soname="libMIOpen.so.1")
     assert rules(catalog, path) == {"stale-descriptor"}
     assert "stale-descriptor" not in {each.rule for each in inspect_path(catalog, path, "gfx900").findings}

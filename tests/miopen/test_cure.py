@@ -1,11 +1,14 @@
 """Debian's MIOpen compiles its kernels in our images."""
 
+import json
+
 import pytest
 
 from build_support import build_dockerfile, shell
 from gfxforge.engine import Container
 from miopen_support import STRANGER, convolve, ran
-from support import build_image
+from planning import write_files
+from support import build_image, gfxforge
 
 LINE = "conv -n 2 -c 8 -k 16 -H 14 -W 14 -p 1 -q 1 -F 1"
 HIP_KERNEL, OPENCL_KERNEL, DIRECT_FORWARD_KERNEL = "naive_conv", "Im2d2Col", "MIOpenConvUni"
@@ -58,3 +61,25 @@ def test_installing_clang_gives_a_compiler_and_keeps_the_cure(engine, catalog, d
 def test_rocm_7_compiles_kernels(engine, catalog, user):
     image = build_image("--arch", "gfx1100", "--rocm", "7.2", "--without", "llama-cpp")
     assert compiles_both_languages(convolve(engine, catalog, image, LINE, arch="gfx1100", user=user))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("arch", "rocm"), [("gfx803", "6.4"), ("gfx1100", "7.2")])
+def test_each_mended_fault_shows_without_its_mend(engine, catalog, tmp_path, arch, rocm):
+    faults = {
+        issue.checks[0]: issue for issue in catalog.issues.values() if issue.component == "miopen" and issue.mends
+    }
+    faults = {check: issue for check, issue in faults.items() if issue.covers(arch)}
+    unmended = [issue.model_dump(mode="json", exclude_defaults=True) | {"mends": []} for issue in faults.values()]
+    recipes = write_files(tmp_path, {"issues.yaml": {"issues": unmended}})
+
+    def outcomes(*more):
+        selectors = ("--arch", arch, "--rocm", rocm, "--only", "miopen", *more)
+        build_image(*selectors)
+        done = gfxforge("emulate", *selectors, "--check", ",".join(faults), "--results", tmp_path / "results", "--json")
+        (run,) = json.loads(done.stdout)["runs"]
+        return {check["name"]: check["status"] for check in run["checks"]}
+
+    stale = {"miopen-reduce": "hazard"} if arch == "gfx803" else {}
+    assert outcomes("--recipes", recipes) == {"miopen-batch-norm": "wrong", "miopen-product": "wrong", **stale}
+    assert outcomes() == dict.fromkeys(faults, "emulated")

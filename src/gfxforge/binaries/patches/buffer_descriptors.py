@@ -19,8 +19,8 @@ _TYPE = 3 << 30  # 0 for a buffer
 _MOVE = re.compile(rb"\xff\x00([%s])\xbe(?=(....))" % re.escape(bytes(range(0x83, 0xE4, 4))), re.DOTALL)
 # The last byte of the first word of buffer_*, tbuffer_* and s_buffer_load_*. The last has its opcode before that.
 _ACCESS = re.compile(rb"[\xe0\xe1\xe8](?=..(.).)|\xc0(?<=(.).[\x20-\x33]\xc0)", re.DOTALL)
-# The word as the kernels that MIOpen compiles at run time spell it.
-_IN_SOURCE = re.compile(rb"(?:_RESOURCE_3RD_DWORD|\.(?:range|config)\[3\] =) 0x([0-9a-fA-F]{8})\b")
+# The word as the kernels that MIOpen compiles at run time spell it. RDNA's starts with another digit.
+_IN_SOURCE = re.compile(rb"(?:_RESOURCE_3RD_DWORD|\.(?:range|config)\[3\] =) 0x(0[0-9a-fA-F]{7})\b")
 
 
 def stale_words(code: bytes) -> list[int]:

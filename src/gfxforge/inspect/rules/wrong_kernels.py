@@ -25,7 +25,7 @@ def check(context: RuleContext) -> Iterator[Finding]:
         yield _finding(context, Rule.STALE_DESCRIPTOR, "rocblas", path, message, _LACKS_BIT)
     for file in context.tree.files.values():
         if count := file.stale_words_in_source:
-            message = f"In {counted(count, 'place')}, the kernels that it compiles can leave stale cache lines"
+            message = f"In {counted(count, 'place')}, the sources of MIOpen's kernels can leave stale cache lines"
             yield _finding(context, Rule.STALE_DESCRIPTOR, "miopen", file.path, message, _LACKS_BIT)
 
 
