@@ -8,7 +8,7 @@ from build_support import shell
 from gfxforge.base import paths
 from gfxforge.engine import Mount
 from gfxforge.image.build.sdk import ensure_sdk
-from support import gfxforge_json
+from support import build_image, gfxforge, gfxforge_json
 
 PROJECT = Mount(Path(__file__).with_name("project"), "/project")
 USE_OPT_ROCM = """
@@ -45,3 +45,18 @@ def test_the_toolchain_image_has_git_and_opt_rocm(engine):
     (cell,) = gfxforge_json("build", "--arch", "gfx803", "--with", "toolchain")["cells"]
     assert cell["status"] == "rehearsed"
     check(shell(engine, cell["image"], "git init --quiet /tmp/git" + USE_OPT_ROCM, mounts=[PROJECT]))
+
+
+@pytest.mark.slow
+def test_the_toolchain_of_rocm_5_7_compiles_a_program_that_computes(engine, tmp_path):
+    image = build_image("--arch", "gfx803", "--rocm", "5.7", "--only", "toolchain")
+    script = """
+        test -f /opt/rocm/amdgcn/bitcode/ocml.bc
+        hipcc --offload-arch=gfx803 /project/roots.hip -o /out/by-hipcc
+        ROCM_PATH=/opt/rocm /opt/rocm/bin/hipcc --offload-arch=gfx803 /project/roots.hip -o /out/by-opt-rocm
+    """
+    shell(engine, image, script, mounts=[PROJECT, Mount(tmp_path, "/out", writable=True)])
+    flags = ["--image", image, "--arch", "gfx803", "--mount", f"{tmp_path}:/out"]
+    done = gfxforge("emulate", *flags, "--", "sh", "-ec", "/out/by-hipcc; /out/by-opt-rocm")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stderr.count("0 2 4 6\n") == 2

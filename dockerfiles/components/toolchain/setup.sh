@@ -8,7 +8,8 @@ rocm=/opt/rocm
 [ ! -e $rocm ] || exit 0
 mkdir -p $rocm/bin $rocm/include $rocm/lib $rocm/share $rocm/.info
 
-files=$(dpkg-query --show --showformat='${binary:Package} ${Maintainer}\n' | awk '/ROCm/ { print $1 }' | xargs dpkg --listfiles)
+# Another team keeps the device libraries of ROCm 5.7.
+files=$(dpkg-query --show --showformat='${binary:Package} ${Maintainer}\n' | awk '/ROCm|^rocm-/ { print $1 }' | xargs dpkg --listfiles)
 link() {
     echo "$files" | grep -E "^$1\$" | sort -u | xargs -r ln -sf --target-directory="$rocm/$2"
 }
