@@ -93,7 +93,7 @@ hipDeviceProp_t properties_of(const Gpu& gpu) {
     properties.maxThreadsPerMultiProcessor = 2048;
     for (int axis = 0; axis < 3; ++axis) {
         properties.maxThreadsDim[axis] = max_block_threads;
-        properties.maxGridSize[axis] = INT32_MAX;
+        properties.maxGridSize[axis] = axis && (runtime_limits_tall_grids || gpu.major >= 12) ? max_tall_blocks : INT32_MAX;
     }
     properties.clockRate = properties.memoryClockRate = properties.clockInstructionRate = 1000000;
     properties.memoryBusWidth = 256;

@@ -13,6 +13,10 @@ thread_local std::vector<Configuration> pending;
 
 std::string shape(const dim3& size) { return std::to_string(size.x) + 'x' + std::to_string(size.y) + 'x' + std::to_string(size.z); }
 
+bool is_too_tall(const dim3& grid) { return grid.y > max_tall_blocks || grid.z > max_tall_blocks; }
+
+std::string too_tall(const dim3& grid) { return shape(grid) + " blocks, over the limit of " + std::to_string(max_tall_blocks) + " on y and z"; }
+
 // What is wrong with a launch, or nothing.
 std::string objection(const Kernel& kernel, const Configuration& launch) {
     const dim3 &grid = launch.grid, &block = launch.block;
@@ -22,6 +26,8 @@ std::string objection(const Kernel& kernel, const Configuration& launch) {
     // A dispatch packet counts threads per axis in 32 bits.
     if (1.0 * grid.x * block.x > UINT32_MAX || 1.0 * grid.y * block.y > UINT32_MAX || 1.0 * grid.z * block.z > UINT32_MAX)
         return shape(grid) + " blocks of " + shape(block) + ", which is 2^32 threads or more on one axis";
+    // The real runtime lets some such launches through, and the card then leaves blocks out.
+    if (is_too_tall(grid) && gpus()[device_of(launch.stream)].major >= 12) return too_tall(grid);
     if (kernel.shared_bytes + launch.shared_bytes > max_shared_bytes)
         return std::to_string(kernel.shared_bytes + launch.shared_bytes) + " bytes of shared memory, over the limit of " + std::to_string(max_shared_bytes);
     return "";
@@ -110,6 +116,8 @@ HIP_FUNCTION(hipLaunchCooperativeKernel, (const void* stub, dim3 grid, dim3 bloc
 
 HIP_FUNCTION(hipModuleLaunchKernel, (const Function* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,
                                      unsigned block_z, unsigned shared_bytes, hipStream_t stream, void** arguments, void** extra)) {
+    if (function && runtime_limits_tall_grids && is_too_tall(dim3(x, y, z)))
+        return fault(hipErrorInvalidValue, "kernel " + function->kernel->name + " was launched with " + too_tall(dim3(x, y, z)));
     return launch_function(function, {dim3(x, y, z), dim3(block_x, block_y, block_z), shared_bytes, stream}, {arguments, extra});
 }
 

@@ -37,6 +37,9 @@ struct Gpu {
 
 constexpr unsigned max_block_threads = 1024;
 constexpr std::size_t max_shared_bytes = 64 * 1024;
+// On y and z. RDNA 4 numbers those blocks in 16 bits, and newer runtimes report that limit for every card.
+constexpr unsigned max_tall_blocks = 65536;
+constexpr bool runtime_limits_tall_grids = HIP_VERSION >= 60400000;
 
 // The visible devices.
 const std::vector<Gpu>& gpus();
