@@ -20,6 +20,7 @@ struct Gemm {
     int pad = 0;  // poisoned elements after each column, and columns after each matrix
     int alpha = 1;
     int beta = 0;
+    bool may_refuse = false;  // a library that says it has no kernel for this does not fail
 
     struct Matrix {
         int rows, columns, leading;

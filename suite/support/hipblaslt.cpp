@@ -54,6 +54,7 @@ void Hipblaslt::matmul(const Gemm& gemm, const Buffer& a, const Buffer& b, Buffe
     int offered = 0;
     require_hipblaslt(hipblasLtMatmulAlgoGetHeuristic(handle_, product, of_a, of_b, of_c, of_c, preference, 1, &best, &offered),
                       "hipblasLtMatmulAlgoGetHeuristic");
+    if (offered == 0 && gemm.may_refuse) unsupported("hipBLASLt refuses it");
     if (offered == 0) failed("hipBLASLt has no kernel for this on " + device().processor);
 
     const Buffer workspace(Type::U8, best.workspaceSize);

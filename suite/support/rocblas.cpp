@@ -81,7 +81,9 @@ void Rocblas::gemm(const Gemm& gemm, const Buffer& a, const Buffer& b, Buffer& c
     const Type compute = gemm.types.compute;
     const Call call = {handle_, gemm, a, b, c, Scalar(compute, gemm.alpha), Scalar(compute, gemm.beta),
                        operation(gemm.transposes[0]), operation(gemm.transposes[1])};
-    require_rocblas(call.make(), "rocBLAS's gemm");
+    const rocblas_status status = call.make();
+    if (gemm.may_refuse && status == rocblas_status_not_implemented) unsupported("rocBLAS refuses it");
+    require_rocblas(status, "rocBLAS's gemm");
 }
 
 void Rocblas::gemm_step(const Gemm& problem, int runs) const {

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from gfxforge.catalog.model import Scope, Stack
 from gfxforge.catalog.values import Line, Name, Regex, matching
@@ -63,4 +63,12 @@ class BufferDescriptorsMend(BaseMend):
     kind: Literal["buffer-descriptors"]
 
 
-Mend = Annotated[TextMend | BarrierMend | WorkgroupMappingMend | BufferDescriptorsMend, Field(discriminator="kind")]
+class GridLimitMend(BaseMend):
+    kind: Literal["grid-limit"]
+    blocks: PositiveInt
+    tensilelite: bool = False
+
+
+Mend = Annotated[
+    TextMend | BarrierMend | WorkgroupMappingMend | BufferDescriptorsMend | GridLimitMend, Field(discriminator="kind")
+]

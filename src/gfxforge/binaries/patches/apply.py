@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import FormatError, Refusal
 from ..walk import regular_files
-from . import barriers, buffer_descriptors, repair, text
+from . import barriers, buffer_descriptors, grid_limit, repair, text
 from .code import Change, Mend
 
 LISTS = Path("usr/share/gfxforge/mends")
@@ -17,6 +17,7 @@ _KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
     "barrier": barriers.mend,
     "workgroup-mapping": repair.mend,
     "buffer-descriptors": buffer_descriptors.mend,
+    "grid-limit": grid_limit.mend,
 }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.mends import Mend
+from gfxforge.catalog.model import Package
 from gfxforge.plan import Cell, Part
 from gfxforge.plan.mends import mends_of
 
@@ -18,6 +19,17 @@ class Mends:
     @staticmethod
     def of(package: str, part: Part, cell: Cell, catalog: Catalog) -> "Mends":
         return Mends(package, tuple(mends_of(part, cell.arch, cell.stack, cell.tensile, catalog)))
+
+    @staticmethod
+    def of_linked(package: Package, cell: Cell, catalog: Catalog) -> "Mends":
+        """For a library that comes with its kernels only because another calls it, as AMD's rocBLAS does hipBLASLt."""
+        entries: list[tuple[str, Mend]] = []
+        for issue in catalog.issues.values():
+            if issue.component and not cell.has(issue.component) and package.cut:
+                library = catalog.library(issue.component, cell.stack, cell.arch)
+                if library and library.packages[0].name == package.name:
+                    entries += ((issue.id, mend) for mend in issue.mends_for(cell.arch, cell.stack, cell.tensile))
+        return Mends(package.name, tuple(entries))
 
     def __bool__(self) -> bool:
         return bool(self.entries)

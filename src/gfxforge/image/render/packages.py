@@ -75,7 +75,7 @@ def repacks_for(part: Part, cell: Cell, catalog: Catalog) -> Iterator[Repack]:
     for package in installed_from_archive(part, cell):
         # A part's first package is the library's own.
         is_own = part.packaging and not part.recipe and package == part.packaging.packages[0]
-        mends = Mends.of(package.name, part, cell, catalog) if is_own else Mends(package.name)
+        mends = Mends.of(package.name, part, cell, catalog) if is_own else Mends.of_linked(package, cell, catalog)
         if package.repacked or mends:
             yield Repack(package, tuple(cut) if package.cut else (), mends)
 
