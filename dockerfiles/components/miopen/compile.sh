@@ -29,4 +29,4 @@ done
 
 # HIP loads a bare code object as it does a bundle of one, and bundling would take two more tools.
 exec "$root/bin/clang" --sysroot="$root" --hip-path="$root/usr" -resource-dir="$llvm/lib/clang/@LLVM@" \
-    --no-gpu-bundle-output "$@"
+    --config-system-dir="$llvm/bin" --no-gpu-bundle-output "$@"

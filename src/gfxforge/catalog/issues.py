@@ -8,6 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from gfxforge.catalog.clang import ClangOptions
 from gfxforge.catalog.mends import Mend
 from gfxforge.catalog.model import Scope, Stack
 from gfxforge.catalog.values import Entry, Format, Line, Name, Regex, VersionRange
@@ -53,6 +54,8 @@ class KnownIssue(Scope):
     fault: bool = False
     cured_by: tuple[Name, ...] = ()
     mends: tuple[Mend, ...] = ()
+    # Options that cure it in every compile of device code.
+    clang: ClangOptions | None = None
     # Something else for `doctor` to tell them. It is only a note on a Linux kernel outside `host_kernels`.
     tell_owners: bool = False
     host_kernels: Annotated[tuple[VersionRange, ...], _ONE_OR_SEVERAL] = ()

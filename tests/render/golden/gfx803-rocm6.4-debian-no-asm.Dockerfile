@@ -105,6 +105,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       rocm-device-libs-21 \
       libhipblas2=6.4.4 \
       llama.cpp-tools=0.7.0
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/configure-clang.sh,target=/gfxforge/scripts/configure-clang.sh \
+    sh /gfxforge/scripts/configure-clang.sh 21 'gfx1100 gfx1101 gfx1102 gfx1103' -real-true16 -disable-adv-copy-opt
 
 # Install the gfx803 libraries
 FROM runtime AS assembled

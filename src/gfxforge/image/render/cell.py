@@ -12,6 +12,7 @@ from gfxforge.base import paths
 from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Setting
+from gfxforge.image.render.clang import clang_configurations
 from gfxforge.image.render.context import Context, shipped_files
 from gfxforge.image.render.description import labels_of, planned_manifest
 from gfxforge.image.render.endings import Ending
@@ -66,6 +67,8 @@ def render_cell(
         core=core_packages(cell.stack, catalog),
         repacks=[*repacks, *sources.repacks],
         sources=sources,
+        clang=clang_configurations(stack, catalog),
+        clang_for_target=clang_configurations(stack, catalog, cell.arch),
         runtime=runtime_layer(cell, repacks),
         mended_stages=[repack.stage for repack in mended],
         target_stages=[repack.stage for repack in repacks if repack.package.cut],

@@ -3,6 +3,7 @@
 from gfxforge.base import labels
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Package, Stack
+from gfxforge.image.render.clang import clang_configurations
 from gfxforge.image.render.context import Context
 from gfxforge.image.render.packages import Layer, core_packages, headers_of, unique
 from gfxforge.image.render.templates import render_context
@@ -35,6 +36,7 @@ def render_sdk(stack: Stack, catalog: Catalog, base_image: str | None = None, *,
         core=core_packages(stack, catalog),
         headers=header_packages(stack, catalog),
         sdk=sdk_layer(stack, catalog) if hipcc else None,
+        clang=clang_configurations(stack, catalog),
         mirror_label=labels.MIRROR,
         labels={"org.opencontainers.image.title": f"Compiler and headers of {stack.title}", labels.ROCM: stack.rocm},
     )
