@@ -36,10 +36,10 @@ void reduce(const Miopen& miopen, miopenReduceCalculationOp_t operation, std::si
 GFX_CHECK("miopen-product", "MIOpen's products and sums along an axis are right.", "deadline=300") {
 #if MIOPEN_VERSION_MAJOR * 100 + MIOPEN_VERSION_MINOR >= 303
     const Miopen miopen;
-    // A long axis is reduced in parts, by a second kernel.
-    for (std::size_t rows : {7, 5003}) {
-        step(format("products of %zu", rows), [&] { reduce(miopen, MIOPEN_REDUCE_CALCULATION_PROD, rows, 33); });
-        step(format("sums of %zu", rows), [&] { reduce(miopen, MIOPEN_REDUCE_CALCULATION_SUM, rows, 33); });
+    // A large tensor is reduced in parts, by a second kernel. MIOpen takes no axis much longer than this.
+    for (std::size_t columns : {33, 8191}) {
+        step(format("%zu products of 61", columns), [&] { reduce(miopen, MIOPEN_REDUCE_CALCULATION_PROD, 61, columns); });
+        step(format("%zu sums of 61", columns), [&] { reduce(miopen, MIOPEN_REDUCE_CALCULATION_SUM, 61, columns); });
     }
 #else
     inapplicable("MIOpen has no such reductions before ROCm 6.3");

@@ -64,7 +64,7 @@ def test_rocm_7_compiles_kernels(engine, catalog, user):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("arch", "rocm"), [("gfx803", "6.4"), ("gfx1100", "7.2")])
+@pytest.mark.parametrize(("arch", "rocm"), [("gfx803", "6.4"), ("gfx1201", "7.2")])
 def test_each_mended_fault_shows_without_its_mend(engine, catalog, tmp_path, arch, rocm):
     faults = {
         issue.checks[0]: issue for issue in catalog.issues.values() if issue.component == "miopen" and issue.mends
