@@ -29,7 +29,7 @@ def test_all_that_the_release_showed_of_an_image_is_still_shown(user, engine, na
         assert sorted(released(name) - user.observe(name)) == []
 
 
-@pytest.mark.parametrize("lock", ["gfxforge.lock"])
+@pytest.mark.parametrize("lock", ["gfxforge.lock", "98c0613/gfxforge.lock"])
 def test_a_stored_lock_file_opens(user, lock):
     (cell,) = json.loads((STORED / lock).read_text())["cells"]
     # Only a lock that was read, and that holds the cell, gets as far as asking for an engine.
