@@ -1,5 +1,5 @@
-// The journal: lines of "kind<TAB>text" that a check and the stand-in append as things happen, and that the
-// supervisor reads afterwards. Each is one write, so what came before a crash or a hang is never lost.
+// The journal: lines of "process<TAB>kind<TAB>text" that a check and the stand-in append as things happen, and that
+// the supervisor reads afterwards. Each is one write, so what came before a crash or a hang is never lost.
 #pragma once
 
 #include <fcntl.h>
@@ -15,11 +15,11 @@ constexpr const char* variable = "GFXFORGE_JOURNAL";
 // False if there is no journal to write to.
 inline bool write(const char* kind, std::string text) {
     const char* path = std::getenv(variable);
-    const int file = path ? ::open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
+    const int file = path ? ::open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (file < 0) return false;
     for (char& character : text)
         if (character == '\n') character = ' ';
-    const std::string line = std::string(kind) + '\t' + text + '\n';
+    const std::string line = std::to_string(::getpid()) + '\t' + kind + '\t' + text + '\n';
     const bool written = ::write(file, line.data(), line.size()) == static_cast<ssize_t>(line.size());
     ::close(file);
     return written;

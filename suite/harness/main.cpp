@@ -66,30 +66,39 @@ gfx::Options parse(char** arguments) {
     return options;
 }
 
+// Other processes reach it through our descriptor, so a program that empties /tmp cannot take it away.
+struct NamelessFile {
+    int descriptor;
+    std::string path;
+};
+
+NamelessFile make_nameless_file(off_t size) {
+    char name[] = "/tmp/gfxcheck-XXXXXX";
+    const int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor < 0 || unlink(name) != 0 || ftruncate(descriptor, size) != 0) {
+        std::perror("gfxcheck: cannot write in /tmp");
+        std::exit(3);
+    }
+    return {descriptor, "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor)};
+}
+
 }  // namespace
 
 int main(int, char** arguments) {
     gfx::Options options = parse(arguments + 1);
-    char journal_path[] = "/tmp/gfxcheck-XXXXXX", activity_path[] = "/tmp/gfxcheck-XXXXXX";
-    const int journal_file = mkostemp(journal_path, O_CLOEXEC), activity_file = mkostemp(activity_path, O_CLOEXEC);
-    if (journal_file < 0 || ftruncate(activity_file, sizeof(activity::Page)) != 0) {
-        std::perror("gfxcheck: cannot write in /tmp");
-        return 3;
-    }
-    setenv(journal::variable, journal_path, 1);
-    setenv(activity::variable, activity_path, 1);
+    const NamelessFile journal_file = make_nameless_file(0), activity_file = make_nameless_file(sizeof(activity::Page));
+    setenv(journal::variable, journal_file.path.c_str(), 1);
+    setenv(activity::variable, activity_file.path.c_str(), 1);
     setenv("GFXFORGE_EMULATOR_SEED", std::to_string(options.seed).c_str(), 0);
 
     gfx::Result result;
     result.outside.needs_launch = options.command_launches;
     const double start = gfx::seconds_now();
-    for (int restarts = 0; restarts <= most_restarts && ftruncate(journal_file, 0) == 0; ++restarts) {
+    for (int restarts = 0; restarts <= most_restarts && ftruncate(journal_file.descriptor, 0) == 0; ++restarts) {
         const gfx::Ending ending = gfx::watch(options, start + options.deadline);
-        if (!gfx::absorb(result, journal_path, ending, options) || options.mode == gfx::Mode::Validation || ending.timed_out) break;
+        if (!gfx::absorb(result, journal_file.path, ending, options) || options.mode == gfx::Mode::Validation || ending.timed_out) break;
         options.steps_done = result.steps.size();
     }
-    unlink(journal_path);
-    unlink(activity_path);
     result.seconds = gfx::seconds_now() - start;
     gfx::conclude(result, options);
     std::puts(gfx::to_json(result, options).c_str());

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include "harness/run.hpp"
 
@@ -131,16 +132,18 @@ std::string summarize(const Result& result, const Step& worst) {
 
 bool absorb(Result& result, const std::string& journal_path, const Ending& ending, const Options& options) {
     bool in_step = false, done = false;
+    std::set<std::string> lacking;
     std::FILE* file = std::fopen(journal_path.c_str(), "r");
     char* line = nullptr;
     std::size_t capacity = 0;
     for (ssize_t size; file && (size = getline(&line, &capacity, file)) > 0;) {
-        const std::vector<std::string> entry = split(std::string(line, size - 1), 2);
-        const std::string &kind = entry[0], &text = entry[1];
+        const std::vector<std::string> entry = split(std::string(line, size - 1), 3);
+        const std::string &process = entry[0], &kind = entry[1], &text = entry[2];
         Step& current = in_step ? result.steps.back() : result.outside;
-        // Once the emulator has left something undone, later kernels work on garbage.
+        // Once the emulator has left something undone, that process's later kernels work on garbage.
+        if (kind == "lack") lacking.insert(process);
         const bool charge = kind == "fault" || kind == "hazard" || kind == "assertion";
-        if (charge && options.mode == Mode::Emulation && !current.lack.empty()) continue;
+        if (charge && options.mode == Mode::Emulation && !current.lack.empty() && lacking.count(process)) continue;
         if (kind == "step") {
             result.steps.emplace_back();
             result.steps.back().name = text;

@@ -95,6 +95,15 @@ def test_what_we_lack_is_neither_a_pass_nor_a_fault_even_if_worse_follows(use):
     assert "the stand-in runtime lacks hipFreeArray" in run["reason"]
 
 
+@pytest.mark.parametrize(
+    "script", ["$0 overrun; rm -rf /tmp/*; $0 arguments", "$0 lacking; $0 overrun"], ids=["tmp-emptied", "after-a-lack"]
+)
+def test_no_other_process_of_a_script_hides_a_hazard(emulate, program, script):
+    mounts = ["--mount", f"{program('runtime.hip', '')}:/app"]
+    run = emulate(*mounts, "--", "sh", "-c", script, "/app/program", exit_code=1, GFXFORGE_GPU_COUNT=2)
+    assert (run["status"], run["checks"][0]["status"]) == ("failed", "hazard")
+
+
 @pytest.mark.parametrize("emulator", ["", "/nonesuch.so"])
 def test_without_the_emulator_nothing_is_emulated(emulate, use, emulator):
     for run in (
