@@ -87,6 +87,13 @@ def test_a_program_computes_on_the_relabelled_wheel(cell):
     assert "sum 4950.0" in done.stderr
 
 
+def test_a_cells_checks_reach_the_libraries_in_its_wheel(cell):
+    (run,) = gfxforge_json("emulate", *cell[1], "--check", "linear-layer,hipblas-gemm")["runs"]
+    found = {check["name"]: check for check in run["checks"] if check["on_wheel"]}
+    assert (found["linear-layer"]["status"], found["hipblas-gemm"]["status"]) == ("emulated", "skipped")
+    assert found["linear-layer"]["kernels"]
+
+
 @pytest.mark.parametrize(("task", "status"), [("rehearse", "rehearsed"), ("emulate", "emulated")])
 def test_the_suite_runs_in_an_image_whose_only_rocm_is_the_wheels(engine, cell, tmp_path, task, status):
     dockerfile = f"""FROM {cell[0]} AS moved

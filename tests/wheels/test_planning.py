@@ -6,6 +6,8 @@ import pytest
 
 from gfxforge.image.render import render_cell
 from gfxforge.suite.checks import named_checks
+from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.rules import plan_wheel_checks
 from gfxforge.suite.subject import cell_subject
 from planning import cell_of, one_line_patch, part_of, refusal_of, write_files
 
@@ -59,6 +61,16 @@ def test_bitsandbytes_runs_on_pytorchs_rocm(catalog):
     plain, own = named_checks(["runtime,bitsandbytes"])
     assert subject.wheel_for(plain) is None
     assert subject.wheel_for(own).runtime.endswith("/torch/lib/libamdhip64.so")
+
+
+def test_the_libraries_that_a_wheel_brings_are_checked_in_the_wheel(catalog):
+    def on_wheel(**selectors):
+        subject = cell_subject(catalog, cell_of(arch="gfx90a", **selectors), SimpleNamespace(labels={}))
+        planned = plan_wheel_checks(named_checks(["runtime,rocblas-gemm,llama-ops"]), subject, SuiteOptions())
+        return [(each.check.name, each.skip_reason) for each in planned]
+
+    assert on_wheel(only="pytorch") == on_wheel(with_="pytorch") == [("rocblas-gemm", "")]
+    assert on_wheel() == []
 
 
 def test_two_rocms_never_share_an_image():

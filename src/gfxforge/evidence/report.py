@@ -77,6 +77,8 @@ class CheckResult(StepResult):
     # None if the check took all devices, or never ran.
     device: int | None = None
     alone: bool = False
+    # On the ROCm inside a cell's wheel, and not on the image's own.
+    on_wheel: bool = False
     seconds: float = 0
     steps: list[StepResult] = []
     metrics: list[Metric] = []
@@ -110,7 +112,7 @@ class CheckResult(StepResult):
     @property
     def title(self) -> str:
         where = "" if self.device is None else f" [GPU {self.device}{' alone' if self.alone else ''}]"
-        return self.name + where
+        return self.name + (" [wheel]" if self.on_wheel else "") + where
 
 
 class Run(BaseModel, defer_build=True):

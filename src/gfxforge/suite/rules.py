@@ -1,7 +1,7 @@
 """recipes/checks.yaml, and what it means for one check on one image."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from gfxforge.base.errors import BadInput, suggest
@@ -53,6 +53,8 @@ class PlannedCheck:
     steps_left_out: tuple[str, ...] = ()
     # Whether another run could take in more of its steps.
     partial: bool = False
+    # Whether it loads the ROCm inside a cell's wheel, and not the image's own.
+    on_wheel: bool = False
 
 
 def read_rules(catalog: Catalog) -> list[ChecksFile]:
@@ -79,6 +81,15 @@ def read_rules(catalog: Catalog) -> list[ChecksFile]:
 def plan_checks(checks: Iterable[Check], subject: Subject, options: SuiteOptions) -> list[PlannedCheck]:
     rules = read_rules(subject.catalog)
     return [_plan_check(check, subject, options, rules) for check in checks]
+
+
+def plan_wheel_checks(checks: Iterable[Check], subject: Subject, options: SuiteOptions) -> list[PlannedCheck]:
+    """A wheel's program loads the wheel's libraries, so their checks run on those too. It need not have them all."""
+    brought = {name for part in subject.cell.included for name in part.brings} if subject.cell else set()
+    libraries = {check: set(check.needs) - {"hip"} for check in checks if check.source}
+    fitting = [check for check, needs in libraries.items() if needs and needs <= brought]
+    planned = plan_checks(fitting, replace(subject, components=subject.components | brought), options)
+    return [replace(each, required=False, on_wheel=True) for each in planned]
 
 
 def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: list[ChecksFile]) -> PlannedCheck:

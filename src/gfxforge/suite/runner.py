@@ -14,7 +14,7 @@ from gfxforge.suite.backends import Backend
 from gfxforge.suite.checks import all_checks
 from gfxforge.suite.compiler import Progress, silent
 from gfxforge.suite.options import SuiteOptions
-from gfxforge.suite.rules import plan_checks
+from gfxforge.suite.rules import plan_checks, plan_wheel_checks
 from gfxforge.suite.session import COMMAND_DEADLINE, OnOutput, Session
 
 
@@ -25,7 +25,7 @@ def run_suite(
     known = all_checks(subject.catalog)
     usual = [check for check in known if backend.runs_by_default(check) and not check.on_request]
     checks = options.chosen(known, usual)
-    planned = plan_checks(checks, subject, options)
+    planned = plan_checks(checks, subject, options) + plan_wheel_checks(checks, subject, options)
     upstream = [each.skip_reason for each in planned if "upstream" in each.check.flags]
     if options.upstream and all(upstream):
         why = next(iter(upstream), "no component has any")

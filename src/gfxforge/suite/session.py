@@ -75,7 +75,7 @@ class Session:
 
     def run_check(self, planned: PlannedCheck, device: int = 0, on_output: OnOutput | None = None) -> CheckResult:
         result, options = self._run_check(planned, device, on_output), self.options
-        result.cases, result.partial = options.cases(planned.check), planned.partial
+        result.cases, result.partial, result.on_wheel = options.cases(planned.check), planned.partial, planned.on_wheel
         hurried = options.deadline and result.status is Outcome.TIMED_OUT
         # Whatever the input, a wrong number is the image's. But a damaged model can crash a sound library.
         misfed = options.inputs(planned.check) and result.status.is_bad and result.status not in _FOUND
@@ -100,11 +100,12 @@ class Session:
         for value in options.inputs(check):
             arguments += ["--set", f"{check.input}={value}"]
         arguments += [f"{MOUNT_POINT}/{check.module(processor)}", check.name]
-        result = self._supervise(check.name, arguments, deadline, on_output, (), check)
+        like = replace(check, flags=check.flags | {"python"}) if planned.on_wheel else check
+        result = self._supervise(check.name, arguments, deadline, on_output, (), like)
         if result.absent == KFD:
             raise MachineLacks(f"The container {result.detail}.", next_step="`doctor` says why.")
         result.required = planned.required and result.applies
-        if result.absent and all(map(self.subject.promises, check.needs)):
+        if result.absent and not planned.on_wheel and all(map(self.subject.promises, check.needs)):
             result.status = Outcome.FAILED
         return result
 
