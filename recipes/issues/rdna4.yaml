@@ -7,7 +7,8 @@ issues:
     component: rocblas
     fault: true
     checks: [gemm-tall]
-    signs: ['kernel Cijk_(?!\S*_UserArgs_)\S+ was launched with \S+ blocks, over the limit of 65536 on y and z']
+    # A kernel's name is too long to match whole, and its end tells the libraries apart.
+    signs: ['_WGM\d+ was launched with \S+ blocks, over the limit of 65536 on y and z']
     cause: >-
       RDNA 4 has 65,536 blocks on y. Tensile launches more for a product with very many columns, and no error is
       returned. In single precision the answer is wrong from column 4,194,304, and with 8-bit integers from 524,288.
@@ -32,7 +33,7 @@ issues:
     component: hipblaslt
     fault: true
     checks: [matmul-tall]
-    signs: ['kernel Cijk_\S*_UserArgs_\S+ was launched with \S+ blocks, over the limit of 65536 on y and z']
+    signs: ['_WG\d+_\d+_\d+ was launched with \S+ blocks, over the limit of 65536 on y and z']
     cause: >-
       RDNA 4 has 65,536 blocks on y and on z. hipBLASLt launches more for a product with very many columns, or for a
       larger batch, and no error is returned. In single precision the answer is wrong from column 524,288.

@@ -15,6 +15,7 @@ UNUSED = "CMake Warning:\n  Manually-specified variables were not used by the pr
 ON_CPU = 'level=INFO msg="no compatible GPUs were discovered"'
 ON_GPU = 'level=INFO msg="inference compute" id=0 library=ROCm compute=gfx1100'
 RTC = "MIOpen(HIP): Error [BuildHip] HIPRTC status = HIPRTC_ERROR_COMPILATION (6)"
+TALL = "gfxforge stand-in: kernel {} was launched with 1x75000x1 blocks, over the limit of 65536 on y and z"
 DPKG = "dpkg: error processing package amdgpu-dkms (--configure):"
 
 
@@ -127,6 +128,9 @@ CAUSES = {
     ],
     "xformers-without-rocm": ["NotImplementedError: No operator found for `memory_efficient_attention_forward`"],
     "flash-attention-target": ["RuntimeError: FlashAttention only supports AMD MI200 GPUs or newer."],
+    "rocblas-tall-grid": [TALL.format(f"Cijk_Ailk_Bljk_SB_MT128x64x8{'_NTA0' * 120}_WG16_16_1_WGM8")],
+    "hipblaslt-tall-grid": [TALL.format(f"Cijk_Ailk_Bljk_S_UserArgs_MT8x8x8{'_NTA0' * 120}_WS64_WG8_8_1")],
+    "grid-too-tall": [TALL.format("_Z11number_rowsPi")],
     "fp8-unsupported": ["RuntimeError: Engine core initialization failed.\ntorch._scaled_mm is only supported on CUDA"],
     "fp8-needs-newer-torch": ["RuntimeError: Float8_e4m3fn is only supported for ROCm 6.5 and above"],
     "black-image": ["nodes.py:1585: RuntimeWarning: invalid value encountered in cast"],
