@@ -32,9 +32,10 @@ if [ $# -gt 0 ]; then
 else
     cp -a "$original" "$tree"
 fi
+# Before any files go, or a recipe that leaves out a mend's would fail.
+[ ! -f /gfxforge/mends.json ] || /gfxforge/tools/python -m binaries mend "$tree" /gfxforge/mends.json
 # shellcheck disable=SC2086  # these are globs
 (cd "$tree" && rm -rf -- DEBIAN/md5sums $left_out)
-[ ! -f /gfxforge/mends.json ] || /gfxforge/tools/python -m binaries mend "$tree" /gfxforge/mends.json
 name_licence "$tree" "gfxforge-$package" "$package"
 repacked_control "$package" "$dropped_depends" >"$tree/DEBIAN/control"
 echo "Installed-Size: $(installed_size "$tree")" >>"$tree/DEBIAN/control"

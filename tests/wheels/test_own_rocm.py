@@ -1,12 +1,14 @@
-"""PyTorch's recipe, on a wheel that is laid out as PyTorch's and holds Debian's real HIP runtime and rocBLAS."""
+"""PyTorch's recipe, on a wheel that is laid out as PyTorch's and holds Debian's real HIP runtime, rocBLAS and MIOpen."""
 
+import json
 import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
-from build_support import build_dockerfile
+from build_support import build_dockerfile, shell
 from gfxforge.engine.building import Build
 from loopback import serving
 from planning import write_files
@@ -27,6 +29,8 @@ RUN cp -rL /usr/lib/x86_64-linux-gnu/rocblas . && \
       patchelf --replace-needed lib$name lib${{name%.*}} *.so; \
     done && \
     cp librocblas.so libtorch_hip.so
+RUN cd /tmp && apt-get download libmiopen1 && dpkg-deb --extract libmiopen1_*.deb . && \
+    cp -L usr/lib/x86_64-linux-gnu/libMIOpen.so.1 /out/torch/lib/libMIOpen.so
 FROM scratch
 COPY --from=laid-out /out /
 """
@@ -43,7 +47,7 @@ print("sum", total.value)
 
 
 @pytest.fixture(scope="module")
-def selectors_with(engine, tmp_path_factory):
+def selectors_with(engine, catalog, tmp_path_factory):
     """Serves the wheel with this module in it, and returns the selectors of a cell that takes it."""
     root = tmp_path_factory.mktemp("wheel")
     write_files(
@@ -64,9 +68,11 @@ def selectors_with(engine, tmp_path_factory):
             shutil.make_archive(root / name, "zip", root / "tree"), root / name / "torch/torch-2.9.1-py3-none-any.whl"
         )
         wheels = {"index": f"http://127.0.0.1:{server.server_port}/{name}", "requirements": ["torch==2.9.1"]}
-        recipes = write_files(
-            root / f"{name}-recipes", {"sources.yaml": {"component": "pytorch", "rules": [{"wheels": wheels}]}}
-        )
+        # This wheel has no rocSOLVER, whose mends would fail the build.
+        of_solver = (issue for issue in catalog.issues.values() if issue.component == "rocsolver")
+        issues = [issue.model_dump(mode="json", exclude_defaults=True) | {"mends": []} for issue in of_solver]
+        sources = {"component": "pytorch", "rules": [{"wheels": wheels}]}
+        recipes = write_files(root / f"{name}-recipes", {"sources.yaml": sources, "issues.yaml": {"issues": issues}})
         return "--arch", "gfx90c", "--only", "pytorch", "--recipes", recipes
 
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root))) as server:
@@ -85,6 +91,13 @@ def test_a_program_computes_on_the_relabelled_wheel(cell):
     done = gfxforge("emulate", *cell[1], "--", "python3", "-c", SUM)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "sum 4950.0" in done.stderr
+
+
+def test_the_wheels_miopen_is_mended(engine, cell):
+    listed = json.loads(shell(engine, cell[0], "cat /usr/share/gfxforge/mends/pytorch.json"))["mends"]
+    changed = {(mend["issue"], Path(change["file"]).name) for mend in listed for change in mend["changes"]}
+    assert changed == {("miopen-batch-norm", "libMIOpen.so"), ("miopen-product", "libMIOpen.so")}
+    assert int(shell(engine, cell[0], "grep -ac GFXFORGE_AT /opt/gfxforge/python/torch/lib/libMIOpen.so")) > 0
 
 
 def test_a_cells_checks_reach_the_libraries_in_its_wheel(cell):
