@@ -1,4 +1,4 @@
-"""PyTorch's recipe, on a wheel that is laid out as PyTorch's and holds Debian's real HIP runtime, rocBLAS and MIOpen."""
+"""PyTorch's recipe, on a wheel that is laid out as PyTorch's and holds Debian's real libraries."""
 
 import json
 import shutil
