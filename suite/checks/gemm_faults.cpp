@@ -23,13 +23,21 @@ GFX_CHECK("gemm-large", "GEMM is right at sizes that choose the large-tile kerne
         }
 }
 
-// A long sum is split over work groups that add into a workspace. If that is stale, only the first call is right.
+// A long sum is split over work groups, which add into C or gather in a workspace. If either is stale, only the first call is right.
 GFX_CHECK("gemm-split-k", "GEMM with a long inner dimension stays right when its workspace is used again.", "deadline=300") {
     named_for("split-K", "*_GSU@([2-9]|[1-9]+([0-9]))_*");
     const Rocblas rocblas;
+#if ROCBLAS_VERSION_MAJOR >= 5
+    // No longer the default, and the kernels that add into C need it.
+    GFX_ROCBLAS(rocblas_set_atomics_mode(rocblas, rocblas_atomics_allowed));
+#endif
     // Without Tensile's assembly kernels, only the mixed types have any.
-    for (const Precision& types : {single, Precision{Type::F16, Type::F32, Type::F32}})
+    const Precision mixed = {Type::F16, Type::F32, Type::F32};
+    for (const Precision& types : {single, mixed})
         for (const char* transposes : transposes_of(types.input)) rocblas.gemm_step({types, transposes, 40, 72, 800}, repeats());
+    // Sizes that are tuned to use the workspace: the first from gfx900 to gfx90a, and the second on gfx942.
+    rocblas.gemm_step({mixed, "NT", 32, 32, 3328}, repeats());
+    rocblas.gemm_step({single, "NN", 4, 64, 1568}, repeats());
     const int side = emulating() ? 128 : 768;
     rocblas.gemm_step({single, "NN", side, side, 3072}, repeats(20));
     rocblas.gemm_step({single, "TN", 40, 72, 800, 1, 0, 1, 1}, repeats());

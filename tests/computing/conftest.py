@@ -22,6 +22,8 @@ from support import build_image, gfxforge, gfxforge_json, unavailable
 
 SOURCES = Path(__file__).parent / "gpu"
 PROGRAMS = Path(__file__).parent / "programs"
+# The compiler image has only the libraries' headers.
+WITHOUT_LIBRARIES = "-fPIC -Wl,--unresolved-symbols=ignore-all,--export-dynamic"
 
 
 def settings(variables):
@@ -140,19 +142,24 @@ def repaired_image(engine):
 @pytest.fixture(scope="session")
 def solutions_script(emulate, program):
     """Emulates a script, in which /app/program is programs/solutions.cpp."""
-    # The compiler image has only rocBLAS's headers.
-    directory = program("solutions.cpp", "-fPIC -Wl,--unresolved-symbols=ignore-all,--export-dynamic")
+    directory = program("solutions.cpp", WITHOUT_LIBRARIES)
     variables = {"GFXFORGE_LAUNCH_LOG": "/tmp/launches", "LD_PRELOAD": "librocblas.so.4"}
     flags = ["--mount", f"{directory}:/app", "--deadline", 3600, "--", "sh", "-ec"]
     return lambda image, script: emulate(*flags, script, image=image, exit_code=None, **variables)
 
 
 @pytest.fixture(scope="session")
+def reductions(program):
+    """The directory with programs/reduce.cpp, compiled."""
+    return program("reduce.cpp", WITHOUT_LIBRARIES)
+
+
+@pytest.fixture(scope="session")
 def solutions(solutions_script):
     """Runs programs/solutions.cpp on each line of arguments. Returns (verdict, kernel) pairs, and the run."""
 
-    def run(image, *lines):
-        done = solutions_script(image, "; ".join(f"/app/program {line}" for line in lines))
+    def run(image, *lines, before=""):
+        done = solutions_script(image, "; ".join(f"{before} /app/program {line}" for line in lines))
         return re.findall(r"^solution (\w+) (\S+)$", done["printed"], re.MULTILINE), done
 
     return run
