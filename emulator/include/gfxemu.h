@@ -59,6 +59,7 @@ typedef struct gfxemu_options {
      * meanwhile. Calls never overlap and come in the order of workgroups. The hostcall buffer, signal and mailbox must be registered. */
     void (*on_interrupt)(void* user);
     uint32_t compute_units; /* Of gfx803, where each has caches that may go stale. 0: 36. */
+    uint32_t scattered;     /* 1: the seed picks each launch's first unit, so that stale lines come and go as on a card. */
 } gfxemu_options;
 
 /* Opens the image's libamd_comgr, which decodes. The variable GFXEMU_DECODER may name it, or a libLLVM. */

@@ -62,6 +62,7 @@ class _Options(c.Structure):
         ("on_finding", OnFinding),
         ("other_callbacks", c.c_void_p * 2),
         ("compute_units", c.c_uint32),
+        ("scattered", c.c_uint32),
     )
 
 
@@ -89,9 +90,11 @@ def make(name, *arguments):
 class Device:
     """A device with one code object."""
 
-    def __init__(self, target, elf, threads=1, checked=True, seed=0, deadline=60):
+    def __init__(self, target, elf, threads=1, checked=True, seed=0, deadline=60, **options):
         self.findings = []
         self._options = _Options(target.encode(), threads, not checked, seed, deadline, None, OnFinding(self._found))
+        for name, value in options.items():
+            setattr(self._options, name, value)
         self._device = make("device_create", c.byref(self._options))
         try:
             self._module = make("module_load", self._device, elf, c.c_size_t(len(elf)))

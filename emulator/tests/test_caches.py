@@ -148,6 +148,16 @@ def test_each_compute_unit_has_its_own_lines(group, stale):
     assert stale_reads(device_for(only_first, other), kernels="first other", groups=37) == [0, stale]
 
 
+def test_scattered_launches_are_right_until_they_come_to_a_unit_again():
+    def run_with(seed):
+        return stale_reads(
+            device_for(reader("k", "buffer"), seed=seed, compute_units=5, scattered=1), kernels="k " * 60
+        )
+
+    assert run_with(1).count(0) == run_with(2).count(0) == 5
+    assert run_with(1) == run_with(1) != run_with(2)
+
+
 def test_a_kernel_reads_what_it_has_stored_itself():
     update = reader("k", "buffer").replace("four d", "p[X] = p[X] > 0 ? out[X] : 0; four d")
     device = device_for(

@@ -24,6 +24,9 @@ GFX_CHECK("address-reuse", "Reductions are right in memory that was just freed a
                 for (int i = 0; i < n; ++i) sum += x[i] * y[i];
                 expect(dot == sum, format("run %d, at %s address: the product is %.9g; expected %.9g", run,
                                           again ? "the last run's" : "a new", dot, sum));
+                // gfx803's stale lines come from buffer loads, which a product may have and sdot has not.
+                Buffer product(Type::F32, 16 * 16);
+                rocblas.gemm({{Type::F32, Type::F32, Type::F32}, "NN", 16, 16, 16}, on_x, on_y, product);
             }
             if (!reused && !rehearsing()) note(format("the runtime never gave out the same address twice running for %d floats", n));
         });

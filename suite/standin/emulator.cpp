@@ -60,6 +60,7 @@ public:
         options.unchecked = setting("GFXFORGE_EMULATOR_CHECKER") == "0";
         options.seed = number_setting("GFXFORGE_EMULATOR_SEED", "1");
         options.compute_units = gpus()[index].compute_units;
+        options.scattered = setting("GFXFORGE_EMULATOR_SCATTER") == "1";
         options.user = this;
         options.on_finding = on_finding;
         options.on_progress = on_progress;

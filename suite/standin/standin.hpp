@@ -13,6 +13,7 @@
 //   GFXFORGE_EMULATOR     the path of libgfxemu.so, which then runs each launch. With these after its name:
 //     _THREADS=N  how many threads run a kernel (all cores)     _SEED=N   the order of waves (1)
 //     _CHECKER=0  look for no hazards                           _ASYNC=0  run work when it is submitted
+//     _SCATTER=1  start each launch on a compute unit that the seed picks
 //
 // HIP_VISIBLE_DEVICES and ROCR_VISIBLE_DEVICES apply, as lists of indices.
 #pragma once

@@ -75,6 +75,10 @@ void Caches::each_cache(Visit visit) {
     }
 }
 
+void Caches::renumber(u64 first) {
+    if (any_left_) std::rotate(units_.begin(), units_.begin() + i64(first % units_.size()), units_.end());
+}
+
 void Caches::note_write(u64 start, u64 size, const char* what) {
     if (any_left_) writes_.push_back({start, size, kept(what)});
 }

@@ -67,7 +67,7 @@ struct UnitCaches {
     Cache scalar;
 };
 
-// Those of all compute units. Workgroup n of every launch runs on unit n, modulo their number.
+// Those of all compute units. Workgroup n of a launch runs on unit n, modulo their number.
 class Caches {
 public:
     // With no units, nothing is ever cached.
@@ -79,6 +79,8 @@ public:
     // For one workgroup of a unit at a time.
     UnitCaches& of(u64 workgroup);
 
+    // Unit `first` becomes unit 0.
+    void renumber(u64 first);
     void note_write(u64 start, u64 size, const char* what);
     void begin_launch(const AddressSpace& memory);
     void end_launch(const AddressSpace& memory, const std::string& kernel);

@@ -64,6 +64,7 @@ std::array<u32, 3> Launch::position_of(u64 workgroup) const {
 }
 
 void Launch::run() {
+    if (device_.options.scattered != 0) device_.caches.renumber(scramble(scramble(device_.options.seed) + device_.counters.launches));
     device_.caches.begin_launch(device_.memory);
     if (workgroups_ == 1)
         work(0);
