@@ -28,9 +28,11 @@ sys.exit(done.stderr if done.exit_code else 0)
 PYTHON
 fi
 
+hip="-x hip -std=c++17 --cuda-host-only -nogpulib -nogpuinc -include __clang_hip_runtime_wrapper.h -include hip/hip_runtime.h"
 for file in $files; do
     case $file in
-        *.hip) echo "$file -- -x hip -std=c++17 --cuda-host-only -nogpulib -nogpuinc -include __clang_hip_runtime_wrapper.h" ;;
+        # threadIdx.x is such a member.
+        *.hip | suite/kernels/*) echo "--checks=-readability-static-accessed-through-instance $file -- $hip" ;;
         *) echo "$file -- -x c++ -std=c++14" ;;
     esac
 done | sed "s|\$| -Isuite -Iemulator/include -idirafter $headers -D__HIP_PLATFORM_AMD__ -w -fno-caret-diagnostics|" |

@@ -26,7 +26,7 @@ void flags_step() {
 void halves_step() {
     const int threads = 64;
     const Values dividends = {48, -96};
-    Values divisors = small_integers(Type::F16, 4 * threads, 4), expected;
+    Values divisors = small_integers(Type::F16, std::size_t{4} * threads, 4), expected;
     for (double dividend : dividends)
         for (double divisor : divisors) expected.push_back(dividend / divisor);
     const Buffer under(Type::F16, divisors), over(Type::F32, dividends), sums(Type::F32, threads), quotients(Type::F32, expected.size());

@@ -16,10 +16,11 @@ void reduce(const Miopen& miopen, miopenReduceCalculationOp_t operation, std::si
     // Only a few rows hold more than a sign, so that a long product stays exact.
     for (std::size_t row : {std::size_t(0), rows / 2, rows - 1})
         for (std::size_t column = 0; column < columns; ++column) values[row * columns + column] *= static_cast<double>(2 + column % 5);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        double& result = results[i % columns];
-        result = multiplies ? result * values[i] : result + values[i];
-    }
+    for (std::size_t row = 0; row < rows; ++row)
+        for (std::size_t column = 0; column < columns; ++column) {
+            const double value = values[row * columns + column];
+            results[column] = multiplies ? results[column] * value : results[column] + value;
+        }
     const TensorDescriptor of_in(Type::F32, {{rows, columns}, {columns, 1}}), of_out(Type::F32, {{columns}, {1}});
     std::size_t size = 0;
     GFX_MIOPEN(miopenGetReduceCalculationWorkspaceSize(miopen, of_in, 0, operation, of_out, &size));

@@ -15,6 +15,7 @@ extern "C" __global__ void choose_by_flags(const bool* flags, int* chosen, int* 
 
 using Halves = _Float16 __attribute__((ext_vector_type(4)));
 
+// NOLINTBEGIN(bugprone-narrowing-conversions): clang-tidy takes half to float for one.
 // Each thread has 4 divisors. It writes their sum, and each dividend over each of them.
 extern "C" __global__ void divide_by_halves(const Halves* divisors, const float* dividends, int count, float* sums, float* quotients) {
     const Halves own = divisors[threadIdx.x];
@@ -25,3 +26,4 @@ extern "C" __global__ void divide_by_halves(const Halves* divisors, const float*
         for (int i = 0; i < 4; ++i) quotients[(row * blockDim.x + threadIdx.x) * 4 + i] = static_cast<_Float16>(dividends[row]) / each[i];
     }
 }
+// NOLINTEND(bugprone-narrowing-conversions)
