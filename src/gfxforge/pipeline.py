@@ -126,7 +126,7 @@ def _check(builder: Builder, result: BuildResult, image: Image, store: Results, 
         result.status = Status.FAILED
         raise Failed(
             f"The image fails `{task}`: {record.reason}",
-            next_step=f"`{task} {'--image ' * rung.runs_suite}{short} --arch {cell.arch}` shows more. {tag}",
+            next_step=f"`{task} {'--image ' if rung.runs_suite else ''}{short} --arch {cell.arch}` shows more. {tag}",
         )
     result.warnings += record.warnings
     result.warnings += (finding.message for finding in record.findings if finding.severity == "warning")

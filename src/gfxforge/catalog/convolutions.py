@@ -12,9 +12,6 @@ from pathlib import Path
 from gfxforge.base.errors import BadInput, nearest
 from gfxforge.base.textfile import TERMINAL_CODES, read_text
 
-# The component that precompiles a list.
-
-
 DATA_TYPES = {"conv": "fp32", "convfp16": "fp16", "convbfp16": "bf16"}
 DIRECTIONS = {"forward": 1, "backward-data": 2, "backward-weights": 4}
 LARGEST_NUMBER = 2**31 - 1
@@ -50,7 +47,7 @@ OPTIONS = {
         for axis, letter in zip("dhw", letters, strict=True)
     },
 }
-# SuiteOptions that say how the driver runs, times and verifies it.
+# The options that say how the driver runs, times and verifies it.
 RUN_OPTIONS = {
     "iter": "i",
     "verify": "V",

@@ -6,6 +6,7 @@ from pathlib import Path
 from gfxforge.base import checkout
 from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import Status, Task
+from gfxforge.base.words import counted
 from gfxforge.cli.flags.groups import CardlessFlags, RungFlags
 from gfxforge.cli.invoke.words import trailing_command
 from gfxforge.cli.output import Output, format_duration, relay
@@ -53,7 +54,7 @@ def run_selected(
             recorder(run)
             on_update([*runs, run])
 
-        out.note(f"{task.title().removesuffix('e')}ing {backend.subject.name} {backend.where}")
+        out.note(f"{backend.rung.noun.capitalize()} of {backend.subject.name} {backend.where}")
         if program:
             run = run_command(engine, backend, program, options, out.note, update, relay)
         else:
@@ -98,4 +99,4 @@ def show_run(out: Output, run: Run, *, kernels: bool = False) -> None:
 
 def _account(result: CheckResult) -> str:
     count = len(result.kernels) if result.status.is_good else 0
-    return ", ".join(filter(None, (result.detail, f"{count} kernel{'s' * (count > 1)}" if count else "")))
+    return ", ".join(filter(None, (result.detail, counted(count, "kernel") if count else "")))

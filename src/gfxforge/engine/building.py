@@ -9,14 +9,12 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from gfxforge.base.errors import Failed, MachineLacks
+from gfxforge.engine.buildlog import BuildLog, StepEvent
 from gfxforge.engine.faults import disk_full, no_engine
 from gfxforge.engine.proxies import proxy_variables, without_passwords
-
-if TYPE_CHECKING:
-    from gfxforge.engine.buildlog import BuildLog, StepEvent
 
 
 @dataclass(frozen=True)
@@ -53,13 +51,13 @@ class BuildClient(Protocol):
 
     def environment(self) -> dict[str, str]: ...
 
-    def new_log(self) -> "BuildLog": ...
+    def new_log(self) -> BuildLog: ...
 
     def collect(self, build: Build, scratch: Path) -> list[str]:
         """After a build that succeeded: the IDs by which the engine may know the image."""
 
 
-def run_build(client: BuildClient, build: Build, on_event: Callable[["StepEvent"], None] | None) -> list[str]:
+def run_build(client: BuildClient, build: Build, on_event: Callable[[StepEvent], None] | None) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="gfxforge-") as scratch, build.log.open("a", encoding="utf-8") as log:
         steps = client.new_log()
         last: deque[str] = deque(maxlen=20)
@@ -106,7 +104,7 @@ def _shared_flags(build: Build) -> list[str]:
     return flags + [f"--build-arg={name}={value}" for name, value in build.arguments.items()]
 
 
-def _stop(process: "subprocess.Popen[str]") -> None:
+def _stop(process: subprocess.Popen[str]) -> None:
     """A build is cancelled when its client goes."""
     if process.poll() is None:
         process.terminate()

@@ -38,7 +38,7 @@ class BuildKit:
         )
 
     def command(self, build: Build, scratch: Path) -> list[str]:
-        command = [self.client, *["buildx"] * self.has_buildx, "build", "--progress=plain"]
+        command = [self.client, *(["buildx"] if self.has_buildx else []), "build", "--progress=plain"]
         command += self._cache_flags(build.caching)
         if build.output:
             quoted = str(build.output).replace('"', '""')

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import docker
 import docker.errors
@@ -14,8 +14,12 @@ import docker.utils
 
 from gfxforge.base import labels
 from gfxforge.base.errors import BadInput, Failed, MachineLacks
-from gfxforge.engine import containers, identity
+from gfxforge.engine import buildcache, containers, identity
+from gfxforge.engine.buildah import Buildah
+from gfxforge.engine.buildcache import CacheRecord
 from gfxforge.engine.building import Build, BuildClient, BuildFailed, run_build
+from gfxforge.engine.buildkit import BuildKit
+from gfxforge.engine.buildlog import StepEvent
 from gfxforge.engine.connection import Connection, connect
 from gfxforge.engine.containers import Container, Finished
 from gfxforge.engine.facts import EngineFacts
@@ -25,10 +29,6 @@ from gfxforge.engine.kind import EngineKind
 from gfxforge.engine.proxies import without_passwords
 
 # A build with nothing to do needs no client and reads no log.
-if TYPE_CHECKING:
-    from gfxforge.engine.buildcache import CacheRecord
-    from gfxforge.engine.buildlog import StepEvent
-
 # Removing or exporting a large image on a slow disk takes minutes.
 _TIMEOUT_SECONDS = 900
 
@@ -61,9 +61,6 @@ class Engine:
 
     @cached_property
     def builder(self) -> BuildClient:
-        from gfxforge.engine.buildah import Buildah
-        from gfxforge.engine.buildkit import BuildKit
-
         if not self._is_podman:
             return BuildKit.find()
         return Buildah.find(self.facts, lambda name: (self._inspect(name) or {"Id": name})["Id"], local=self._local)
@@ -123,8 +120,6 @@ class Engine:
 
     def made_by_gfxforge(self, image: Image | ListedImage) -> bool:
         """An image that is built on one of ours inherits the label, but not as its last instruction."""
-        from gfxforge.engine import buildcache
-
         with talking(f"read the history of {image.id}"):
             return buildcache.is_last_instruction(self._api.history(image.id)[0]["CreatedBy"])
 
@@ -189,16 +184,14 @@ class Engine:
         with talking(f"remove the container {name}"), suppress(docker.errors.NotFound):
             self._api.remove_container(name, v=True)
 
-    def own_build_cache(self, mark: str = "") -> list["CacheRecord"]:
+    def own_build_cache(self, mark: str = "") -> list[CacheRecord]:
         """What gfxforge's builds left, in an order in which it can be removed. With `mark`, the steps that name it."""
-        from gfxforge.engine import buildcache
-
         with talking("list its build cache"):
             return list(
                 (buildcache.buildah_records if self._is_podman else buildcache.buildkit_records)(self._api, mark)
             )
 
-    def build(self, build: Build, on_event: Callable[["StepEvent"], None] | None = None) -> str:
+    def build(self, build: Build, on_event: Callable[[StepEvent], None] | None = None) -> str:
         """Returns the ID of the image, which has no tag yet, or nothing if the build wrote files instead."""
         try:
             names = run_build(self.builder, build, on_event)

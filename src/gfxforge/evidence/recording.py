@@ -4,18 +4,16 @@ import os
 import re
 from collections import Counter
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gfxforge import __version__
 from gfxforge.base.ladder import Status, Task
+from gfxforge.engine import Image
 from gfxforge.evidence.privacy import scrub
 from gfxforge.evidence.record import FORMAT, LINK, BuiltComponent, Check, FailedStep, Finding, Record
 from gfxforge.evidence.report import CheckResult, Run
-
-if TYPE_CHECKING:
-    from gfxforge.engine import Image
-    from gfxforge.inspect import Inspection
-    from gfxforge.plan import Cell
+from gfxforge.inspect import Inspection
+from gfxforge.plan import Cell
 
 # A record stays small whatever a run prints.
 _LOG_CHARACTERS = 4000
@@ -27,8 +25,8 @@ _LONG_NAME = re.compile(r"(\w{100})\w{20,}")
 
 
 def build_record(
-    cell: "Cell",
-    image: "Image | None",
+    cell: Cell,
+    image: Image | None,
     *,
     seconds: float | None = None,
     reason: str = "",
@@ -50,7 +48,7 @@ def build_record(
     )
 
 
-def inspection_record(cell: "Cell", image: "Image", found: "Inspection", judge: str | None, seconds: float) -> Record:
+def inspection_record(cell: Cell, image: Image, found: Inspection, judge: str | None, seconds: float) -> Record:
     ordered = sorted(found.findings, key=lambda finding: finding.severity.rank)
     kept = [
         Finding(rule=each.rule.value, severity=each.severity.value, path=_line(each.path), message=_line(each.message))
@@ -106,11 +104,11 @@ def run_record(run: Run) -> Record:
     return record
 
 
-def push_record(cell: "Cell", image: "Image", repository: str, digest: str) -> Record:
+def push_record(cell: Cell, image: Image, repository: str, digest: str) -> Record:
     return _record(Task.PUSH, cell.id, cell.arch, image, status=Status.BUILT, repository=repository, digest=digest)
 
 
-def _record(kind: Task, cell: str | None, arch: str, image: "Image | None", *, status: Status, **facts: Any) -> Record:
+def _record(kind: Task, cell: str | None, arch: str, image: Image | None, *, status: Status, **facts: Any) -> Record:
     common = {
         "format": FORMAT,
         "kind": kind,

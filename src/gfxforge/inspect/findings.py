@@ -72,7 +72,3 @@ def some(names: Iterable[object], shown: int = 3) -> str:
     """The first few of a list that may be very long."""
     texts = [text if len(text := str(name)) <= 200 else f"{text[:197]}..." for name in names]
     return ", ".join(texts[:shown]) + (f" and {len(texts) - shown:,} more" if texts[shown:] else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

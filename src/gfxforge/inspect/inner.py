@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.words import counted
 from gfxforge.binaries.errors import FormatError
 from gfxforge.binaries.formats.region import Region
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import Finding, Rule, counted, some
+from gfxforge.inspect.findings import Finding, Rule, some
 from gfxforge.inspect.inspection import Inspection
 from gfxforge.inspect.reading.archives import ARCHIVE_NAME, archive_members, decompressed, other_format
 from gfxforge.inspect.reading.file import File

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gfxforge.base import labels
 from gfxforge.base.errors import BadInput
@@ -16,6 +15,8 @@ from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import processor_of_override
 from gfxforge.catalog.issues import Severity
 from gfxforge.catalog.spelling import read_targets
+from gfxforge.engine import Engine, Image
+from gfxforge.image.origin import origin_of
 from gfxforge.inspect.findings import Finding, Rule
 from gfxforge.inspect.inner import InnerArchives, Nesting
 from gfxforge.inspect.inspection import InspectedFile, Inspection, TargetCode
@@ -37,18 +38,13 @@ from gfxforge.inspect.rules.all_rules import run_rules
 from gfxforge.inspect.rules.context import RuleContext
 from gfxforge.inspect.rules.targets import in_order
 
-if TYPE_CHECKING:
-    from gfxforge.engine import Engine, Image
-
 _OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 
 
 def inspect_image(
-    engine: "Engine", catalog: Catalog, name: str, arch: str | None = None, image: "Image | None" = None
+    engine: Engine, catalog: Catalog, name: str, arch: str | None = None, image: Image | None = None
 ) -> Inspection:
     """With no target, an image of ours is judged as the one that it was built for. `image` may not have `name` yet."""
-    from gfxforge.image.origin import origin_of
-
     image = image or engine.require_image(name)
     origin = origin_of(engine, image)
     if arch is None and origin and origin.arch in catalog.targets:
@@ -72,7 +68,7 @@ def inspect_image(
     return replace(found, arch=_spelt(asked), findings=tuple(findings), content_id=image.content_id)
 
 
-def _excused(finding: Finding, image: "Image", catalog: Catalog) -> Finding:
+def _excused(finding: Finding, image: Image, catalog: Catalog) -> Finding:
     """A cell may hold a library that has nothing for its target, because another links it. AMD's rocBLAS does so."""
     if labels.CELL not in image.labels or finding.rule not in (Rule.TARGET_MISSING, Rule.INDEX_MISSING):
         return finding

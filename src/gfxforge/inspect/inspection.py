@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gfxforge.base.words import counted
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import Finding, counted
+from gfxforge.inspect.findings import Finding
 
 FORMAT = 1
 

@@ -108,7 +108,7 @@ def _read_patch(text: str) -> Patch:
         raise BadInput(
             f"{path} is not a patch that changes a file.", next_step="Make one with `git diff` at the source's top."
         )
-    return Patch(re.sub(r"[^A-Za-z0-9._-]", "_", path.name)[-80:], content + b"\n" * (not content.endswith(b"\n")))
+    return Patch(re.sub(r"[^A-Za-z0-9._-]", "_", path.name)[-80:], content.removesuffix(b"\n") + b"\n")
 
 
 def _read_tree(text: str) -> Tree:

@@ -47,7 +47,7 @@ def _spelt(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_spelt, value))}]"
     if isinstance(value, tuple):
-        return f"({', '.join(map(_spelt, value))}{',' * (len(value) == 1)})"
+        return f"({', '.join(map(_spelt, value))}{',' if len(value) == 1 else ''})"
     later = value.model_dump(mode="json", exclude_defaults=True) if isinstance(value, BaseModel) else {}
     if type(value) not in _FORMAT_1:
         return repr(later or value)

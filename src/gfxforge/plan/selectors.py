@@ -161,7 +161,8 @@ def _what_would_work(request: Request, catalog: Catalog) -> str:
         return "This would work: " + " or ".join(f"{selector} {_flags(cell.stack)}" for cell in cells) + "."
     # Only what gives the components that were asked for is an alternative.
     asked = ComponentChoice(with_=request.choice.with_ | request.choice.only | request.choice.source)
-    selector += f" --with {','.join(sorted(asked.with_))}" * bool(asked.with_)
+    if asked.with_:
+        selector += f" --with {','.join(sorted(asked.with_))}"
     plain = [replace(other, tensile=request.target.default_tensile, choice=asked, changes={}) for other in elsewhere]
     if any(_servable(plain, catalog)):
         return f"This would work: {selector} with no other selector."

@@ -1,1 +1,1 @@
-"""Compiles the C++ suite for an image and runs its checks there. `rehearse` and `validate` are its two modes."""
+"""Compiles the C++ suite for an image and runs its checks there: in a rehearsal, on the emulator or on cards."""

@@ -67,7 +67,7 @@ class CardNames:
 
     def _in_processor(self, name: re.Match[str]) -> set[str]:
         """The model decides, since one GPU's name, such as Vega 8, may stand for several chips."""
-        model = "ai" * bool(name[1]) + name[2]
+        model = f"ai{name[2]}" if name[1] else name[2]
         found = {target for pattern, target in self._ryzen if re.fullmatch(pattern, model)}
         return found or self._find(name["gpu"] or "")
 

@@ -5,6 +5,7 @@ import re
 from gfxforge.base.errors import BadInput, suggest
 from gfxforge.binaries.targets import TargetId
 from gfxforge.catalog.catalog import Catalog
+from gfxforge.catalog.spelling.pasted import targets_in
 
 
 def split_list(text: str) -> list[str]:
@@ -15,8 +16,6 @@ def read_targets(text: str, catalog: Catalog) -> list[TargetId]:
     """A list of targets or card names."""
     if (words := split_list(text)) and all(word in catalog.targets for word in words):
         return [TargetId(word) for word in dict.fromkeys(words)]
-    from gfxforge.catalog.spelling.pasted import targets_in
-
     return targets_in(text, catalog)
 
 

@@ -52,7 +52,9 @@ def _show(out: Output, found: Diagnosis) -> None:
         engine_program = found.engine.program if found.engine else "docker"
         out.say(f"\nAny other image needs: {engine_program} run {shlex.join(found.container_flags)} IMAGE")
     if found.ready:
-        ready = f"Ready for {', '.join(found.targets)}" + ", after a long compile" * found.must_compile
+        ready = f"Ready for {', '.join(found.targets)}"
+        if found.must_compile:
+            ready += ", after a long compile"
         style = "yellow" if found.must_compile else "green"
         out.say(f"\n{ready}. Only `validate` shows that a card computes right.", style)
     else:

@@ -3,6 +3,7 @@
 from gfxforge.base.errors import MachineLacks
 from gfxforge.catalog.model import Base
 from gfxforge.engine import Engine
+from gfxforge.image.build.bootstrap import base_context
 from gfxforge.image.build.mirror import host_mirror
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.build.runner import run_context
@@ -32,8 +33,6 @@ def ensure_base(engine: Engine, base: Base, mirror: str | None, progress: Progre
             detail=obstacle,
             next_step="Check the way to its registry, or `docker load` the image.",
         )
-    from gfxforge.image.build.bootstrap import base_context
-
     mirror = mirror or host_mirror() or DEBIANS_MIRROR
     progress.note(f"{base.image} cannot be pulled, so a base is made from {mirror}.")
     with progress.step(f"Fetch Debian {base.suite} and check its signature"):

@@ -1,8 +1,12 @@
 """Finds the Debian mirror to use: the user's choice, or the one that the host's apt uses."""
 
 import re
+import ssl
 from collections.abc import Iterator
 from pathlib import Path
+
+import certifi
+from debian.deb822 import Deb822
 
 from gfxforge.base.errors import BadInput
 
@@ -28,10 +32,6 @@ def read_mirror(text: str) -> str:
 
 def host_authorities() -> str:
     """The file of certificates that this machine trusts. SSL_CERT_FILE names another."""
-    import ssl
-
-    import certifi
-
     return ssl.get_default_verify_paths().cafile or certifi.where()
 
 
@@ -45,8 +45,6 @@ def host_mirror(apt: Path = Path("/etc/apt")) -> str | None:
 
 
 def _host_sources(apt: Path) -> Iterator[tuple[str, list[str]]]:
-    from debian.deb822 import Deb822
-
     parts = apt / "sources.list.d"
     for path in (parts / "debian.sources", apt / "sources.list", *sorted(parts.glob("*.*"))):
         try:

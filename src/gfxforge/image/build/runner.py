@@ -4,18 +4,15 @@ import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gfxforge.base import paths
 from gfxforge.engine import Engine
 from gfxforge.engine.building import Build, Caching
+from gfxforge.engine.buildlog import StepEvent
 from gfxforge.image.build.mirror import host_authorities
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.render import Context
 from gfxforge.image.render.context import AUTHORITIES
-
-if TYPE_CHECKING:
-    from gfxforge.engine.buildlog import StepEvent
 
 _TRIVIAL = re.compile(r"\] (FROM|COPY --from=archive) ")
 
@@ -38,7 +35,7 @@ def run_context(
     titles = {**context.titles, "exporting": "Write the image"}
     seen: dict[int, str] = {}
 
-    def on_event(event: "StepEvent") -> None:
+    def on_event(event: StepEvent) -> None:
         if event.kind == "started" and event.stage in titles and not _TRIVIAL.search(event.text):
             again = list(seen.values()).count(titles[event.stage])
             seen[event.step] = titles[event.stage] + (", continued" if again else "")

@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from gfxforge.base.words import counted
 from gfxforge.binaries.targets import FEATURES, TargetId
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import override_for
 from gfxforge.catalog.issues import Severity, filled
-from gfxforge.inspect.findings import Finding, Rule, counted, some
+from gfxforge.inspect.findings import Finding, Rule, some
 from gfxforge.inspect.reading.tree import FileTree
 from gfxforge.inspect.rules.loader import Loader
 

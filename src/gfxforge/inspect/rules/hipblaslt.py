@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from gfxforge.base.words import counted
 from gfxforge.binaries.formats import tensile
 from gfxforge.binaries.targets import TargetId, is_named_for_another
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import REINSTALL, Finding, Rule, counted, some
+from gfxforge.inspect.findings import REINSTALL, Finding, Rule, some
 from gfxforge.inspect.reading.file import File
 from gfxforge.inspect.rules.context import RuleContext
 from gfxforge.inspect.rules.kernel_directory import KernelDirectory

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from gfxforge.base.words import counted
 from gfxforge.binaries.errors import FormatError
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import REINSTALL, Finding, Rule, counted, some
+from gfxforge.inspect.findings import REINSTALL, Finding, Rule, some
 from gfxforge.inspect.reading.file import File, FileKind
 from gfxforge.inspect.rules.context import RuleContext
 from gfxforge.inspect.rules.loader import NeededLibrary, Process

@@ -4,8 +4,9 @@ import json
 import posixpath
 from collections.abc import Iterator
 
+from gfxforge.base.words import counted
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import REINSTALL, Finding, Rule, counted, some
+from gfxforge.inspect.findings import REINSTALL, Finding, Rule, some
 from gfxforge.inspect.reading.scan import MANIFEST
 from gfxforge.inspect.reading.tree import FileTree, InputKind
 from gfxforge.inspect.rules.context import RuleContext

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from gfxforge.base.words import counted
 from gfxforge.binaries.targets import TargetId, processor_in_name
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import REINSTALL, Finding, Rule, counted, some
+from gfxforge.inspect.findings import REINSTALL, Finding, Rule, some
 from gfxforge.inspect.reading.file import File
 from gfxforge.inspect.reading.indexes import Index
 from gfxforge.inspect.reading.name_store import names_in

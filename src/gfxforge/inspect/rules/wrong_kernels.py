@@ -6,9 +6,10 @@ These are warnings, though the faults are certain: an error would untag an image
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from gfxforge.base.words import counted
 from gfxforge.binaries.patches.workgroup_mapping import PROCESSOR
 from gfxforge.catalog.issues import Severity
-from gfxforge.inspect.findings import Finding, Rule, counted
+from gfxforge.inspect.findings import Finding, Rule
 from gfxforge.inspect.reading.file import DeviceCode
 from gfxforge.inspect.rules.context import RuleContext
 

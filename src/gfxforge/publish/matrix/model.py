@@ -8,6 +8,7 @@ from functools import cached_property
 
 from gfxforge.base.cell_id import CellId
 from gfxforge.base.ladder import MEANINGS, Status, Task, height
+from gfxforge.base.words import counted
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.issues import KnownIssue
 from gfxforge.catalog.model import Target
@@ -105,7 +106,7 @@ class Entry:
     def doubt(self) -> str:
         """What speaks against the status, though it does not change it."""
         if self.unread:
-            return f"{self.unread} record{'s' * (self.unread > 1)} not read"
+            return f"{counted(self.unread, 'record')} not read"
         failed_beside = any(evidence.failures for evidence in self.history.beside)
         return "another build failed" if failed_beside and self.status is not Status.FAILED else ""
 
@@ -242,8 +243,8 @@ class Matrix:
 
     @property
     def counts(self) -> dict[Status, int]:
-        counted = Counter(entry.status for entry in self.entries)
-        return {status: counted[status] for status in MEANINGS if counted[status]}
+        counts = Counter(entry.status for entry in self.entries)
+        return {status: counts[status] for status in MEANINGS if counts[status]}
 
     @property
     def date(self) -> datetime | None:

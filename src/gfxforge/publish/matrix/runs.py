@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from gfxforge.base.ladder import LADDER, Rung, Status, Task
+from gfxforge.base.words import counted
 from gfxforge.evidence import Evidence, Record
 from gfxforge.evidence.record import Check
 from gfxforge.evidence.report import Outcome
@@ -28,8 +29,8 @@ def setting(record: Record) -> str:
 
 
 def outcome_counts(record: Record) -> dict[Outcome, int]:
-    counted = Counter(check.status for check in record.checks)
-    return {outcome: counted[outcome] for outcome in Outcome if counted[outcome]}
+    counts = Counter(check.status for check in record.checks)
+    return {outcome: counts[outcome] for outcome in Outcome if counts[outcome]}
 
 
 def in_words(counts: dict[Outcome, int]) -> str:
@@ -39,7 +40,7 @@ def in_words(counts: dict[Outcome, int]) -> str:
 def summary(record: Record) -> str:
     if record.kind is Task.INSPECT:
         severities = Counter(finding.severity for finding in record.findings)
-        found = ", ".join(f"{count} {word}{'s' * (count > 1)}" for word, count in severities.items())
+        found = ", ".join(counted(count, word) for word, count in severities.items())
         return f"{record.files or 0} files with device code; {found or 'no findings'}"
     return f"checks: {in_words(outcome_counts(record))}" if record.checks else ""
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gfxforge.base.ladder import SIGNS, Status
+from gfxforge.base.words import counted
 from gfxforge.publish.matrix.markdown import escape, table
 
 # The other rules only inform.
@@ -41,7 +42,7 @@ class Verdict:
     def headline(self) -> str:
         errors = sum(finding.fails for finding in self.findings)
         passed = sum(now is Status.PASSED for _, now in self.cells.values())
-        outcome = f"The gate is closed: {errors} error{'s' * (errors > 1)}." if errors else "The gate is open."
+        outcome = f"The gate is closed: {counted(errors, 'error')}." if errors else "The gate is open."
         return f"{outcome} Passed on a card: {passed} of {len(self.cells)} cells."
 
     def to_markdown(self) -> str:

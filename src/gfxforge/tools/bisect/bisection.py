@@ -12,6 +12,7 @@ from gfxforge.base import paths
 from gfxforge.base.errors import MachineLacks
 from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import RUNGS
+from gfxforge.base.words import counted
 from gfxforge.evidence import Results
 from gfxforge.host import choose_gpus, read_host
 from gfxforge.image.build.builder import Builder
@@ -113,5 +114,5 @@ class Bisection:
             current = known and self._content_id(candidate) in (None, known.content_id)
             findings.append(known if known and current else Tally(skipped=candidate.refusal))
         if runs := sum(each.passes + each.failures for each in findings):
-            self.say(f"Resuming after {runs} run{'s' * (runs > 1)}")
+            self.say(f"Resuming after {counted(runs, 'run')}")
         return findings

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from gfxforge.base.errors import GfxforgeError
 from gfxforge.catalog.issues import Severity
+from gfxforge.engine import Engine
 from gfxforge.host import DeviceNode, EngineKind, Gpu, Host
 from gfxforge.host.facts import KFD
 from gfxforge.tools.doctor.findings import HostFindings
@@ -15,8 +16,6 @@ ENOUGH_DISK_BYTES = 12 * 10**9
 
 def check_engine(findings: HostFindings) -> tuple[EngineKind | None, str | None]:
     """This machine's engine, and its version."""
-    from gfxforge.engine import Engine
-
     try:
         engine = Engine.connect()
         kind, version = engine.kind, engine.facts.version

@@ -22,7 +22,8 @@ def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnabl
         except BadInput as error:
             refusals.append(error)
         else:
-            routes[f"--arch {arch}" + f" --rocm {cell.stack.rocm}" * bool(rocm) + " --compatible" * compatible] = cell
+            route = f"--arch {arch} --rocm {cell.stack.rocm}" if rocm else f"--arch {arch}"
+            routes[f"{route} --compatible" if compatible else route] = cell
     if not routes:
         findings.add("no-cell", Severity.ERROR, problem=refusals[0].message.rstrip("."), advice=refusals[0].next_step)
         return []

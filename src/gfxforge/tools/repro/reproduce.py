@@ -9,6 +9,7 @@ from pathlib import Path
 from gfxforge.base import paths
 from gfxforge.base.errors import BadInput, Failed
 from gfxforge.base.ladder import Task
+from gfxforge.base.words import counted
 from gfxforge.engine import Mount
 from gfxforge.evidence import Record, Results
 from gfxforge.evidence.report import CheckResult, Outcome
@@ -203,7 +204,6 @@ def _first_failure(budget: _Budget, attempts: int) -> tuple[CheckResult, int]:
                     next_step="There is nothing to reproduce.",
                 )
     raise Failed(
-        f"{trial.planned.check.name} did not fail in {attempts} run{'s' * (attempts > 1)}, "
-        "so there is nothing to report.",
+        f"{trial.planned.check.name} did not fail in {counted(attempts, 'run')}, so there is nothing to report.",
         next_step="If it fails only now and then, raise --repeat, or give the --seed of the run that failed.",
     )

@@ -39,7 +39,9 @@ class Gemm:
     @property
     def label(self) -> str:
         given, output, compute = self.types
-        types = given + f">{output}" * (output != given) + f"/{compute}" * (compute != output)
+        types = given if output == given else f"{given}>{output}"
+        if compute != output:
+            types += f"/{compute}"
         extras = (f" {name} {getattr(self, name)}" for name, plain in _PLAINEST.items() if getattr(self, name) != plain)
         return f"{types} {self.transposes} {self.m}x{self.n}x{self.k}{''.join(extras)}"
 

@@ -74,8 +74,8 @@ class Launch:
 def _mount_option(mount: Mount) -> str:
     """The engines read it as one row of CSV, so a path with a comma or a quote needs quoting."""
     row = io.StringIO()
-    fields = ["type=bind", f"source={mount.source}", f"target={mount.target}", *["readonly"] * (not mount.writable)]
-    csv.writer(row).writerow(fields)
+    fields = ["type=bind", f"source={mount.source}", f"target={mount.target}"]
+    csv.writer(row).writerow(fields if mount.writable else [*fields, "readonly"])
     return row.getvalue().removesuffix("\r\n")
 
 
