@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from gfxforge.base.errors import BadInput
 from gfxforge.plan import Selection
-from gfxforge.tools.bisect import Boundary, Search, Tally, candidates_of
+from gfxforge.tools.bisect import Attempts, Boundary, Search, candidates_of
 
 
 def searched(count, fails, *, broken=(), built=(), **options):
     """Returns the boundary, and the candidates that were tried."""
-    search, tried = Search([Tally() for _ in range(count)], **options), []
+    search, tried = Search([Attempts() for _ in range(count)], **options), []
     while (position := search.next(built)) is not None:
         tried.append(position)
         known = search.findings[position]

@@ -8,7 +8,7 @@ import pytest
 from gfxforge.base import paths
 from gfxforge.catalog import load_catalog
 from gfxforge.image.render import render_cell
-from gfxforge.image.render.endings import INPUTS, files_of, prepared, usage_of
+from gfxforge.image.render.output_stages import INPUTS, files_of, prepared, usage_of
 from gfxforge.plan import Cell
 from gfxforge.plan.request import ComponentChoice
 from gfxforge.plan.selectors import ALL, DEFAULT, cells_for
@@ -34,14 +34,14 @@ def contexts():
     assert {cell.stack.name for cell in cells} == set(catalog.stacks)
     rendered = {cell.id: render_cell(cell, catalog) for cell in cells}
     mixed = cell_of(arch="gfx1031", source="rocblas,llama-cpp")
-    endings = (
+    output_stages = (
         INPUTS,
         files_of(mixed.included, mixed, catalog),
         usage_of(mixed.compiled[0]),
         prepared(mixed.compiled[1:]),
     )
-    for number, ending in enumerate(endings):
-        rendered[f"ending-{number}"] = render_cell(mixed, catalog, ending=ending)
+    for number, output_stage in enumerate(output_stages):
+        rendered[f"output_stage-{number}"] = render_cell(mixed, catalog, output_stage=output_stage)
     return rendered
 
 

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from gfxforge.base.yamlfile import read_document
 from gfxforge.catalog.catalog import Catalog, recipe_files
-from gfxforge.catalog.values import Entry, Format, Line, Regex, TargetName, Version, matching
+from gfxforge.catalog.values import Format, Line, RecipeEntry, Regex, TargetName, Version, matching
 
 
-class Chip(Entry):
+class Chip(RecipeEntry):
     name: Line
     target: TargetName
     integrated: bool = False
@@ -24,7 +24,7 @@ class Chip(Entry):
     ryzen: Regex | None = None
 
 
-class ChipsFile(Entry):
+class ChipsFile(RecipeEntry):
     format: Format
     chips: tuple[Chip, ...]
 

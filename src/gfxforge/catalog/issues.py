@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from gfxforge.catalog.clang import ClangOptions
 from gfxforge.catalog.mends import Mend
 from gfxforge.catalog.model import Scope, Stack
-from gfxforge.catalog.values import Entry, Format, Line, Name, Regex, VersionRange
+from gfxforge.catalog.values import Format, Line, Name, RecipeEntry, Regex, VersionRange
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\|([^{}]*)\}")
 
@@ -104,7 +104,7 @@ class KnownIssue(Scope):
         return any(fnmatchcase(check, pattern) for pattern in self.checks)
 
 
-class IssuesFile(Entry):
+class IssuesFile(RecipeEntry):
     format: Format
     issues: tuple[KnownIssue, ...]
 

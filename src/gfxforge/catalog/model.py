@@ -9,7 +9,6 @@ from gfxforge.catalog.values import (
     Address,
     AddressPattern,
     Directory,
-    Entry,
     Fingerprint,
     Format,
     GitRef,
@@ -20,6 +19,7 @@ from gfxforge.catalog.values import (
     PackageName,
     PackagePattern,
     PathGlob,
+    RecipeEntry,
     Regex,
     RelativePath,
     StackName,
@@ -33,19 +33,19 @@ from gfxforge.catalog.values import (
 )
 
 
-class Base(Entry):
+class Base(RecipeEntry):
     name: Name
     image: ImageName
     suite: Name
     signing_keys: tuple[Fingerprint, ...] = ()
 
 
-class Overlay(Entry):
+class Overlay(RecipeEntry):
     suite: Name
     sources: tuple[PackageName, ...]
 
 
-class Repository(Entry):
+class Repository(RecipeEntry):
     """An apt repository beside the base system's own. Its key is fetched anew, and must have this fingerprint."""
 
     address: AddressPattern
@@ -54,7 +54,7 @@ class Repository(Entry):
     fingerprint: Fingerprint
 
 
-class Stack(Entry):
+class Stack(RecipeEntry):
     name: StackName
     vendor: Name
     rocm: Version
@@ -95,7 +95,7 @@ class Stack(Entry):
         return tuple(map(int, self.rocm.split(".")))
 
 
-class Scope(Entry):
+class Scope(RecipeEntry):
     """Where a rule holds. Every condition that is given must be met."""
 
     targets: tuple[TargetName, ...] = ()
@@ -130,13 +130,13 @@ class Setting(Scope):
     reason: Line
 
 
-class CardModel(Entry):
+class CardModel(RecipeEntry):
     name: Line
     compute_units: Annotated[int, Field(gt=0)]
     memory_mhz: Annotated[int, Field(gt=0)] | None = None
 
 
-class Target(Entry):
+class Target(RecipeEntry):
     name: TargetName
     family: Line
     wave_size: int
@@ -167,7 +167,7 @@ class Target(Entry):
         return int(self.name[3:-2]), int(self.name[-2], 16), int(self.name[-1], 16)
 
 
-class Compatibility(Entry):
+class Compatibility(RecipeEntry):
     """The code of each of `code` runs on the cards of each of `runs_on`."""
 
     code: Annotated[tuple[TargetName, ...], Field(min_length=1)]
@@ -197,7 +197,7 @@ class CompatibleWith(Compatibility):
         return True
 
 
-class TensileVariant(Entry):
+class TensileVariant(RecipeEntry):
     name: Name
     meaning: Line
     from_packages: bool = False
@@ -208,7 +208,7 @@ class TensileVariant(Entry):
     limits: tuple[Limit, ...] = ()
 
 
-class Package(Entry):
+class Package(RecipeEntry):
     name: PackageName
     version: Version | None = None
     cut: bool = False
@@ -231,7 +231,7 @@ def _named(value: Any) -> Any:
     return {"name": value} if isinstance(value, str) else value
 
 
-class Packaging(Entry):
+class Packaging(RecipeEntry):
     """A component as one stack packages it. The first package gives the component's version."""
 
     targets: tuple[TargetName, ...] | None = None
@@ -251,7 +251,7 @@ class Packaging(Entry):
         return self.packages[0].version if self.packages else None
 
 
-class VendorPackages(Entry):
+class VendorPackages(RecipeEntry):
     """A component as a range of one vendor's releases packages it."""
 
     vendor: Name
@@ -265,7 +265,7 @@ def _with_group(pattern: str) -> str:
     return pattern
 
 
-class ProgramCheck(Entry):
+class ProgramCheck(RecipeEntry):
     """A check that runs one program in the image. docs/recipes.md describes each key."""
 
     name: Name
@@ -285,7 +285,7 @@ class ProgramCheck(Entry):
     )
 
 
-class MadeInImage(Entry):
+class MadeInImage(RecipeEntry):
     """A component with no package: its stages under dockerfiles/components/ make its files."""
 
     reason: Line
@@ -299,7 +299,7 @@ class LibraryPackage(Package):
     name: PackagePattern
 
 
-class Library(Entry):
+class Library(RecipeEntry):
     """A component as a range of a vendor's releases packages it for some targets."""
 
     component: Name
@@ -314,7 +314,7 @@ class Library(Entry):
         return "{arch}" in self.packages[0].name
 
 
-class Component(Entry):
+class Component(RecipeEntry):
     format: Format
     name: Name
     aliases: tuple[Line, ...] = ()
@@ -338,7 +338,7 @@ class Component(Entry):
         return self.needs + (self.stacks[stack.name].needs if stack.name in self.stacks else ())
 
 
-class TargetsFile(Entry):
+class TargetsFile(RecipeEntry):
     format: Format
     targets: tuple[Target, ...] = ()
     compatibility: tuple[Compatibility, ...] = ()
@@ -353,7 +353,7 @@ class TargetsFile(Entry):
         return [*stated, *self.compatibility]
 
 
-class ReleaseRule(Entry):
+class ReleaseRule(RecipeEntry):
     """Keys of the stacks in a range of releases. A later rule replaces the keys that it gives."""
 
     rocm: VersionRange = ""
@@ -364,7 +364,7 @@ class ReleaseRule(Entry):
     repositories: tuple[Repository, ...] | None = None
 
 
-class Vendor(Entry):
+class Vendor(RecipeEntry):
     """Stands for one stack for each release."""
 
     name: Name
@@ -373,13 +373,13 @@ class Vendor(Entry):
     libraries: tuple[Library, ...] = ()
 
 
-class StacksFile(Entry):
+class StacksFile(RecipeEntry):
     format: Format
     bases: tuple[Base, ...] = ()
     stacks: tuple[Stack, ...] = ()
     vendors: tuple[Vendor, ...] = ()
 
 
-class TensileFile(Entry):
+class TensileFile(RecipeEntry):
     format: Format
     variants: tuple[TensileVariant, ...]

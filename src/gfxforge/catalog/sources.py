@@ -9,7 +9,6 @@ from gfxforge.catalog.values import (
     Address,
     AddressPattern,
     Directory,
-    Entry,
     FilePattern,
     Format,
     GitRef,
@@ -17,6 +16,7 @@ from gfxforge.catalog.values import (
     Name,
     PackageName,
     PackagePattern,
+    RecipeEntry,
     RelativePath,
     Sha256,
     Variable,
@@ -27,7 +27,7 @@ Positive = Annotated[int, Field(gt=0)]
 Requirement = Annotated[str, matching(r"[A-Za-z0-9][A-Za-z0-9._-]*==[A-Za-z0-9.+]+", "NAME==VERSION")]
 
 
-class Fetch(Entry):
+class Fetch(RecipeEntry):
     """Where one directory of the source comes from. With both, `archive` is used, and `git` serves --ref."""
 
     # An address, or a path in the stack's Debian archive.
@@ -48,7 +48,7 @@ class Fetch(Entry):
         return self
 
 
-class Wheels(Entry):
+class Wheels(RecipeEntry):
     index: Address | None = None
     # From that index, with all that they need.
     requirements: tuple[Requirement, ...] = ()
@@ -62,7 +62,7 @@ class Wheels(Entry):
         return self
 
 
-class OwnRocm(Entry):
+class OwnRocm(RecipeEntry):
     """The copy of ROCm inside a wheel."""
 
     # Of its libraries, in the directory that wheels are installed into.
@@ -70,13 +70,13 @@ class OwnRocm(Entry):
     brings: tuple[Name, ...]
 
 
-class Estimate(Entry):
+class Estimate(RecipeEntry):
     cpu_minutes: Positive
     disk_mb: Positive
     basis: Line
 
 
-class Steps(Entry):
+class Steps(RecipeEntry):
     """What the rules of a component add up to. docs/recipes.md describes each key."""
 
     version: Line = ""
@@ -118,7 +118,7 @@ class SourceRule(Scope, Steps):
     without_options: tuple[Variable, ...] = ()
 
 
-class SourceFile(Entry):
+class SourceFile(RecipeEntry):
     format: Format
     component: Name
     rules: tuple[SourceRule, ...]

@@ -9,11 +9,11 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 
-class Entry(BaseModel):
+class RecipeEntry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-AnyEntry = TypeVar("AnyEntry", bound=Entry)
+AnyEntry = TypeVar("AnyEntry", bound=RecipeEntry)
 
 
 def overlaid(entries: Iterable[tuple[str, AnyEntry]], *kept: str) -> dict[str, AnyEntry]:

@@ -19,7 +19,7 @@ _TITLE_WIDTH = 62
 
 
 @dataclass
-class _Step:
+class _RunningStep:
     start: float = field(default_factory=monotonic)
     tail: deque[str] = field(default_factory=lambda: deque(maxlen=_TAIL_LINES))
     last_shown: float | None = None
@@ -28,13 +28,13 @@ class _Step:
 class Lines(Progress):
     def __init__(self, out: Output) -> None:
         self._out = out
-        self._open: dict[str, _Step] = {}
+        self._open: dict[str, _RunningStep] = {}
 
     def note(self, text: str) -> None:
         self._print(f"  {text}")
 
     def started(self, title: str) -> None:
-        self._open[title] = _Step()
+        self._open[title] = _RunningStep()
 
     def output(self, title: str, line: str) -> None:
         step = self._open.get(title)

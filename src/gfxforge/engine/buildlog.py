@@ -33,7 +33,7 @@ class StepEvent:
 
 
 @dataclass(frozen=True)
-class Failure:
+class StepFailure:
     message: str
     tail: list[str]
     # One of our scripts said so, by its exit code.
@@ -54,22 +54,22 @@ class _Step:
         if not self.first_error and _ERROR.search(said):
             self.first_error = said
 
-    def failure(self, verdict: str) -> Failure:
+    def failure(self, verdict: str) -> StepFailure:
         message = self.own_error or self.first_error or (self.tail[-1] if self.tail else verdict)
         tail = [said for said in self.tail if said != OWN_ERROR + message]
-        return Failure(message, tail, bool(self.own_error) and verdict.endswith(("exit code: 3", "exit status 3")))
+        return StepFailure(message, tail, bool(self.own_error) and verdict.endswith(("exit code: 3", "exit status 3")))
 
 
 class BuildLog(ABC):
-    _failure: Failure | None = None
+    _failure: StepFailure | None = None
 
     @abstractmethod
     def read(self, line: str) -> Iterator[StepEvent]: ...
 
-    def failure(self, last_lines: list[str]) -> Failure:
+    def failure(self, last_lines: list[str]) -> StepFailure:
         """With no failed step, the client itself gave up, and its last line says why."""
         said = [line for line in last_lines if line.strip()]
-        return self._failure or Failure(said[-1] if said else "the engine's client stopped without a word", [])
+        return self._failure or StepFailure(said[-1] if said else "the engine's client stopped without a word", [])
 
 
 class BuildKitLog(BuildLog):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gfxforge.base.ladder import LADDER, Rung, Status, Task, height
-from gfxforge.evidence.record import Check, Record
+from gfxforge.evidence.record import Record, RecordedCheck
 
 
 def in_order(records: Iterable[Record]) -> list[Record]:
@@ -16,7 +16,7 @@ def in_order(records: Iterable[Record]) -> list[Record]:
 class Failure:
     record: Record
     # None for a run that failed as a whole, such as a build or an inspection.
-    check: Check | None = None
+    check: RecordedCheck | None = None
 
     @property
     def reason(self) -> str:

@@ -35,7 +35,7 @@ class BuiltComponent(Stored):
     giver: str | None = Field(default=None, description="The target whose code was relabelled as this one's.")
 
 
-class Finding(Stored):
+class RecordedFinding(Stored):
     rule: str
     severity: str
     path: str = ""
@@ -49,7 +49,7 @@ class FailedStep(Stored):
 
 # Not a model: a matrix holds hundreds of thousands of these, and slots take a third of the memory.
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Check:
+class RecordedCheck:
     name: str
     status: Outcome
     required: bool = False
@@ -63,7 +63,7 @@ class Check:
     partial: Annotated[bool, Field(description="Whether some of its steps were held back.")] = False
     excused: Annotated[bool, Field(description="Whether the user's own deadline or input may have failed it.")] = False
 
-    def covers(self, other: "Check") -> bool:
+    def covers(self, other: "RecordedCheck") -> bool:
         """Whether it is the same check, and did all that the other did. With several cards, names end in the card."""
         same = self.name.partition(" [GPU")[0] == other.name
         return same and not self.partial and set(self.cases) >= set(other.cases)
@@ -101,8 +101,8 @@ class Record(Stored):
     stack: str | None = None
     components: tuple[BuiltComponent, ...] = ()
     files: Count | None = Field(default=None, description="How many files with device code an inspection read.")
-    findings: tuple[Finding, ...] = ()
-    checks: tuple[Check, ...] = ()
+    findings: tuple[RecordedFinding, ...] = ()
+    checks: tuple[RecordedCheck, ...] = ()
     warnings: tuple[str, ...] = ()
     stand_in: str | None = Field(default=None, description="What stood in for the GPU, if anything did.")
     cards: tuple[Card, ...] = ()
@@ -153,7 +153,7 @@ class Record(Stored):
         return RUNGS[self.kind]
 
     @cached_property
-    def faults(self) -> tuple[Check, ...]:
+    def faults(self) -> tuple[RecordedCheck, ...]:
         """The failed checks that are the image's own doing, however much of the suite ran."""
         # Earlier releases told only of a run on a card whether its failure was on the image as shipped.
         untold = self.as_shipped is None and not self.rung.on_hardware

@@ -10,7 +10,7 @@ from gfxforge import __version__
 from gfxforge.base.ladder import Status, Task
 from gfxforge.engine import Image
 from gfxforge.evidence.privacy import scrub
-from gfxforge.evidence.record import FORMAT, LINK, BuiltComponent, Check, FailedStep, Finding, Record
+from gfxforge.evidence.record import FORMAT, LINK, BuiltComponent, FailedStep, Record, RecordedCheck, RecordedFinding
 from gfxforge.evidence.report import CheckResult, Run
 from gfxforge.inspect import Inspection
 from gfxforge.plan import Cell
@@ -51,7 +51,9 @@ def build_record(
 def inspection_record(cell: Cell, image: Image, found: Inspection, judge: str | None, seconds: float) -> Record:
     ordered = sorted(found.findings, key=lambda finding: finding.severity.rank)
     kept = [
-        Finding(rule=each.rule.value, severity=each.severity.value, path=_line(each.path), message=_line(each.message))
+        RecordedFinding(
+            rule=each.rule.value, severity=each.severity.value, path=_line(each.path), message=_line(each.message)
+        )
         for each in ordered[:_FINDINGS]
     ]
     return _record(
@@ -125,9 +127,9 @@ def _record(kind: Task, cell: str | None, arch: str, image: Image | None, *, sta
     return Record.model_validate(common | facts)
 
 
-def _check(result: CheckResult) -> Check:
+def _check(result: CheckResult) -> RecordedCheck:
     failed = [step for step in result.steps if step.status.is_bad][:_FAILED_STEPS]
-    return Check(
+    return RecordedCheck(
         name=result.title,
         status=result.status,
         required=result.required,

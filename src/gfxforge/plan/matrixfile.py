@@ -15,7 +15,7 @@ from gfxforge.base.yamlfile import Document, Location, read_document
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack
 from gfxforge.catalog.spelling import read_targets
-from gfxforge.catalog.values import Entry, Format, Line
+from gfxforge.catalog.values import Format, Line, RecipeEntry
 from gfxforge.plan.cell import Cell
 from gfxforge.plan.changes import Changes
 from gfxforge.plan.request import ComponentChoice, Request
@@ -38,7 +38,7 @@ def _listed(value: Any) -> Any:
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
-class Filter(Entry):
+class Filter(RecipeEntry):
     arch: Words = ()
     rocm: Words = ()
     stack: str | None = None
@@ -62,7 +62,7 @@ def _step(value: Any) -> Task:
     return Task(value)
 
 
-class Declaration(Entry):
+class Declaration(RecipeEntry):
     cell: str
     reason: Line
 

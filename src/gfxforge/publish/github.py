@@ -23,7 +23,7 @@ _MOST_REDIRECTS = 5
 _TIMEOUTS = (15, 300)
 
 
-class Refused(Failed):
+class GitHubRefused(Failed):
     """GitHub understood the request, and said no."""
 
     def __init__(self, message: str, *, status: int, detail: str, next_step: str = "") -> None:
@@ -82,7 +82,7 @@ class GitHub:
         """None if there is no such thing."""
         try:
             return self.decoded(self.send("GET", self.url(path)))
-        except Refused as refusal:
+        except GitHubRefused as refusal:
             if refusal.status != 404:
                 raise
             return None
@@ -163,7 +163,7 @@ class GitHub:
             raise Unsure(f"{host} answered {response.status_code}.", next_step=cure, may_repeat=post)
         return response
 
-    def _refusal(self, method: str, response: requests.Response) -> Refused | RateLimited:
+    def _refusal(self, method: str, response: requests.Response) -> GitHubRefused | RateLimited:
         status, text = response.status_code, response.text.replace(self.token, "***") if self.token else response.text
         detail, asked = " ".join(text.split())[:500], _wait_asked_for(response)
         if status == 429 or (status == 403 and (asked is not None or "rate limit" in text.lower())):
@@ -174,7 +174,7 @@ class GitHub:
             404: f"Check that {self.repository} exists, and that GITHUB_TOKEN has access to it.",
         }
         message = f"GitHub answered {status} to {method} {urlsplit(response.url).path}."
-        return Refused(message, status=status, detail=detail, next_step=cures.get(status, ""))
+        return GitHubRefused(message, status=status, detail=detail, next_step=cures.get(status, ""))
 
 
 def _wait_asked_for(response: requests.Response) -> float | None:

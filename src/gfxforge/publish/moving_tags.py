@@ -17,7 +17,7 @@ from gfxforge.evidence.history import History
 from gfxforge.plan import Plan
 from gfxforge.plan.cell import REPOSITORY
 from gfxforge.publish.images import pull_recorded
-from gfxforge.publish.matrix import Entry, Row, make_matrix
+from gfxforge.publish.matrix import Entry, TargetRow, make_matrix
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ def _pushes(entry: Entry, repository: str) -> list[Record]:
     return [each for each in entry.evidence.records if each.kind is Task.PUSH and each.repository == repository]
 
 
-def _best_pushed(row: Row, repository: str) -> Entry | None:
+def _best_pushed(row: TargetRow, repository: str) -> Entry | None:
     sound = (entry for entry in row.candidates if entry.status is not Status.FAILED and not entry.name.choice("custom"))
     return max((entry for entry in sound if _pushes(entry, repository)), key=row.merit, default=None)
 
 
-def _holder(row: Row, digest: str | None) -> Entry | None:
+def _holder(row: TargetRow, digest: str | None) -> Entry | None:
     """The tagged image's cell, as if it had had no other image."""
     for entry in row.entries:
         for record in entry.history.records:
@@ -86,7 +86,7 @@ def _holder(row: Row, digest: str | None) -> Entry | None:
     return None
 
 
-def _obstacle(row: Row, best: Entry, holder: Entry | None) -> str | None:
+def _obstacle(row: TargetRow, best: Entry, holder: Entry | None) -> str | None:
     if holder is None:
         return "no record tells what the image that it names has proved; --force moves it"
     if holder.status is Status.FAILED or holder.expected_failure:

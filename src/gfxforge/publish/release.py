@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from gfxforge.base.errors import BadInput, Failed
-from gfxforge.publish.github import GitHub, Refused, Unsure
+from gfxforge.publish.github import GitHub, GitHubRefused, Unsure
 from gfxforge.publish.matrix.site import FILES
 
 # Tells a draft that an interrupted run left from one that a person is still writing.
@@ -33,7 +33,7 @@ def find_release(github: GitHub, tag: str) -> Json | None:
 
 def _worth_another_look(error: BaseException) -> bool:
     """`send` has already repeated all but a POST. A name that is taken means that another run came between."""
-    raced = isinstance(error, Refused) and "already_exists" in error.detail
+    raced = isinstance(error, GitHubRefused) and "already_exists" in error.detail
     return raced or (isinstance(error, Unsure) and error.may_repeat)
 
 
@@ -122,7 +122,7 @@ class Publication:
     def _delete(self, asset: Json) -> None:
         try:
             self._change("DELETE", f"releases/assets/{asset['id']}")
-        except Refused as refusal:
+        except GitHubRefused as refusal:
             if refusal.status != 404:
                 raise
 

@@ -20,7 +20,7 @@ INPUT_FLAGS = {"model": "--model", "conv": "--convolutions"}
 DEFAULT_DEADLINE = 120
 LONG_RUN_FACTOR = 10
 # Comes first, and shows after a hang whether the GPU still answers.
-PULSE = "runtime"
+HEALTH_CHECK = "runtime"
 
 _TEXT = r'\s*((?:"(?:[^"\\]|\\.)*"\s*)+)'
 _DEFINITION = re.compile(rf"^GFX_CHECK\((?:{_TEXT},{_TEXT},{_TEXT}\))?", re.MULTILINE)
@@ -93,7 +93,7 @@ def read_checks(directory: Path = paths.SUITE) -> tuple[Check, ...]:
 
     def order(check: Check) -> tuple[bool, bool, bool, list[int]]:
         places = [libraries.index(need) for need in check.needs if need in libraries]
-        return check.name != PULSE, "quick" not in check.flags, "long" in check.flags, places
+        return check.name != HEALTH_CHECK, "quick" not in check.flags, "long" in check.flags, places
 
     return tuple(sorted(checks.values(), key=order))
 
@@ -109,8 +109,8 @@ def all_checks(catalog: Catalog) -> tuple[Check, ...]:
     return tuple(checks.values())
 
 
-def pulse_check() -> Check:
-    return next(check for check in read_checks() if check.name == PULSE)
+def health_check() -> Check:
+    return next(check for check in read_checks() if check.name == HEALTH_CHECK)
 
 
 @cache

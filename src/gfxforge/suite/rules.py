@@ -9,13 +9,13 @@ from gfxforge.base.yamlfile import read_document
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.catalog import recipe_files
 from gfxforge.catalog.model import Scope
-from gfxforge.catalog.values import Entry, Format, Line, Name
+from gfxforge.catalog.values import Format, Line, Name, RecipeEntry
 from gfxforge.suite.checks import INPUT_FLAGS, Check, all_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.subject import Subject
 
 
-class Rule(Scope):
+class CheckRule(Scope):
     checks: tuple[Line, ...]
     steps: tuple[Line, ...] = ()
     # Only the checks that need one of these.
@@ -35,11 +35,11 @@ class Rule(Scope):
         return named and self.covers(subject.target.name, subject.stack)
 
 
-class ChecksFile(Entry):
+class ChecksFile(RecipeEntry):
     format: Format
-    left_out: tuple[Rule, ...] = ()
-    risky: tuple[Rule, ...] = ()
-    optional: tuple[Rule, ...] = ()
+    left_out: tuple[CheckRule, ...] = ()
+    risky: tuple[CheckRule, ...] = ()
+    optional: tuple[CheckRule, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def plan_wheel_checks(checks: Iterable[Check], subject: Subject, options: SuiteO
 
 
 def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: list[ChecksFile]) -> PlannedCheck:
-    def applying(listed: Iterable[Rule], *, in_doubt: bool = False) -> list[Rule]:
+    def applying(listed: Iterable[CheckRule], *, in_doubt: bool = False) -> list[CheckRule]:
         return [rule for rule in listed if rule.applies(check, subject, in_doubt=in_doubt)]
 
     risky = options.risky

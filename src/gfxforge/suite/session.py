@@ -16,7 +16,7 @@ from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.host.facts import KFD
 from gfxforge.suite.backends.base import Backend
 from gfxforge.suite.causes import with_cause
-from gfxforge.suite.checks import LONG_RUN_FACTOR, Check, pulse_check
+from gfxforge.suite.checks import LONG_RUN_FACTOR, Check, health_check
 from gfxforge.suite.compiler import MOUNT_POINT, RUNNER, Progress, compile_suite, unbuilt_reason
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.programs import OutputJudge, command_of, program_mounts
@@ -56,7 +56,7 @@ class Session:
             for check in checks
             if check.program
         }
-        compiled = compile_suite(engine, subject, [pulse_check(), *checks], backend.parts, say)
+        compiled = compile_suite(engine, subject, [health_check(), *checks], backend.parts, say)
         return cls(engine, backend, compiled, options, fetched, say)
 
     @property

@@ -9,7 +9,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.sources import compile_parts, write_files
-from gfxforge.image.render.endings import files_of
+from gfxforge.image.render.output_stages import files_of
 from gfxforge.plan import Cell, Part
 
 _MARK = "gfxforge-export.json"

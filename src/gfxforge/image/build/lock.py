@@ -15,7 +15,7 @@ from gfxforge.catalog.model import Stack
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.sources import files_from
 from gfxforge.image.render import Context
-from gfxforge.image.render.endings import INPUTS
+from gfxforge.image.render.output_stages import INPUTS
 from gfxforge.plan import Cell
 
 _MAX_BYTES = 64 << 20

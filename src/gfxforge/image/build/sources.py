@@ -12,7 +12,7 @@ from gfxforge.base.errors import MachineLacks
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.runner import run_context
 from gfxforge.image.render import Context, render_cell
-from gfxforge.image.render.endings import Ending, prepared, usage_of
+from gfxforge.image.render.output_stages import OutputStage, prepared, usage_of
 from gfxforge.image.render.source import SourceBuild, sources_of
 from gfxforge.plan import Cell, Part
 from gfxforge.plan import compile_records as history
@@ -22,14 +22,14 @@ from gfxforge.plan.cost import BuildMachine, cost_of
 _STARTED = str(time.time_ns())
 
 
-def context_of(builder: Builder, cell: Cell, ending: Ending | None = None) -> Context:
+def context_of(builder: Builder, cell: Cell, output_stage: OutputStage | None = None) -> Context:
     lender = cell.stack.tools_base
     tools = builder.base_of(cell.stack.model_copy(update={"base": lender})) if lender else None
-    return render_cell(cell, builder.catalog, tools_image=tools, ending=ending, fetched_at=_STARTED)
+    return render_cell(cell, builder.catalog, tools_image=tools, output_stage=output_stage, fetched_at=_STARTED)
 
 
-def write_files(builder: Builder, cell: Cell, ending: Ending, directory: Path) -> None:
-    context = context_of(builder, cell, ending)
+def write_files(builder: Builder, cell: Cell, output_stage: OutputStage, directory: Path) -> None:
+    context = context_of(builder, cell, output_stage)
     arguments = builder.arguments(context, cell.stack)
     run_context(
         builder.engine, context, cell.id, arguments, builder.progress, caching=builder.caching, output=directory
@@ -37,9 +37,9 @@ def write_files(builder: Builder, cell: Cell, ending: Ending, directory: Path) -
 
 
 @contextmanager
-def files_from(builder: Builder, cell: Cell, ending: Ending) -> Iterator[Path]:
+def files_from(builder: Builder, cell: Cell, output_stage: OutputStage) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(dir=paths.cache_dir()) as directory:
-        write_files(builder, cell, ending, Path(directory))
+        write_files(builder, cell, output_stage, Path(directory))
         yield Path(directory)
 
 

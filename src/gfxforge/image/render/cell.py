@@ -15,7 +15,7 @@ from gfxforge.catalog.model import Setting
 from gfxforge.image.render.clang import clang_configurations
 from gfxforge.image.render.context import Context, shipped_files
 from gfxforge.image.render.description import labels_of, planned_manifest
-from gfxforge.image.render.endings import Ending
+from gfxforge.image.render.output_stages import OutputStage
 from gfxforge.image.render.own_stages import stage_files
 from gfxforge.image.render.packages import core_packages, repacks_for, repacks_of, runtime_layer
 from gfxforge.image.render.sdk import sdk_layer
@@ -32,7 +32,7 @@ def render_cell(
     base_image: str | None = None,
     *,
     tools_image: str | None = None,
-    ending: Ending | None = None,
+    output_stage: OutputStage | None = None,
     fetched_at: str = "",
 ) -> Context:
     """A new `fetched_at` makes BuildKit fetch a user's branch again."""
@@ -80,7 +80,7 @@ def render_cell(
         sdk_layer=lambda: sdk_layer(stack, catalog),
         environment=_environment(cell, catalog),
         labels=labels_of(cell),
-        ending=ending,
+        output_stage=output_stage,
     )
     trees = {f"trees/{build.name}": build.recipe.tree for build in sources.builds if build.recipe.tree}
     return replace(context, trees=trees)

@@ -9,7 +9,7 @@ from enum import StrEnum
 from gfxforge.binaries.errors import FormatError
 from gfxforge.binaries.formats.region import Region
 from gfxforge.binaries.targets import TargetId
-from gfxforge.inspect.reading.indexes import Index
+from gfxforge.inspect.reading.indexes import IndexContents
 from gfxforge.inspect.reading.linkage import Linkage
 from gfxforge.inspect.reading.name_store import names_in
 
@@ -100,7 +100,7 @@ class File:
     kpack_reference: KpackReference | None = None
     kpack_contents: dict[str, dict[TargetId, DeviceCode]] = field(default_factory=dict)
 
-    index: Index | None = None
+    index: IndexContents | None = None
     extops: dict[str, dict[str, set[str]]] | None = None
     mapping: dict[str, int] | None = None
     text: Region | None = None

@@ -25,7 +25,7 @@ class RowKernels:
 
 
 @dataclass(frozen=True, slots=True)
-class Index:
+class IndexContents:
     processors: frozenset[str]
     choices: list[RowKernels]
     first_solution: int | None
@@ -42,7 +42,7 @@ def _document(name: str, region: Region, budget: Budget) -> Region:
 
 def read_index(
     name: str, region: Region, wanted: Callable[[tensile.Row], bool], name_store: NameStore, budget: Budget
-) -> Index:
+) -> IndexContents:
     document = _document(name, region, budget)
     if ".yaml" not in name:
         return _read_packed(document, wanted, name_store, budget)
@@ -53,7 +53,7 @@ def read_index(
 
 def _read_packed(
     document: Region, wanted: Callable[[tensile.Row], bool], name_store: NameStore, budget: Budget
-) -> Index:
+) -> IndexContents:
     index = tensile.Index(within_memory(document))
     solutions: dict[int, tensile.Solution] = {}
     room = MAX_NAME_BYTES
@@ -79,7 +79,9 @@ def _read_packed(
                 len(leaves.solutions - solutions.keys()),
             )
         )
-    return Index(frozenset().union(*(row.processors for row in index.rows)), choices, min(solutions, default=None))
+    return IndexContents(
+        frozenset().union(*(row.processors for row in index.rows)), choices, min(solutions, default=None)
+    )
 
 
 def read_extops(name: str, region: Region, budget: Budget) -> dict[str, dict[str, set[str]]]:

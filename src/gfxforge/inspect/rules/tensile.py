@@ -10,7 +10,7 @@ from gfxforge.binaries.targets import TargetId, processor_in_name
 from gfxforge.catalog.issues import Severity
 from gfxforge.inspect.findings import REINSTALL, Finding, Rule, some
 from gfxforge.inspect.reading.file import File
-from gfxforge.inspect.reading.indexes import Index
+from gfxforge.inspect.reading.indexes import IndexContents
 from gfxforge.inspect.reading.name_store import names_in
 from gfxforge.inspect.reading.tree import InputKind
 from gfxforge.inspect.rules import hipblaslt
@@ -70,7 +70,7 @@ def _check_libraries(context: RuleContext, directories: list[KernelDirectory]) -
                 yield context.finding(Rule.INDEX_MISSING, file.path, message, REINSTALL, severity)
 
 
-def _check_lone_index(context: RuleContext, file: File, index: Index) -> Iterator[Finding]:
+def _check_lone_index(context: RuleContext, file: File, index: IndexContents) -> Iterator[Finding]:
     held = index.processors or set(filter(None, [processor_in_name(file.name)]))
     for processor in [device.processor for device in context.devices] or in_order(set(held)):
         rows = index.choices_for(processor)
@@ -182,7 +182,7 @@ class _Walk:
                         pending.append((found, file.index, named))
         yield from context.check_kernels(self.master, processor, self._selectable)
 
-    def _check_index(self, path: str, index: Index, shard: str, modules: list[str]) -> Iterator[Finding]:
+    def _check_index(self, path: str, index: IndexContents, shard: str, modules: list[str]) -> Iterator[Finding]:
         processor = self.device.processor
         rows = index.choices_for(processor)
         assembly = {name for row in rows for name in names_in(row.assembly)}

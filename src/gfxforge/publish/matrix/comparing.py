@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gfxforge.base.ladder import Rung
 from gfxforge.evidence import Evidence, Record
 from gfxforge.evidence.history import History
-from gfxforge.evidence.record import Check
+from gfxforge.evidence.record import RecordedCheck
 from gfxforge.evidence.report import Outcome
 from gfxforge.publish.matrix.runs import setting
 
@@ -66,7 +66,7 @@ def lost_proof(record: Record, earlier: Record, *, required: bool) -> Iterator[s
             yield f"{before.name} had {before.good_steps} good steps and has {now.good_steps}"
 
 
-def _worse_fault(before: Check | None, now: Check) -> str | None:
+def _worse_fault(before: RecordedCheck | None, now: RecordedCheck) -> str | None:
     if not (before and before.status.is_bad) or _GRAVITY.index(now.status) > _GRAVITY.index(before.status):
         return f"was {before.status if before else 'not run'} and is {now.status}"
     if now.bad_steps > before.bad_steps > 0:

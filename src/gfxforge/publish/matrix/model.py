@@ -173,7 +173,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Row:
+class TargetRow:
     arch: str
     # None if only records name it.
     target: Target | None
@@ -228,7 +228,7 @@ class Row:
 @dataclass(frozen=True)
 class Matrix:
     catalog: Catalog
-    rows: Sequence[Row]
+    rows: Sequence[TargetRow]
     records: Sequence[Record]
     # The names of the files that could not be counted.
     unread: Sequence[str] = ()
@@ -265,7 +265,7 @@ class Matrix:
         listed = {row.arch for row in self.rows}
         return [target for target in self.catalog.targets.values() if target.name not in listed]
 
-    def row(self, arch: str | None) -> Row | None:
+    def row(self, arch: str | None) -> TargetRow | None:
         return next((row for row in self.rows if row.arch == arch), None)
 
 
@@ -293,7 +293,7 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
     rows = []
     for arch in order:
         target, entries = catalog.targets.get(arch), sorted(by_target[arch], key=lambda entry: entry.column.order)
-        rows.append(Row(arch, target, entries, default_cell(target, catalog).id if target else None))
+        rows.append(TargetRow(arch, target, entries, default_cell(target, catalog).id if target else None))
     return Matrix(catalog, rows, kept, sorted(unread))
 
 

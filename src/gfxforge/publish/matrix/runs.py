@@ -8,9 +8,9 @@ from itertools import zip_longest
 from gfxforge.base.ladder import LADDER, Rung, Status, Task
 from gfxforge.base.words import counted
 from gfxforge.evidence import Evidence, Record
-from gfxforge.evidence.record import Check
+from gfxforge.evidence.record import RecordedCheck
 from gfxforge.evidence.report import Outcome
-from gfxforge.publish.matrix.model import Column, Entry, Row
+from gfxforge.publish.matrix.model import Column, Entry, TargetRow
 
 # A page stays small however many people send records. matrix.json and the records hold the rest.
 SIDE_BY_SIDE = 8
@@ -109,7 +109,7 @@ def tallies(entry: Entry) -> list[Tally]:
 @dataclass(frozen=True)
 class Line:
     name: str
-    checks: Sequence[Check | None]
+    checks: Sequence[RecordedCheck | None]
 
     @property
     def differs(self) -> bool:
@@ -126,7 +126,7 @@ class Comparison:
     lines: Sequence[Line]
 
 
-def comparisons(row: Row) -> list[Comparison]:
+def comparisons(row: TargetRow) -> list[Comparison]:
     """Runs of different rungs are never compared."""
     found = []
     for column in dict.fromkeys(entry.column for entry in row.entries):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from gfxforge.base import paths
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.host import Access
-from gfxforge.suite.checks import PULSE, pulse_check
+from gfxforge.suite.checks import HEALTH_CHECK, health_check
 from gfxforge.suite.rules import PlannedCheck
 
 if TYPE_CHECKING:
@@ -63,13 +63,13 @@ class Scheduler:
         return next((why for number, why in self.silent.items() if device in (None, number)), None)
 
     def _aftercare(self, result: CheckResult, device: int | None) -> None:
-        if result.name == PULSE and result.status.is_bad:
-            self.silent[device or 0] = f"GPU {device} failed {PULSE}"
+        if result.name == HEALTH_CHECK and result.status.is_bad:
+            self.silent[device or 0] = f"GPU {device} failed {HEALTH_CHECK}"
         elif result.status in _ALARMING:
             # A pattern for another check's steps would leave it nothing to do.
             session = self.session.with_options(step=None, long=False)
             for number in self.devices if device is None else [device]:
-                if not session.run_check(PlannedCheck(pulse_check(), required=False), number).status.is_good:
+                if not session.run_check(PlannedCheck(health_check(), required=False), number).status.is_good:
                     self.silent[number] = f"GPU {number} stopped answering after {result.name}"
 
     def _turn(self, session: "Session", planned: PlannedCheck, device: int | None, *, alone: bool) -> CheckResult:

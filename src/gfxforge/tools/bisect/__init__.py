@@ -3,6 +3,15 @@
 from gfxforge.tools.bisect.bisection import Bisection
 from gfxforge.tools.bisect.candidates import Candidate, candidates_of, candidates_to_search
 from gfxforge.tools.bisect.judges import Question
-from gfxforge.tools.bisect.search import Boundary, Search, Tally
+from gfxforge.tools.bisect.search import Attempts, Boundary, Search
 
-__all__ = ["Bisection", "Boundary", "Candidate", "Question", "Search", "Tally", "candidates_of", "candidates_to_search"]
+__all__ = [
+    "Attempts",
+    "Bisection",
+    "Boundary",
+    "Candidate",
+    "Question",
+    "Search",
+    "candidates_of",
+    "candidates_to_search",
+]

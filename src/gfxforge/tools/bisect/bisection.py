@@ -21,11 +21,11 @@ from gfxforge.pipeline import make_cell
 from gfxforge.plan import Selection
 from gfxforge.tools.bisect.candidates import Candidate
 from gfxforge.tools.bisect.judges import Judge, Question
-from gfxforge.tools.bisect.search import Search, Tally
+from gfxforge.tools.bisect.search import Attempts, Search
 
 
 class _Saved(BaseModel):
-    findings: dict[str, Tally] = {}
+    findings: dict[str, Attempts] = {}
 
 
 @dataclass
@@ -78,7 +78,7 @@ class Bisection:
         self.state.unlink(missing_ok=True)
         return search
 
-    def _try(self, candidate: Candidate, known: Tally) -> None:
+    def _try(self, candidate: Candidate, known: Attempts) -> None:
         if candidate.cell and not self._content_id(candidate):
             self.say(f"{candidate.name}: building")
             self.builds.append(candidate.name)
@@ -102,7 +102,7 @@ class Bisection:
         image = self.builder.engine.image(candidate.image) if candidate.image else None
         return image.content_id if image else None
 
-    def _recalled(self) -> list[Tally]:
+    def _recalled(self) -> list[Attempts]:
         """What an interrupted search had found. It holds for an image that is gone, but not for one that changed."""
         try:
             saved = _Saved.model_validate_json(self.state.read_bytes()).findings
@@ -112,7 +112,7 @@ class Bisection:
         for candidate in self.candidates:
             known = saved.get(candidate.name)
             current = known and self._content_id(candidate) in (None, known.content_id)
-            findings.append(known if known and current else Tally(skipped=candidate.refusal))
+            findings.append(known if known and current else Attempts(skipped=candidate.refusal))
         if runs := sum(each.passes + each.failures for each in findings):
             self.say(f"Resuming after {counted(runs, 'run')}")
         return findings

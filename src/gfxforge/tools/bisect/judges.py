@@ -13,7 +13,7 @@ from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.image.selection import Selected
 from gfxforge.inspect import inspect_image
 from gfxforge.suite.backends import backend_for
-from gfxforge.suite.checks import pulse_check
+from gfxforge.suite.checks import health_check
 from gfxforge.suite.compiler import Progress
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_suite
@@ -22,7 +22,7 @@ from gfxforge.tools.trial import Trial
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Answer:
     # None if nothing was learned.
     passed: bool | None
     detail: str = ""
@@ -55,14 +55,14 @@ class Judge:
     question: Question
     progress: Progress
 
-    def __call__(self, image: str) -> Verdict:
+    def __call__(self, image: str) -> Answer:
         asked = self.question
         if not RUNGS[asked.task].runs_suite:
             return self._inspected(image)
         subject = subject_of(self.engine, self.catalog, Selected(image, self.target))
         backend = backend_for(asked.task, asked.options).open(self.engine, subject, asked.options)
         if asked.command or not backend.stand_in:
-            trial = Trial.prepare(self.engine, backend, pulse_check(), asked.options, self.progress)
+            trial = Trial.prepare(self.engine, backend, health_check(), asked.options, self.progress)
             if asked.command:
                 return _verdict_on([trial.run_program(asked.command)])
             # A card that an earlier candidate has wedged would make every later one look bad.
@@ -70,22 +70,22 @@ class Judge:
                 raise MachineLacks("The GPU has stopped answering.", next_step="Reboot; the same command then resumes.")
         run = run_suite(self.engine, backend, asked.options, self.progress)
         verdict = _verdict_on(run.checks)
-        return Verdict(False, run.warnings[0]) if verdict.passed and asked.strict and run.warnings else verdict
+        return Answer(False, run.warnings[0]) if verdict.passed and asked.strict and run.warnings else verdict
 
-    def _inspected(self, image: str) -> Verdict:
+    def _inspected(self, image: str) -> Answer:
         asked = self.question
         grave = (Severity.ERROR, Severity.WARNING) if asked.strict else (Severity.ERROR,)
         for finding in inspect_image(self.engine, self.catalog, image, str(self.target)).findings:
             if finding.rule in asked.rules if asked.rules else finding.severity in grave:
-                return Verdict(False, f"{finding.rule}: {finding.message}")
-        return Verdict(True)
+                return Answer(False, f"{finding.rule}: {finding.message}")
+        return Answer(True)
 
 
-def _verdict_on(results: Sequence[CheckResult]) -> Verdict:
+def _verdict_on(results: Sequence[CheckResult]) -> Answer:
     """A check that did not run is no sign of health."""
     if bad := next((result for result in results if result.status.is_bad), None):
-        return Verdict(False, f"{bad.name}: {bad.detail}")
+        return Answer(False, f"{bad.name}: {bad.detail}")
     idle = [result for result in results if not result.status.is_good]
     if gap := next((result for result in idle if result.required or len(idle) == len(results)), None):
-        return Verdict(None, f"{gap.name} is {gap.status}: {gap.detail}")
-    return Verdict(True)
+        return Answer(None, f"{gap.name} is {gap.status}: {gap.detail}")
+    return Answer(True)

@@ -11,7 +11,7 @@ CONFIDENCE = 0.95
 MOST_REPEATS = 60
 
 
-class Tally(BaseModel):
+class Attempts(BaseModel):
     """What is known of one candidate."""
 
     content_id: str | None = None
@@ -35,7 +35,7 @@ class Boundary:
 
 @dataclass
 class Search:
-    findings: list[Tally]
+    findings: list[Attempts]
     repeat: int = 1
     # Looks for the first that passes instead.
     fixed: bool = False

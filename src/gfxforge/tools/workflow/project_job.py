@@ -18,7 +18,7 @@ from gfxforge.image.build.sdk import build_sdk
 from gfxforge.inspect import Inspection, inspect_path
 from gfxforge.plan import Cell, Selection
 from gfxforge.tools.workflow.project import Workspace, runs_without_card
-from gfxforge.tools.workflow.steps import Steps
+from gfxforge.tools.workflow.steps import JunitSteps
 from gfxforge.tools.workflow.toolchain import PYTHON_PACKAGES, provide_image, toolchain_cell
 
 Show = Callable[[Inspection | Run], None]
@@ -71,7 +71,7 @@ class ProjectJob:
         with TemporaryDirectory(dir=paths.cache_dir(), prefix="project-", ignore_cleanup_errors=True) as name:
             scratch = Path(name)
             catalog, cell = toolchain_cell(selection, packages, scratch / "recipes")
-            report, steps = ProjectReport(cell), Steps(cell.id)
+            report, steps = ProjectReport(cell), JunitSteps(cell.id)
             try:
                 with steps.step("toolchain image"):
                     builder = Builder(Engine.connect(), catalog, progress, self.mirror)

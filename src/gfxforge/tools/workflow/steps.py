@@ -9,7 +9,7 @@ from gfxforge.base.errors import Failed, GfxforgeError
 from gfxforge.evidence.junit import serialized
 
 
-class Steps:
+class JunitSteps:
     def __init__(self, cell: str) -> None:
         self._suite = Element("testsuite", name=cell)
         self._cell = cell
