@@ -50,6 +50,7 @@ def test_dockerfiles_pass_the_linter(tmp_path, catalog):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.heavy
 def test_shell_scripts_pass_the_linter():
     scripts = [CHECKOUT / "inv", CHECKOUT / ".ci/run"]
     scripts += (path for top in ("dockerfiles", "suite", "ci") for path in (CHECKOUT / top).rglob("*.sh"))

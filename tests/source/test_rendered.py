@@ -57,6 +57,7 @@ def test_dockerfiles_and_their_shell_steps_pass_the_linter(contexts, tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.heavy
 def test_every_stage_and_file_that_a_step_names_exists(contexts):
     for name, context in contexts.items():
         known = {"scratch", "${BASE_IMAGE}", "${TOOLS_IMAGE}"}
@@ -83,6 +84,7 @@ def test_the_override_is_set_only_for_a_compatible_target(catalog):
     assert "HSA_OVERRIDE" not in render_cell(cell_of(arch="gfx1031"), catalog).dockerfile
 
 
+@pytest.mark.heavy
 def test_only_debians_packages_get_set_up_scripts(contexts):
     """MIOpen's reads Debian's library under /usr, and fails without it."""
     set_up = {name for name, context in contexts.items() if "/components/miopen/setup.sh" in context.dockerfile}

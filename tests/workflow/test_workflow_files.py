@@ -145,7 +145,7 @@ def set_up_runner(tmp_path, monkeypatch):
     return run
 
 
-def test_a_runner_is_labelled_with_its_cards(set_up_runner):
+def test_a_runner_is_labelled_with_its_cards(engine, set_up_runner):
     arguments = "--url https://hub.example/us --labels gfx803 --runnergroup gpu"
     assert set_up_runner("rx580", "--group", "gpu") == (0, arguments)
 
