@@ -63,6 +63,11 @@ FATAL = {
     "  what():  std::bad_alloc": "out-of-host-memory",
     "hipblaslt::ExtOpMasterLibrary::load(const std::string&): Assertion failed": "hipblaslt-extops",
     "Queue aborting with error : HSA_STATUS_ERROR_EXCEPTION: An HSAIL operation. code: 0x1016": "device-assertion",
+    "lds-race in kernel _ZL18syevj_small_kernelIddPdEv at 0x4da8c, `ds_read_b64 v[8:9], v6`": "rocsolver-jacobi-race",
+    "lds-race in kernel _ZL18sytrf_kernel_lowerIdPdEv at 0x9860, `ds_read_b32 v4, v24`": "rocsolver-sytrf-race",
+    "lds-race in kernel _ZL18getf2_small_kernelILi24EfPfEv at 0xad1a4, `ds_read_b32 v36, v34`": "rocsolver-lu-race",
+    "lds-race in kernel _ZL12stein_kernelIffPfEv at 0x115ec, `ds_read_b32 v1, v18`": "rocsolver-bisection-race",
+    "the matrix times its inverse is off by -nan in row 0, column 1": "rocsolver-potri-workspace",
     "wrong! device_gemm with these parameters does not support this GEMM problem": "kernel-inapplicable",
 }
 HARMLESS = (

@@ -13,7 +13,7 @@ from typing import Any
 from .errors import Refusal
 from .targets import GENERIC_MEMBERS, TargetId
 
-_TRIPLE = "amdgcn-amd-amdhsa--"
+TRIPLE = "amdgcn-amd-amdhsa--"
 _EXECUTABLE, _FATBIN, _OBJECT_BUNDLE = 0x8, 0x10, 0x14
 _UNBUNDLE = {2: 0x12, 3: 0xF}  # by major version
 
@@ -45,7 +45,7 @@ class Comgr:
         self._targets: dict[str, str] = {}
         names = [processor, *(name for name, members in GENERIC_MEMBERS.items() if processor in members)]
         modes = (None, False, True)
-        self._isas = [_TRIPLE + str(TargetId(*each)) for each in itertools.product(names, modes, modes)]
+        self._isas = [TRIPLE + str(TargetId(*each)) for each in itertools.product(names, modes, modes)]
 
     def code_in(self, data: bytes) -> dict[str, str]:
         """The processor's code objects in a bundle in memory: SHA-256 to the target that each says it is for."""
@@ -74,7 +74,7 @@ class Comgr:
             self._call("get_data_isa_name", data, byref(size), None)
             name = ctypes.create_string_buffer(size.value + 1)
             self._call("get_data_isa_name", data, byref(size), name)
-        target = name.value.decode().removeprefix(_TRIPLE)
+        target = name.value.decode().removeprefix(TRIPLE)
         parsed = TargetId.parse(target)
         if parsed is None or not parsed.serves(self._processor):
             raise Refusal(f"comgr says that the code is for {target}")
@@ -108,9 +108,9 @@ class Comgr:
             self._call("action_data_count", outputs, _EXECUTABLE, byref(count))
             return [self._output(outputs, number) for number in range(count.value)]
 
-    def _output(self, outputs: c_uint64, number: int) -> bytes:
+    def _output(self, outputs: c_uint64, number: int, kind: int = _EXECUTABLE) -> bytes:
         data, size = c_uint64(), c_size_t()
-        self._call("action_data_get_data", outputs, _EXECUTABLE, c_size_t(number), byref(data))
+        self._call("action_data_get_data", outputs, kind, c_size_t(number), byref(data))
         # comgr refuses to hand out the empty output of a target that the bundle lacks.
         if self._library.amd_comgr_get_data(data, byref(size), None):
             size.value = 0

@@ -19,6 +19,8 @@ class BaseMend(Scope):
     files: Annotated[tuple[FileName, ...], Field(min_length=1)]
     # For files that only some builds have. One that is there must still match.
     if_present: bool = False
+    # Stacks whose own package has the cure already. What is compiled or comes in a wheel there is still mended.
+    cured_in_packages_of: tuple[Name, ...] = ()
     why: Line
 
     def applies(self, arch: str, stack: Stack, tensile: str | None) -> bool:
@@ -26,7 +28,7 @@ class BaseMend(Scope):
 
     def for_build(self) -> dict[str, Any]:
         """Without its scope, so that cells with the same mends share their stages."""
-        return self.model_dump(mode="json", exclude={*Scope.model_fields, "variants"})
+        return self.model_dump(mode="json", exclude={*Scope.model_fields, "variants", "cured_in_packages_of"})
 
 
 class TextMend(BaseMend):
@@ -49,7 +51,24 @@ class BarrierMend(BaseMend):
 
     kind: Literal["barrier"]
     kernels: Regex
-    site: Literal["softmax", "halving-loop", "cholesky"]
+    site: Literal["softmax", "halving-loop", "cholesky", "jacobi", "pivot-row", "prefix-sum", "broadcast"]
+
+
+class ReplacementMend(BaseMend):
+    needs_llvm = True
+
+    kind: Literal["replacement"]
+    kernels: Regex
+    # What each of their names must also match. Its named groups become macros.
+    signature: Regex
+    source: Literal["ldl", "triangle-copy"]
+
+
+class VectorSignMend(BaseMend):
+    needs_llvm = True
+
+    kind: Literal["vector-sign"]
+    kernels: Regex
 
 
 class WorkgroupMappingMend(BaseMend):
@@ -70,5 +89,12 @@ class GridLimitMend(BaseMend):
 
 
 Mend = Annotated[
-    TextMend | BarrierMend | WorkgroupMappingMend | BufferDescriptorsMend | GridLimitMend, Field(discriminator="kind")
+    TextMend
+    | BarrierMend
+    | ReplacementMend
+    | VectorSignMend
+    | WorkgroupMappingMend
+    | BufferDescriptorsMend
+    | GridLimitMend,
+    Field(discriminator="kind"),
 ]

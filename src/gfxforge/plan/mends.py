@@ -13,4 +13,6 @@ def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog
     for issue in catalog.issues.values():
         if issue.component == part.name or issue.component in part.brings:
             built_as = stack if issue.component == part.name else stack.in_wheels
-            yield from ((issue.id, mend) for mend in issue.mends_for(arch, built_as, tensile))
+            for mend in issue.mends_for(arch, built_as, tensile):
+                if part.recipe or stack.name not in mend.cured_in_packages_of:
+                    yield issue.id, mend

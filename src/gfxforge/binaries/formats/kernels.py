@@ -20,6 +20,7 @@ class Kernel(NamedTuple):
     name: str
     entry: int  # an address
     resources: int  # COMPUTE_PGM_RSRC1
+    descriptor: Region
 
 
 def read_kernels(parsed: elf.Elf) -> Iterator[Kernel]:
@@ -33,8 +34,9 @@ def read_kernels(parsed: elf.Elf) -> Iterator[Kernel]:
             if number >= len(parsed.sections):
                 raise FormatError("a kernel descriptor lies in a section that does not exist")
             home = parsed.sections[number]
-            entry, resources = parsed.data(home).unpack(_DESCRIPTOR, address - home.address, "a kernel descriptor")
-            yield Kernel(name.removesuffix(".kd"), address + entry, resources)
+            descriptor = parsed.data(home).part(address - home.address, _DESCRIPTOR.size, "a kernel descriptor")
+            entry, resources = _DESCRIPTOR.unpack(descriptor.read())
+            yield Kernel(name.removesuffix(".kd"), address + entry, resources, descriptor)
 
 
 def with_code(parsed: elf.Elf, kernels: list[Kernel]) -> Iterator[tuple[Kernel, Region]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import FormatError, Refusal
 from ..walk import regular_files
-from . import barriers, buffer_descriptors, grid_limit, repair, text
+from . import barriers, buffer_descriptors, grid_limit, repair, replacement, text, vector_sign
 from .code import Change, Mend
 
 LISTS = Path("usr/share/gfxforge/mends")
@@ -15,6 +15,8 @@ _FORMAT = 1
 _KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
     "text": text.mend,
     "barrier": barriers.mend,
+    "replacement": replacement.mend,
+    "vector-sign": vector_sign.mend,
     "workgroup-mapping": repair.mend,
     "buffer-descriptors": buffer_descriptors.mend,
     "grid-limit": grid_limit.mend,

@@ -1,59 +1,74 @@
-"""Where the kernels that are known to race lack their barrier.
+"""Where a barrier may stand.
 
-A site is an instruction between the read and the write that race. Every wave must run it equally often.
+A site lies between the read and the write that race, and every wave must run it equally often. Each finder of sites
+proves that from the kernel's paths.
 """
 
 import re
-from collections.abc import Callable
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from ..errors import Refusal
-from .disassembler import Instruction
+from .flow import Flow, Listing
 
-# By offset in the kernel.
-Listing = dict[int, Instruction]
 Labels = dict[str, int]
 
-_ROOT = re.compile(r"v_(s_)?(sqrt|rsq)_f")
-_LEAVES = re.compile(r"s_(c?branch|setpc|swappc|call|endpgm)")
+_SCALAR = r"s_(mov|and|or|xor|not|cselect|add|sub|cmp|lsh|ashr|mul|waitcnt|wait_|nop)"
+# Arithmetic means the same in another place, and never stands in a clause of accesses to memory.
+_MOVABLE = re.compile(rf"v_|{_SCALAR}")
+# With no lanes these change nothing that is used, which is why LLVM itself leaves out the branch past a few of them.
+_IDLE = re.compile(
+    rf"v_(?!\w*lane)|ds_(write|store)|(flat|global|scratch|buffer)_(load|store)|s_delay_alu|s_clause|{_SCALAR}"
+)
 
 
-def _softmax(listing: Listing, labels: Labels) -> int:
-    """The row's maximum has just arrived from the place where the first wave will put an exponential."""
-    if any(each.jump is not None for each in listing.values()):
-        raise Refusal("there is a branch")
-    return _known(listing, labels.get("label_exp", 0) - 4, r"v_sub_f32")
+class Site(NamedTuple):
+    # An instruction that can move to a detour.
+    offset: int
+    # Words that the kernel can do without, and where the barrier may stand just as well. In the order that they run.
+    spare: tuple[int, ...] = ()
 
 
-def _halving(listing: Listing, labels: Labels) -> int:
-    """The head of the loop that halves the waves. Each round writes where the round before has read."""
-    return _known(listing, labels.get("label_inter", -8) + 4, r"s_cmp_eq_u32 s\d+, 0$")
+Finder = Callable[[Listing, Labels], Iterator[Site]]
 
 
-def _cholesky(listing: Listing, _labels: Labels) -> int:
-    """The diagonal element's root. It must lie in one straight run with the barrier after the write."""
-    roots = [offset for offset, each in listing.items() if _ROOT.match(each.text)]
-    if len(roots) != 1:
-        raise Refusal(f"there are {len(roots)} square roots")
-    (root,) = roots
-    after = (offset for offset in listing if offset > root)
-    run = takewhile(lambda offset: not _LEAVES.match(listing[offset].text), after)
-    barrier = next((offset for offset in run if listing[offset].opcode.startswith("s_barrier")), None)
-    targets = [offset + each.jump for offset, each in listing.items() if each.jump is not None]
-    if barrier is None or any(root < target <= barrier for target in targets):
-        raise Refusal("the square root is not in one straight run with a barrier")
-    return root
+def site_among(flow: Flow, places: Iterable[int], barrier: int) -> Site:
+    """The first of them that every wave runs as often as the barrier."""
+    for place in _movable(flow, places):
+        if flow.takes_turns({place}, barrier) or flow.takes_turns({barrier}, place):
+            return Site(place)
+    raise _no_turns(barrier)
 
 
-def _known(listing: Listing, offset: int, pattern: str) -> int:
-    if offset not in listing or not re.match(pattern, listing[offset].text):
-        raise Refusal("the reduction is not the one that is known")
-    return offset
+def sites_before(flow: Flow, places: list[int], barrier: int) -> list[Site]:
+    """The last of them on each path to the barrier: several, where the compiler has copied code. `places` lead back."""
+    movable = set(_movable(flow, places))
+    last = movable.intersection(flow.before(barrier, until=movable | flow.barriers))
+    if not flow.takes_turns(last, barrier):
+        raise _no_turns(barrier)
+    if len(last) > 1:
+        return [Site(place) for place in sorted(last)]
+    spare = (each for each in places if _is_spare(flow.listing, each) and flow.takes_turns({each}, barrier))
+    return [Site(last.pop(), tuple(islice(spare, 2))[::-1])]
 
 
-# By a mend's `site`.
-FINDERS: dict[str, Callable[[Listing, Labels], int]] = {
-    "softmax": _softmax,
-    "halving-loop": _halving,
-    "cholesky": _cholesky,
-}
+def _movable(flow: Flow, places: Iterable[int]) -> Iterator[int]:
+    return (each for each in places if each in flow.listing and _MOVABLE.match(flow.listing[each].text))
+
+
+def _no_turns(barrier: int) -> Refusal:
+    return Refusal(f"nothing between the read and the write takes turns with the barrier at byte {barrier}")
+
+
+def _is_spare(listing: Listing, offset: int) -> bool:
+    """Whether it only saves time: a hint to the scheduler, or a branch past code that does nothing without lanes."""
+    instruction = listing[offset]
+    if instruction.opcode != "s_cbranch_execz" or (instruction.jump or 0) < 0:
+        return instruction.opcode == "s_delay_alu"
+    end = offset + (instruction.jump or 0)
+    skipped = {place: listing[place] for place in range(offset + instruction.size, end, 4) if place in listing}
+    return all(
+        place < place + each.jump <= end if each.opcode == "s_cbranch_execz" and each.jump else _IDLE.match(each.text)
+        for place, each in skipped.items()
+    )

@@ -49,7 +49,7 @@ class Disassembler(Comgr):
         super().__init__(processor)
         self._longest = 12 if processor.startswith("gfx1") else 8  # bytes of an instruction
         self._bytes, self._text = b"", ""
-        self._known: dict[bytes, Instruction | None] = {}
+        self._known: dict[bytes, Instruction] = {}
         # comgr keeps these pointers, so the objects must live as long as it does.
         self._callbacks = (
             CFUNCTYPE(c_uint64, c_uint64, c_void_p, c_uint64, c_void_p)(self._read),
@@ -62,12 +62,15 @@ class Disassembler(Comgr):
 
     def decode(self, code: bytes, offset: int) -> Instruction | None:
         """None where LLVM does not accept the bytes."""
-        self._bytes = code[offset : offset + self._longest]
-        if self._bytes not in self._known:
-            size = c_uint64()
-            failed = self._library.amd_comgr_disassemble_instruction(self._info, c_uint64(0), None, byref(size))
-            self._known[self._bytes] = None if failed else Instruction(self._text, size.value)
-        return self._known[self._bytes]
+        # Remembered by its own bytes, whatever follows them.
+        for length in (4, 8, 12):
+            if known := self._known.get(code[offset : offset + length]):
+                return known
+        self._bytes, size = code[offset : offset + self._longest], c_uint64()
+        if self._library.amd_comgr_disassemble_instruction(self._info, c_uint64(0), None, byref(size)):
+            return None
+        self._known[self._bytes[: size.value]] = instruction = Instruction(self._text, size.value)
+        return instruction
 
     def run(self, code: bytes, offset: int = 0) -> Iterator[Instruction]:
         """One after the other, as far as they decode."""
