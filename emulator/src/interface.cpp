@@ -1,7 +1,7 @@
 // The C interface. No exception leaves it.
 #include "base/error.hpp"
 #include "base/host.hpp"
-#include "check/poison.hpp"
+#include "check/taint.hpp"
 #include "decode/census.hpp"
 #include "gfxemu.h"
 #include "run/launch.hpp"

@@ -57,8 +57,8 @@ void Program::decode(Block& block) {
         RegisterChecker::choose_watched(last);
     }
     block.instructions.shrink_to_fit();
-    block.stretch = decoder_.next_stretch;
-    decoder_.next_stretch += stretches_for(block.instructions.size());
+    block.slice = decoder_.next_slice;
+    decoder_.next_slice += slices_for(block.instructions.size());
     for (const Instruction& instruction : block.instructions) {
         count_registers(block, instruction.result);
         for (const Operand& source : instruction.source) count_registers(block, source);

@@ -17,8 +17,8 @@ struct Block {
     u64 address = 0;
     u64 end = 0;
     u32 machine_instructions = 0;
-    u32 stretch = 0;  // where in the ring of calls it starts
-    u16 vgprs = 0;    // that a kernel must have to run it
+    u32 slice = 0;  // where in the ring of calls it starts
+    u16 vgprs = 0;  // that a kernel must have to run it
     u16 accumulators = 0;
     // Where waves went last: straight on, and elsewhere.
     mutable std::array<std::atomic<const Block*>, 2> successors{};
@@ -31,7 +31,7 @@ struct Decoder {
     bool checked;
     std::unique_ptr<Disassembler> disassembler;
     std::mutex mutex;
-    u32 next_stretch = 0;
+    u32 next_slice = 0;
 };
 
 class Program {

@@ -15,7 +15,7 @@ void AddressSpace::add(void* base, u64 size) {
 
 void AddressSpace::add_private(void* base, u64 size) {
     add(base, size);
-    if (checked_) allocations_.at(reinterpret_cast<u64>(base)).poison = std::make_unique<Poison>();
+    if (checked_) allocations_.at(reinterpret_cast<u64>(base)).taint = std::make_unique<Taint>();
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): an Allocation's tags are not const

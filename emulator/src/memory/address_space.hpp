@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/pages.hpp"
-#include "check/poison.hpp"
+#include "check/taint.hpp"
 
 namespace gfxemu {
 
@@ -15,10 +15,10 @@ struct Allocation {
 
     u8* data = nullptr;
     u64 size = 0;
-    u8* tags = nullptr;              // which bytes are undefined; null if none is
-    std::unique_ptr<Pages> stamps;   // for GlobalRaces; null if the checker is off
-    std::unique_ptr<Poison> poison;  // null unless it is private and the checker is on
-    u64 card_address = 0;            // by which the caches know it
+    u8* tags = nullptr;             // which bytes are undefined; null if none is
+    std::unique_ptr<Pages> stamps;  // for GlobalRaces; null if the checker is off
+    std::unique_ptr<Taint> taint;   // null unless it is private and the checker is on
+    u64 card_address = 0;           // by which the caches know it
 
     u64 address() const { return reinterpret_cast<u64>(data); }
     bool holds(u64 other) const { return other - address() < size; }

@@ -52,7 +52,7 @@ Span window_on(const Allocation& allocation, u64 address) {
             {allocation.data + start, size},
             allocation.tags != nullptr ? allocation.tags + start : nullptr,
             allocation.stamps != nullptr ? allocation.stamps->data() + start : nullptr,
-            allocation.poison.get()};
+            allocation.taint.get()};
 }
 
 // The words past the end are undefined.

@@ -35,10 +35,10 @@ bool checks_races(const Wave& wave, const Span& span) { return span.stamps != nu
 
 void check_load(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern) {
     if (span.tags == nullptr) {
-        const bool poisoned = span.poison != nullptr && span.poison->present() && pattern.bytes == 4;
+        const bool tainted = span.taint != nullptr && span.taint->present() && pattern.bytes == 4;
         for (unsigned reg = registers.first; reg < registers.first + registers.count; ++reg) {
-            const auto is_poison = [&](size_t lane) { return wave.v[reg][lane] == Poison::word; };
-            set_loaded(wave, instruction, reg, pattern.lanes, poisoned ? lanes_where(wave.lanes, is_poison) : 0);
+            const auto is_taint = [&](size_t lane) { return wave.v[reg][lane] == Taint::word; };
+            set_loaded(wave, instruction, reg, pattern.lanes, tainted ? lanes_where(wave.lanes, is_taint) : 0);
         }
         // A coherent load is an atomic one, and the atomic store that it waits for may look like any other.
         if (checks_races(wave, span) && !instruction.coherent) stamp_read(wave, instruction, pattern, span.bytes, span.stamp_bytes());
@@ -80,22 +80,22 @@ void check_stored_value(const Wave& wave, const Instruction& instruction, const 
                     format("whether lane %u stores depends on an undefined value", lowest_bit(undefined)));
 }
 
-bool takes_poison(const Span& span, const Pattern& pattern) { return span.poison != nullptr && pattern.bytes == 4; }
+bool takes_taint(const Span& span, const Pattern& pattern) { return span.taint != nullptr && pattern.bytes == 4; }
 
 // Overwrites the words that were stored from undefined lanes.
-void store_poison(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern) {
+void store_taint(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern) {
     for (unsigned word = 0; word < registers.count; ++word) {
         const u64 undefined = pattern.lanes & wave.checker->undefined(Place::Vector, registers.first + word);
         if (undefined == 0) continue;
-        span.poison->note(wave.group->launch(), instruction.address);
-        each_bit(undefined, [&](unsigned lane) { write_as(span.bytes.data + pattern.offsets[lane] + size_t{4} * word, Poison::word); });
+        span.taint->note(wave.group->launch(), instruction.address);
+        each_bit(undefined, [&](unsigned lane) { write_as(span.bytes.data + pattern.offsets[lane] + size_t{4} * word, Taint::word); });
     }
 }
 
 void check_store(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern,
                  const Row* values) {
     if (span.space == Space::Global) {
-        check_stored_value(wave, instruction, registers, takes_poison(span, pattern) ? 0 : pattern.lanes);
+        check_stored_value(wave, instruction, registers, takes_taint(span, pattern) ? 0 : pattern.lanes);
         if (checks_races(wave, span)) stamp_write(wave, instruction, pattern, span.bytes, span.stamp_bytes(), values);
         return;
     }
@@ -119,7 +119,7 @@ void store(Wave& wave, const Instruction& instruction, const Registers& register
     }
     if (wave.checker != nullptr) check_store(wave, instruction, registers, span, pattern, values);
     scatter(span.bytes, values, pattern);
-    if (takes_poison(span, pattern)) store_poison(wave, instruction, registers, span, pattern);
+    if (takes_taint(span, pattern)) store_taint(wave, instruction, registers, span, pattern);
 }
 
 // The host, and other devices, may work on the same word.

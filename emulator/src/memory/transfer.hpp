@@ -1,7 +1,7 @@
 // Carries out a load, store or atomic once each lane's place is known, and tells the checker.
 #pragma once
 
-#include "check/poison.hpp"
+#include "check/taint.hpp"
 #include "memory/gather.hpp"
 #include "run/wave.hpp"
 
@@ -15,7 +15,7 @@ struct Span {
     Bytes bytes;
     u8* tags = nullptr;
     u8* stamps = nullptr;
-    Poison* poison = nullptr;
+    Taint* taint = nullptr;
 
     Bytes tag_bytes() const { return {tags, bytes.size, bytes.slack}; }
     Bytes stamp_bytes() const { return {stamps, u32(round_up(bytes.size, 4)), 0}; }

@@ -1,4 +1,4 @@
-#include "check/poison.hpp"
+#include "check/taint.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace gfxemu {
 
-void Poison::note(const Launch& launch, u64 stored_at) {
+void Taint::note(const Launch& launch, u64 stored_at) {
     const std::lock_guard<std::mutex> lock(mutex_);
     const u64 number = launch.device().counters.launches;
     if (present() && launch_ == number && address <= stored_at) return;
@@ -19,12 +19,12 @@ void Poison::note(const Launch& launch, u64 stored_at) {
 
 void check_host_read(Device& device, u64 start, u64 size) {
     const Allocation* allocation = device.memory.find(start);
-    if (allocation == nullptr || allocation->poison == nullptr || !allocation->poison->present()) return;
+    if (allocation == nullptr || allocation->taint == nullptr || !allocation->taint->present()) return;
     const u64 first = start - allocation->address();
     const u64 end = first + std::min(size, allocation->size - first);
     for (u64 offset = round_up(first, 4); offset + 4 <= end; offset += 4) {
-        if (read_as<u32>(allocation->data + offset) != Poison::word) continue;
-        const Poison& origin = *allocation->poison;
+        if (read_as<u32>(allocation->data + offset) != Taint::word) continue;
+        const Taint& origin = *allocation->taint;
         const std::string detail = format("stores an undefined value, and the host reads one at offset %#lx of that allocation", offset);
         const gfxemu_finding finding{
             name_of(Fault::UndefinedValue), origin.kernel.c_str(), origin.address, origin.instruction.c_str(), detail.c_str(), {}, 0};

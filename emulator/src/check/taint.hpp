@@ -13,7 +13,7 @@ class Launch;
 struct Device;
 
 // Where an allocation's undefined words came from: of the last launch that stored any, the first such instruction.
-class Poison {
+class Taint {
 public:
     static constexpr u32 word = 0x7fd57d93;  // a NaN as a float and as two halves
 
