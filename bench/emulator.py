@@ -99,7 +99,7 @@ def _sgemm(emulator: _Emulator) -> Iterator[Row]:
 
 
 def _token(emulator: _Emulator) -> Iterator[Row]:
-    maker = _HERE.parent / "tests/rehearse/make_model.py"
+    maker = _HERE.parent / "tests/suite/rehearse/make_model.py"
     subprocess.run([sys.executable, maker, emulator.scratch / "model.gguf"], check=True, capture_output=True)
     bench = f"llama-bench -m model.gguf -p 0 -n {_TOKENS} -r 3 -t $(nproc) -o jsonl"
     lines = emulator.output_of(f"{bench} -ngl 99; {bench} -ngl 0 -dev none", *_UNCHECKED).splitlines()

@@ -275,7 +275,7 @@ targets:
 # Whose code runs on which cards. `grounds` compares the processors' features and errata in LLVM's AMDGPU.td.
 # Every pair may be validated under HSA_OVERRIDE_GFX_VERSION. The first entry that relabels for a target names its
 # giver, whose packages serve it: relabelled by default, or under the override with --compatible.
-# A library and a stack are listed once tests/build/test_pairs.py has compared the launches with the giver's.
+# A library and a stack are listed once tests/image/build/test_pairs.py has compared the launches with the giver's.
 compatibility:
   - code: [gfx900]
     runs_on: [gfx902, gfx90c]

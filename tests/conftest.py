@@ -1,10 +1,10 @@
 import pytest
 
-from fork_server import ForkServer
 from gfxforge.base.errors import MachineLacks
 from gfxforge.catalog import load_catalog
 from gfxforge.engine import Engine
 from support import build_image, unavailable
+from support.fork_server import ForkServer
 
 # A test's time includes the fixtures that it is the first to ask for, and those may build an image.
 TIME_LIMITS = {"quick": 5 * 60, "default": 60 * 60, "slow": 12 * 60 * 60}

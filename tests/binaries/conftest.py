@@ -6,11 +6,11 @@ from pathlib import Path
 import elftools
 import pytest
 
-from device_code import write
 from gfxforge.base import paths
 from gfxforge.engine import Container, Mount
 from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.image.render.mends import Mends
+from support.device_code import write
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from device_code import write
+from support.device_code import write
 
 ISSUES = [f"rocsolver-{name}-race" for name in ("cholesky", "jacobi", "lu", "bisection")] + ["hipblaslt-extop-race"]
 # The wait that comes first in a detour, and the barrier.

@@ -17,7 +17,12 @@ from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from device_code import (
+from gfxforge.base import paths
+from gfxforge.binaries.cut.audit import audit
+from gfxforge.binaries.cut.tree import cut_tree
+from gfxforge.binaries.errors import Refusal
+from gfxforge.inspect import inspect_path
+from support.device_code import (
     SHARD,
     SOURCE_KERNEL,
     ar,
@@ -34,11 +39,6 @@ from device_code import (
     solution,
     write,
 )
-from gfxforge.base import paths
-from gfxforge.binaries.cut.audit import audit
-from gfxforge.binaries.cut.tree import cut_tree
-from gfxforge.binaries.errors import Refusal
-from gfxforge.inspect import inspect_path
 
 TARGETS = ("gfx803", "gfx906:xnack-", "gfx906:sramecc+:xnack+", "gfx9-generic", "gfx1030")
 FOR_GFX906 = TARGETS[1:4]

@@ -6,12 +6,12 @@ import zlib
 import msgpack
 import pytest
 
-from device_code import index, matching, write
 from gfxforge.binaries.errors import Refusal
 from gfxforge.binaries.patches.apply import apply_mends
 from gfxforge.image.render import render_cell
-from planning import cell_of
 from support import build_image, gfxforge_json
+from support.device_code import index, matching, write
+from support.planning import cell_of
 
 ROCBLAS, HIPBLASLT = "lib/rocblas/library/TensileLibrary_A.dat", "lib/hipblaslt/library/TensileLibrary_A.dat"
 TALL = ("gemm-tall", "matmul-tall")

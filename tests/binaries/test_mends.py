@@ -5,12 +5,12 @@ import struct
 
 import pytest
 
-from device_code import END_PROGRAM, bundle, code_object, compressed, library, write
 from gfxforge.binaries.errors import Refusal
 from gfxforge.binaries.formats.contents import bundles_in
 from gfxforge.binaries.formats.region import open_region
 from gfxforge.binaries.patches.apply import apply_mends
 from gfxforge.inspect import inspect_path
+from support.device_code import END_PROGRAM, bundle, code_object, compressed, library, write
 
 TENSILE = "TensileLibrary_gfx803.co"
 STALE, FRESH = 0x00020000, 0x08020000

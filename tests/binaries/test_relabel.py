@@ -1,4 +1,4 @@
-"""Relabelling, on small files. tests/build/test_pairs.py does it with the real packages."""
+"""Relabelling, on small files. tests/image/build/test_pairs.py does it with the real packages."""
 
 import ctypes
 import hashlib
@@ -10,10 +10,10 @@ import msgpack
 import pytest
 import zstandard
 
-import device_code as made
 from gfxforge.binaries.__main__ import main
 from gfxforge.binaries.formats.contents import bundles_in
 from gfxforge.binaries.formats.region import open_region
+from support import device_code as made
 from support import gfxforge_json
 
 GIVER, TAKER = "gfx1030", "gfx1031"

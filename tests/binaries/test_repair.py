@@ -5,10 +5,10 @@ import json
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from build_support import shell
-from device_code import code_object, write
 from gfxforge.inspect import inspect_image, inspect_path
 from support import build_image
+from support.building import shell
+from support.device_code import code_object, write
 
 KERNEL = "Cijk_Alik_Bljk_SB_KLA_WGM8"
 FILE = "library/TensileLibrary_gfx803.co"

@@ -1,11 +1,11 @@
-"""Kernels of our own in the place of rocSOLVER's. tests/computing/test_rocsolver.py judges what they compute."""
+"""Kernels of our own in the place of rocSOLVER's. tests/suite/computing/test_rocsolver.py judges what they compute."""
 
 import json
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from device_code import write
+from support.device_code import write
 
 # Debian's 6.4.3 and 5.5.1 name them so.
 SYTRF = "_ZN9rocsolver6v32802L18sytrf_kernel_upperI19rocblas_complex_numIdEPKPS3_EEviT0_iilPilS8_PT_"

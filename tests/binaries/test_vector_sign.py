@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from device_code import write
 from gfxforge.image.render.mends import Mends
+from support.device_code import write
 
 LOAD, WAIT = "global_load_dwordx2 v[4:5], v[2:3], off", "s_waitcnt vmcnt(0)"
 # The index comes from LDS. The last load's address is in the same registers, and comes from elsewhere.

@@ -6,10 +6,10 @@ import struct
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from device_code import write
 from gfxforge.binaries.cut.tree import cut_tree
 from gfxforge.inspect import inspect_path
-from rocm4_wheel import rocm4_libraries
+from support.device_code import write
+from support.rocm4_wheel import rocm4_libraries
 
 # HIP's headers would take seconds for each target.
 KERNEL = """

@@ -3,7 +3,7 @@
 import pytest
 
 from gfxforge.catalog import load_catalog
-from planning import cell_of, part_of, refusal_of, write_files
+from support.planning import cell_of, part_of, refusal_of, write_files
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import tarfile
 
 import pytest
 
-from build_support import build_dockerfile
 from gfxforge.base import labels, paths
+from support.building import build_dockerfile
 
 BY_FILES = f"LABEL {labels.IDENTITY}={labels.BY_FILES}"
 SETTINGS = ("ENV PATH=/bin", "ENV A=1", 'CMD ["sh"]')

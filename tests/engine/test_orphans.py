@@ -1,8 +1,8 @@
 import subprocess
 import sys
 
-from build_support import wait_for
 from gfxforge.engine.containers import OWNER_LABEL
+from support.building import wait_for
 
 RUN = """
 import sys

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from build_support import SMALL_CELL, build_dockerfile, shell
 from gfxforge.base import paths
 from gfxforge.engine.buildcache import all_buildkit_records
-from local_registry import local_registry
 from support import gfxforge, gfxforge_json
+from support.building import SMALL_CELL, build_dockerfile, shell
+from support.local_registry import local_registry
 
 ENGINE = os.environ["PRIVATE_ENGINE"]
 KIND = {"containerd": "docker", "rootless": "rootless-docker", "podman": "rootless-podman"}[ENGINE]

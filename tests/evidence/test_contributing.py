@@ -5,8 +5,8 @@ import yaml
 
 from gfxforge.base.checkout import web_address
 from gfxforge.evidence.contributing import FORM, invitation
-from sample_records import NO_ASM, on_card, rehearsed
 from support import CHECKOUT
+from support.sample_records import NO_ASM, on_card, rehearsed
 
 FILE, SOURCE = Path("/results/a.json"), "https://github.com/octo/forge"
 

@@ -2,7 +2,7 @@ import pytest
 
 from gfxforge.evidence import Evidence
 from gfxforge.evidence.history import History
-from sample_records import NO_ASM, checks, content_id, on_card, pushed, record, rehearsed
+from support.sample_records import NO_ASM, checks, content_id, on_card, pushed, record, rehearsed
 
 
 def test_each_run_climbs_one_rung():

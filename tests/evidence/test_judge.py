@@ -18,8 +18,8 @@ from gfxforge.publish.matrix import make_matrix
 from gfxforge.publish.matrix.document import to_json
 from gfxforge.publish.matrix.markdown import to_markdown
 from gfxforge.publish.matrix.page import to_html
-from sample_records import NO_ASM, checks, record, rehearsed, saved
 from support import CHECKOUT
+from support.sample_records import NO_ASM, checks, record, rehearsed, saved
 
 SUITE_RUNS = {"rehearse", "emulate", "validate"}
 PRINT_JUDGES = """

@@ -5,7 +5,7 @@ import pytest
 from gfxforge.base.ladder import LADDER, MEANINGS, SIGNS, STATUSES, Status
 from gfxforge.evidence import Evidence
 from gfxforge.publish.matrix.gate import judge
-from sample_records import checks, on_card, record
+from support.sample_records import checks, on_card, record
 
 WITHOUT_A_GPU = [rung for rung in LADDER if not rung.on_hardware]
 

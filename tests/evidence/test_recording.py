@@ -10,7 +10,7 @@ from gfxforge.evidence.report import Card, CheckResult, Metric, Run, StepResult
 from gfxforge.evidence.store import parse_record, record_text
 from gfxforge.inspect import Finding, Inspection, Rule, Severity
 from gfxforge.plan import Selection, make_plan
-from sample_records import NO_ASM, content_id
+from support.sample_records import NO_ASM, content_id
 
 IMAGE = Image("sha256:1", (), (), 825, (), {}, {}, content_id("image"))
 

@@ -17,8 +17,8 @@ from gfxforge.suite.backends import backend_for
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import Recorder, run_command, run_suite
-from sample_records import checks, on_card, record, rehearsed, saved
-from scripted_gpu import subject_of
+from support.sample_records import checks, on_card, record, rehearsed, saved
+from support.scripted_gpu import subject_of
 
 SUBJECT = subject_of("gfx803")
 LINES, OTHER_LINES = (parse_convolutions(f"MIOpenDriver conv -n {count}", "test") for count in (1, 2))

@@ -11,8 +11,8 @@ from gfxforge.base.ladder import Task
 from gfxforge.evidence import Results, read_results
 from gfxforge.evidence.archive import pack, unpack
 from gfxforge.evidence.record import record_schema
-from sample_records import FULL, NO_ASM, checks, content_id, every_status, on_card, record, rehearsed, saved
 from support import CHECKOUT
+from support.sample_records import FULL, NO_ASM, checks, content_id, every_status, on_card, record, rehearsed, saved
 
 
 def test_records_of_two_machines_merge_by_copying(tmp_path):

@@ -51,6 +51,6 @@ def test_the_devcontainer_compiles_for_its_target_with_no_gpu(engine):
     assert build_image("--arch", "gfx803", "--with", "toolchain") == settings["image"]
     flags = [f"--env={name}={value}" for name, value in settings["containerEnv"].items()]
     script = "cat >/tmp/a.hip && hipcc /tmp/a.hip -o /tmp/a && grep -ao 'amdhsa--gfx[0-9a-f]*' /tmp/a | sort -u"
-    source = (CHECKOUT / "tests/workflow/project/scale.hip").read_text()
+    source = (CHECKOUT / "tests/tools/workflow/project/scale.hip").read_text()
     found = output_of("docker", "run", "--rm", "-i", *flags, settings["image"], "sh", "-c", script, input=source)
     assert found.split() == ["amdhsa--gfx803"]

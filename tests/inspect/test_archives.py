@@ -10,8 +10,20 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from device_code import PACKERS, ar, bundle, code_object, compressed, deb, lazy_tensile, tar, wheel, write, zeros
 from gfxforge.base.errors import BadInput
+from support.device_code import (
+    PACKERS,
+    ar,
+    bundle,
+    code_object,
+    compressed,
+    deb,
+    lazy_tensile,
+    tar,
+    wheel,
+    write,
+    zeros,
+)
 
 FILES = {f"lib/rocblas/library/{name}": data for name, data in lazy_tensile("gfx900").items()}
 

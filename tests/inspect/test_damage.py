@@ -2,9 +2,9 @@
 
 import pytest
 
-from damage import BY_SCRIPT, F32_CODE, F32_INDEXES, IN_CODE, IN_INDEX, TENSILE, changed_image, files_of
-from device_code import write
 from gfxforge.inspect import inspect_image
+from support.damage import BY_SCRIPT, F32_CODE, F32_INDEXES, IN_CODE, IN_INDEX, TENSILE, changed_image, files_of
+from support.device_code import write
 
 # What the file alone shows, with no checksum to compare.
 SEEN_IN_THE_FILE = {

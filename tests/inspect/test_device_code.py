@@ -6,7 +6,7 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from device_code import ar, bundle, code_object, compressed, kpack, library, write
+from support.device_code import ar, bundle, code_object, compressed, kpack, library, write
 
 FORMS = {
     "plain": lambda plain: plain,

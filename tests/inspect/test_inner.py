@@ -7,9 +7,9 @@ import lzma
 import pytest
 import zstandard
 
-from device_code import PACKERS, bundle, code_object, lazy_tensile, tar, wheel, write, zeros
 from gfxforge.base.errors import BadInput
 from gfxforge.inspect.reading.limits import MAX_DEPTH, MAX_INNER_ARCHIVES
+from support.device_code import PACKERS, bundle, code_object, lazy_tensile, tar, wheel, write, zeros
 
 FILES = lazy_tensile("gfx900")
 CODE = {"lib/kernels.bin": bundle(["gfx900"])}

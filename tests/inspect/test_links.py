@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from device_code import bundle, library, write
 from support import require_tool
+from support.device_code import bundle, library, write
 
 LIB = "usr/lib/x86_64-linux-gnu"
 

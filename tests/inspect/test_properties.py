@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from device_code import MACHINES, bundle, code_object, compressed, write
 from gfxforge.inspect import inspect_path
-from hostile_input import samples, survives
+from support.device_code import MACHINES, bundle, code_object, compressed, write
+from support.hostile_input import samples, survives
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 PROCESSORS = [name for name in MACHINES if "generic" not in name]

@@ -11,11 +11,11 @@ import uuid
 
 import pytest
 
-from device_code import bundle, code_object, compressed, lazy_tensile, library, tar, write
 from gfxforge.base import labels
 from gfxforge.evidence import Results
 from gfxforge.inspect import Rule, inspect_image
 from support import CHECKOUT, gfxforge, gfxforge_json
+from support.device_code import bundle, code_object, compressed, lazy_tensile, library, tar, write
 
 NO_ENGINE = {"DOCKER_HOST": "unix:///nonexistent/docker.sock"}
 

@@ -7,7 +7,7 @@ import msgpack
 import pytest
 import yaml
 
-from device_code import (
+from support.device_code import (
     SHARD,
     SOURCE_KERNEL,
     code_object,

@@ -7,7 +7,7 @@ import pytest
 
 from gfxforge.catalog import load_catalog
 from gfxforge.image.render import render_cell
-from planning import cell_of, plan_of, refusal_of
+from support.planning import cell_of, plan_of, refusal_of
 
 PLATFORM = "Platform #0: AMD Accelerated Parallel Processing\n"
 

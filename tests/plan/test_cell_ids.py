@@ -4,8 +4,8 @@ import pytest
 
 from gfxforge.catalog.model import Package
 from gfxforge.plan import identity
-from sample_records import rehearsed, saved
 from support import gfxforge_json
+from support.sample_records import rehearsed, saved
 
 VENDOR = """
 format: 1

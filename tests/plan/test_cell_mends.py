@@ -8,8 +8,8 @@ import pytest
 from gfxforge.base import paths
 from gfxforge.catalog import load_catalog
 from gfxforge.image.render import render_cell
-from planning import cell_of, plan_of, refusal_of, write_files
 from support import CHECKOUT
+from support.planning import cell_of, plan_of, refusal_of, write_files
 
 MIOPEN = {"miopen-batch-norm", "miopen-product"}
 

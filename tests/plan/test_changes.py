@@ -5,7 +5,7 @@ import pytest
 from gfxforge.base.errors import BadInput
 from gfxforge.image.render import render_cell
 from gfxforge.plan import InstallMethod
-from planning import cell_of, one_line_patch, part_of, refusal_of, write_files
+from support.planning import cell_of, one_line_patch, part_of, refusal_of, write_files
 
 PATCH = one_line_patch("a.cpp", "1", "2")
 

@@ -6,8 +6,8 @@ import pytest
 
 from gfxforge.plan import compile_records
 from gfxforge.plan.cost import BuildMachine, cost_of
-from planning import cell_of, part_of, write_files
 from support import gfxforge, gfxforge_json
+from support.planning import cell_of, part_of, write_files
 
 SELECTORS = {"source": "rocblas", "arch": "gfx900", "rocm": "5.4.3", "only": "rocblas"}
 LARGE = BuildMachine(cores=8, memory_mb=64_000)

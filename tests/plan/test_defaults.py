@@ -9,8 +9,8 @@ from gfxforge.catalog import load_catalog
 from gfxforge.image.render.description import labels_of
 from gfxforge.plan.compile_records import SHIPPED, compiles_of, load_compile_records
 from gfxforge.suite.subject import cell_subject
-from planning import cell_of, part_of, refusal_of, write_files
 from support import CHECKOUT, gfxforge_json
+from support.planning import cell_of, part_of, refusal_of, write_files
 
 
 def test_the_shipped_matrix_has_every_targets_default_cell(catalog):

@@ -1,7 +1,7 @@
 import pytest
 
 from gfxforge.base import paths
-from planning import plan_of, refusal_of
+from support.planning import plan_of, refusal_of
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 import pytest
 
 from gfxforge.plan import InstallMethod
-from planning import cell_of, part_of, plan_of, refusal_of
 from support import gfxforge, gfxforge_json
+from support.planning import cell_of, part_of, plan_of, refusal_of
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 
 from gfxforge.image.build.sources import configured_ahead
 from gfxforge.image.render.source import sources_of
-from planning import cell_of, part_of, plan_of, refusal_of
 from support import gfxforge, gfxforge_json
+from support.planning import cell_of, part_of, plan_of, refusal_of
 
 
 def steps_of(name, **selectors):

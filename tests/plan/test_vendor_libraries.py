@@ -6,7 +6,7 @@ from gfxforge.image.render import render_cell
 from gfxforge.plan import Cell
 from gfxforge.plan.request import ComponentChoice
 from gfxforge.plan.selectors import DEFAULT, cells_for
-from planning import cell_of, one_line_patch, part_of, refusal_of, write_files
+from support.planning import cell_of, one_line_patch, part_of, refusal_of, write_files
 
 
 def compiled(**selectors):

@@ -9,7 +9,7 @@ from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.rules import plan_wheel_checks
 from gfxforge.suite.subject import cell_subject
-from planning import cell_of, one_line_patch, part_of, refusal_of, write_files
+from support.planning import cell_of, one_line_patch, part_of, refusal_of, write_files
 
 
 @pytest.mark.parametrize(

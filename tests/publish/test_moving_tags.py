@@ -10,10 +10,10 @@ from gfxforge.evidence import read_results
 from gfxforge.plan import Selection, make_plan
 from gfxforge.publish.images import push_cell
 from gfxforge.publish.moving_tags import move_tag
-from local_registry import local_registry
-from sample_records import on_card, record, saved
 from support import gfxforge_json
-from tiny_images import tiny_cell_image
+from support.local_registry import local_registry
+from support.sample_records import on_card, record, saved
+from support.tiny_images import tiny_cell_image
 
 TARGET = "gfx1012"
 CELL, OTHER = (f"{TARGET}-rocm{rocm}-debian-full_only-hip" for rocm in ("6.4", "7.2"))

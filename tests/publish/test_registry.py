@@ -13,11 +13,11 @@ from gfxforge.catalog import load_catalog
 from gfxforge.engine.registry import Registry, read_repository
 from gfxforge.evidence import Results, read_results
 from gfxforge.publish.images import push_sdk
-from local_registry import LOGIN, PASSWORD, USER, local_registry
-from planning import write_files
-from sample_records import record
 from support import gfxforge, gfxforge_json
-from tiny_images import tiny_cell_image
+from support.local_registry import LOGIN, PASSWORD, USER, local_registry
+from support.planning import write_files
+from support.sample_records import record
+from support.tiny_images import tiny_cell_image
 
 CELL = "gfx1012-rocm6.4-debian-full_only-rocminfo"
 IMAGE = f"gfxforge:{CELL}"

@@ -10,9 +10,9 @@ from gfxforge.publish.github import ATTEMPTS, GitHub
 from gfxforge.publish.matrix.site import FILES
 from gfxforge.publish.release import Publication
 from gfxforge.tools.workflow.wait import Patience, wait_for_cards
-from local_github import REPOSITORY, TOKEN, Fault, local_github
-from sample_records import every_status, rehearsed, saved
 from support import gfxforge, gfxforge_json
+from support.local_github import REPOSITORY, TOKEN, Fault, local_github
+from support.sample_records import every_status, rehearsed, saved
 
 OLD, NEW = ({name: f"{age} {name}".encode() for name in FILES} for age in ("old", "new"))
 

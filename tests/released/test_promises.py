@@ -9,8 +9,8 @@ import json
 
 import pytest
 
-from released_support import CALLS, CELL_OBSERVERS, IMAGE_CALLS, OBSERVERS, STORED, User, released, tiny_image
 from support import CHECKOUT
+from support.released import CALLS, CELL_OBSERVERS, IMAGE_CALLS, OBSERVERS, STORED, User, released, tiny_image
 
 
 @pytest.fixture(scope="module")

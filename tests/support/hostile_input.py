@@ -1,6 +1,6 @@
 """Sound inputs to start from, and what must hold for whatever is made of them.
 
-To fuzz with atheris: `PYTHONPATH=tests python tests/hostile_input.py CORPUS_DIRECTORY -max_total_time=60`.
+To fuzz with atheris: `PYTHONPATH=tests python tests/support/hostile_input.py CORPUS_DIRECTORY -max_total_time=60`.
 """
 
 import contextlib
@@ -16,7 +16,7 @@ from pathlib import Path
 import msgpack
 import yaml
 
-from device_code import (
+from support.device_code import (
     SHARD,
     ar,
     bundle,

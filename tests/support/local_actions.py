@@ -11,8 +11,8 @@ from pathlib import Path
 
 import yaml
 
-from local_github import REPOSITORY
 from support import CHECKOUT
+from support.local_github import REPOSITORY
 
 WORKFLOWS = CHECKOUT / ".github/workflows"
 _TOKEN = re.compile(r"'[^']*'|&&|\|\||!=|!|[A-Za-z_][\w.-]*\(?")

@@ -1,6 +1,7 @@
 """What a program sees of gfxforge through its command line, in a form that can be compared between releases.
 
-`python tests/released_support.py CHECKOUT NAME...` adds the named observations of that release to tests/released/seen.
+`PYTHONPATH=tests python tests/support/released.py CHECKOUT NAME...` adds the named observations of that release
+to tests/released/seen.
 """
 
 import io
@@ -20,10 +21,10 @@ from pathlib import Path
 import docker
 
 import support
-from local_registry import local_registry
-from sample_hosts import sample_host
+from support.local_registry import local_registry
+from support.sample_hosts import sample_host
 
-TESTS = Path(__file__).resolve().parent
+TESTS = Path(__file__).resolve().parents[1]
 STORED = TESTS / "released" / "stored"
 SEEN = TESTS / "released" / "seen"
 TINY_IMAGE = "gfxforge-test-released:tiny"

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-SAMPLES = Path(__file__).parent / "host" / "samples"
+SAMPLES = Path(__file__).parents[1] / "host" / "samples"
 NODES = "sys/class/kfd/kfd/topology/nodes"
 
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from build_support import shell, wait_for
 from gfxforge.base.errors import MachineLacks
 from gfxforge.engine import Engine
 from gfxforge.image.build.builder import Builder
-from loopback import Mirror, serving
 from support import as_root, require_tool
+from support.building import shell, wait_for
+from support.loopback import Mirror, serving
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,6 @@ from collections import Counter
 
 import pytest
 
-from build_support import shell
 from gfxforge.base import paths
 from gfxforge.base.errors import MachineLacks
 from gfxforge.engine import Container, Mount
@@ -17,8 +16,9 @@ from gfxforge.image.build import builder
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.runner import run_context
 from gfxforge.image.render import Context, render_sdk
-from loopback import Mirror, serving
 from support import require_tool
+from support.building import shell
+from support.loopback import Mirror, serving
 
 SNAPSHOT = "archive/debian/20261030T120000Z"
 ALL_WAITS = [5, 10, 20, 40, 80, 160, 320]

@@ -10,8 +10,8 @@ from gfxforge.image.build import base
 from gfxforge.image.build.archive import Archive
 from gfxforge.image.build.mirror import host_mirror
 from gfxforge.image.build.progress import Progress
-from loopback import flip_a_byte
 from support import gfxforge
+from support.loopback import flip_a_byte
 
 
 @pytest.fixture

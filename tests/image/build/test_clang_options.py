@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from build_support import shell
 from gfxforge.base import paths
 from gfxforge.engine import Mount
 from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.image.render import render_cell
 from gfxforge.image.render.sdk import render_sdk
-from planning import cell_of
 from support import build_image, gfxforge
+from support.building import shell
+from support.planning import cell_of
 
 WAYS = ("ccache", "clang", "clang-opencl", "cmake", "comgr-opencl", "hipcc", "hiprtc", "save-temps")
 SOURCES = [Mount(Path(__file__).with_name("halves"), "/halves"), Mount(paths.SUITE / "kernels", "/kernels")]

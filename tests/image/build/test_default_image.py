@@ -7,11 +7,11 @@ import tarfile
 
 import pytest
 
-from build_support import DEFAULT_CELL, build_dockerfile, shell
 from gfxforge.base import labels, paths
 from gfxforge.engine import Mount
 from gfxforge.engine.building import Build
 from support import gfxforge, gfxforge_json
+from support.building import DEFAULT_CELL, build_dockerfile, shell
 
 COMPONENTS = {"hip", "rocminfo", "rocblas", "hipblas", "miopen", "llama-cpp"}
 

@@ -7,9 +7,9 @@ import signal
 
 import pytest
 
-from build_support import SMALL_CELL, SMALL_STABLE_CELL, shell, start, wait_for
-from loopback import EngineProxy, Mirror, flip_a_byte, serving
 from support import CHECKOUT, gfxforge, gfxforge_json
+from support.building import SMALL_CELL, SMALL_STABLE_CELL, shell, start, wait_for
+from support.loopback import EngineProxy, Mirror, flip_a_byte, serving
 
 
 def component_recipe(tmp_path, body, name="extra"):

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from build_support import SMALL_CELL, shell
 from support import CHECKOUT, require_tool
+from support.building import SMALL_CELL, shell
 
 
 def run(*command, **options):

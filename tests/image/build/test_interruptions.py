@@ -8,9 +8,9 @@ import signal
 
 import pytest
 
-from build_support import start, wait_for
 from gfxforge.engine.containers import CONTAINER_LABEL
 from support import gfxforge_json
+from support.building import start, wait_for
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from build_support import shell
 from gfxforge.engine import Mount
 from support import CHECKOUT, gfxforge_json, no_compile
+from support.building import shell
 
 pytestmark = pytest.mark.slow
 
@@ -29,6 +29,8 @@ def test_a_cell_is_rehearsed(engine, arch, rocm, has, lacks):
 
 
 def test_llama_cpp_answers_a_prompt(engine, default_image, tmp_path):
-    subprocess.run([sys.executable, CHECKOUT / "tests/rehearse/make_model.py", tmp_path / "model.gguf"], check=True)
+    subprocess.run(
+        [sys.executable, CHECKOUT / "tests/suite/rehearse/make_model.py", tmp_path / "model.gguf"], check=True
+    )
     command = "llama-completion -m /model.gguf -no-cnv --temp 0 -n 4 -t 1 -p 'The capital of France is'"
     assert "Paris" in shell(engine, default_image, command, mounts=[Mount(tmp_path / "model.gguf", "/model.gguf")])

@@ -2,13 +2,13 @@
 
 import pytest
 
-from build_support import build_dockerfile
 from gfxforge.base import labels, paths
 from gfxforge.base.errors import MachineLacks
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.build.runner import run_context
 from gfxforge.image.render import Context
 from support import gfxforge, gfxforge_json
+from support.building import build_dockerfile
 
 CELL = "gfx906-rocm6.4-debian-full"
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from build_support import shell
 from gfxforge.base import paths
 from gfxforge.engine import Mount
 from gfxforge.image.build.sdk import ensure_sdk
 from support import build_image, gfxforge, gfxforge_json
+from support.building import shell
 
 PROJECT = Mount(Path(__file__).with_name("project"), "/project")
 USE_OPT_ROCM = """

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from build_support import build_dockerfile, shell
 from gfxforge.engine import Container
-from miopen_support import STRANGER, convolve, ran
-from planning import write_files
 from support import build_image, gfxforge
+from support.building import build_dockerfile, shell
+from support.miopen import STRANGER, convolve, ran
+from support.planning import write_files
 
 LINE = "conv -n 2 -c 8 -k 16 -H 14 -W 14 -p 1 -q 1 -F 1"
 HIP_KERNEL, OPENCL_KERNEL, DIRECT_FORWARD_KERNEL = "naive_conv", "Im2d2Col", "MIOpenConvUni"

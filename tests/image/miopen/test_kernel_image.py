@@ -6,10 +6,10 @@ import sqlite3
 
 import pytest
 
-from build_support import shell
 from gfxforge.engine import Mount
-from miopen_support import STRANGER, convolve, ran
 from support import build_image, gfxforge
+from support.building import shell
+from support.miopen import STRANGER, convolve, ran
 
 pytestmark = pytest.mark.slow
 

@@ -34,7 +34,7 @@ def stage_of(context, name):
 
 @pytest.mark.parametrize("cell_id", CELLS)
 def test_dockerfile_is_as_reviewed(cell_id):
-    """After a deliberate change: UPDATE_GOLDEN=1 ./inv test -- tests/render, and read the diff."""
+    """After a deliberate change: UPDATE_GOLDEN=1 ./inv test -- tests/image/render, and read the diff."""
     golden, text = GOLDEN / f"{cell_id}.Dockerfile", rendered(cell_id).dockerfile
     if os.environ.get("UPDATE_GOLDEN"):
         golden.write_text(text)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from gfxforge.image.build.sdk import ensure_sdk
-from local_vendor import Vendor, commit, git
-from loopback import serving
+from support.local_vendor import Vendor, commit, git
+from support.loopback import serving
 
 UPSTREAM = Path(__file__).parent / "upstream"
 # Packages of the recipes that Debian lacks, or that the imitations do not use.

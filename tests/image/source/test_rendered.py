@@ -12,8 +12,8 @@ from gfxforge.image.render.output_stages import INPUTS, files_of, prepared, usag
 from gfxforge.plan import Cell
 from gfxforge.plan.request import ComponentChoice
 from gfxforge.plan.selectors import ALL, DEFAULT, cells_for
-from planning import cell_of, plan_of
 from support import require_tool
+from support.planning import cell_of, plan_of
 
 
 def every_recipe(catalog):

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from build_support import build_dockerfile, shell
 from gfxforge.engine import Container, Mount
 from gfxforge.image.build.base import ensure_base
 from gfxforge.image.build.progress import Progress
-from local_vendor import Vendor
-from loopback import serving
-from planning import write_files
 from support import gfxforge_json
+from support.building import build_dockerfile, shell
+from support.local_vendor import Vendor
+from support.loopback import serving
+from support.planning import write_files
 
 pytestmark = pytest.mark.slow
 

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from build_support import shell
-from local_vendor import commit, git
-from planning import write_files
 from support import gfxforge, gfxforge_json
+from support.building import shell
+from support.local_vendor import commit, git
+from support.planning import write_files
 
 pytestmark = pytest.mark.slow
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from build_support import build_dockerfile, shell
 from gfxforge.engine.building import Build
-from loopback import serving
-from planning import write_files
 from support import build_image, gfxforge, gfxforge_json
+from support.building import build_dockerfile, shell
+from support.loopback import serving
+from support.planning import write_files
 
 pytestmark = pytest.mark.slow
 # A wheel holds no links, so PyTorch drops the versions from the files' names, and leaves the SONAMEs.

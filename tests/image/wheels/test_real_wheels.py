@@ -5,9 +5,9 @@ import shlex
 
 import pytest
 
-from build_support import shell
-from planning import write_files
 from support import build_image, gfxforge_json
+from support.building import shell
+from support.planning import write_files
 
 pytestmark = pytest.mark.slow
 # bitsandbytes does not import without one. With no ROCm inside it, the image's own libraries serve.

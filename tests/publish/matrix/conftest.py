@@ -1,7 +1,7 @@
 import pytest
 
 from gfxforge.plan import Selection, make_plan
-from sample_records import MATRIX_FILE
+from support.sample_records import MATRIX_FILE
 
 
 @pytest.fixture(scope="session")

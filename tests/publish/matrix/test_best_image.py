@@ -12,8 +12,8 @@ from gfxforge.publish.matrix import make_matrix
 from gfxforge.publish.matrix.badges import badges
 from gfxforge.publish.moving_tags import _best_pushed, _obstacle
 from gfxforge.tools.doctor.next_commands import commands_for
-from sample_records import FULL, NO_ASM, checks, on_card, pushed, record, rehearsed
 from support import CHECKOUT
+from support.sample_records import FULL, NO_ASM, checks, on_card, pushed, record, rehearsed
 
 PLAN = make_plan(Selection(matrix=CHECKOUT / "matrix.yaml"))
 REPAIRED = "gfx803-rocm6.4-debian-repaired"

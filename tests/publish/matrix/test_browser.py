@@ -6,8 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 from gfxforge.base.ladder import Status
 from gfxforge.publish.matrix import make_matrix
 from gfxforge.publish.matrix.site import write_site
-from sample_records import FULL, NO_ASM, every_status
 from support import require_tool
+from support.sample_records import FULL, NO_ASM, every_status
 
 pytestmark = pytest.mark.heavy
 expect.set_options(timeout=30_000)

@@ -2,8 +2,8 @@ import pytest
 
 from gfxforge.base.ladder import Status
 from gfxforge.publish.matrix.gate import judge
-from sample_records import FULL, NO_ASM, checks, on_card, record, rehearsed, saved
 from support import gfxforge, gfxforge_json
+from support.sample_records import FULL, NO_ASM, checks, on_card, record, rehearsed, saved
 
 
 def rules(results, baseline=None, required=None, rung=None):

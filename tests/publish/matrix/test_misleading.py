@@ -16,8 +16,8 @@ from gfxforge.publish.matrix.document import to_json
 from gfxforge.publish.matrix.gate import judge
 from gfxforge.publish.matrix.markdown import to_markdown
 from gfxforge.publish.matrix.page import to_html
-from sample_records import FULL, NO_ASM, checks, content_id, on_card, pushed, record, rehearsed, saved
 from support import CHECKOUT, gfxforge, gfxforge_json
+from support.sample_records import FULL, NO_ASM, checks, content_id, on_card, pushed, record, rehearsed, saved
 
 GREEN = LADDER[-1].colours[0]
 GFX1030 = "gfx1030-rocm6.4-debian-full"

@@ -16,7 +16,7 @@ from gfxforge.publish.matrix.document import to_json
 from gfxforge.publish.matrix.gate import judge
 from gfxforge.publish.matrix.markdown import to_markdown
 from gfxforge.publish.moving_tags import _best_pushed
-from sample_records import FULL, NO_ASM, checks, content_id, on_card, record
+from support.sample_records import FULL, NO_ASM, checks, content_id, on_card, record
 
 CELLS = (NO_ASM, FULL, FULL + "_custom-1a2b3c4d", "gfx1030-rocm6.4-debian-full")
 # A card runs the first two.

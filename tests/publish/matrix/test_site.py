@@ -19,8 +19,8 @@ from gfxforge.publish.matrix.markdown import to_markdown
 from gfxforge.publish.matrix.page import to_html
 from gfxforge.publish.matrix.runs import comparisons, hardware_runs
 from gfxforge.publish.matrix.site import write_site
-from sample_records import FULL, NO_ASM, checks, every_status, on_card, pushed, record, rehearsed, saved
 from support import CHECKOUT, gfxforge, gfxforge_json
+from support.sample_records import FULL, NO_ASM, checks, every_status, on_card, pushed, record, rehearsed, saved
 
 
 def cells(plan, records):

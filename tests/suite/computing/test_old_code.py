@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from rocm4_wheel import rocm4_libraries
 from support import require_tool
+from support.rocm4_wheel import rocm4_libraries
 
 # The stand-in answers every call, but the loader wants a runtime of that name too.
 SCRIPT = """ln -s /usr/lib/x86_64-linux-gnu/libamdhip64.so.6 /tmp/libamdhip64.so.4

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 import msgpack
 import pytest
 
-from damage import TENSILE, files_of
+from support.damage import TENSILE, files_of
 
 
 def tally(verdicts):

@@ -10,8 +10,8 @@ import msgpack
 import pytest
 from elftools.elf.elffile import ELFFile
 
-from damage import TENSILE, files_of
 from support import require_tool
+from support.damage import TENSILE, files_of
 
 PROBLEM = "s NN 150 140 75"
 NOP, TRAP = r"\000\000\200\277", r"\002\000\222\277"

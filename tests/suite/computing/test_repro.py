@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from build_support import shell
 from gfxforge.engine import Mount
 from support import build_image, gfxforge_json
+from support.building import shell
 
 SECRET = "hf_0123456789abcdefghij"
 

@@ -3,8 +3,8 @@
 import msgpack
 import pytest
 
-from damage import TENSILE, files_of
 from support import build_image
+from support.damage import TENSILE, files_of
 
 REPORTED = "s NN 40 800 72"
 # Tensile's globalAccumulation: the workgroups add into C, or each writes a part of the workspace of its own.

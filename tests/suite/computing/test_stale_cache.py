@@ -8,8 +8,8 @@ import re
 import msgpack
 import pytest
 
-from damage import TENSILE, files_of
 from support import build_image
+from support.damage import TENSILE, files_of
 
 pytestmark = pytest.mark.slow
 

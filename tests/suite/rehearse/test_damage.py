@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from damage import damaged_image
 from support import gfxforge_json
+from support.damage import damaged_image
 
 FILE = r"TensileLibrary_Type_SS_\w+_gfx803\.hsaco"
 CASES = [

@@ -4,9 +4,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from build_support import DEFAULT_CELL
 from gfxforge.evidence import read_results
 from support import gfxforge, gfxforge_json
+from support.building import DEFAULT_CELL
 
 # No test builds it.
 OTHER_CELL = "gfx803-rocm6.4-debian-no-asm_without-rocminfo"

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from build_support import shell
 from gfxforge.engine import Mount
 from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.suite.backends.rehearsal import Rehearsal
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_command
 from gfxforge.suite.subject import image_subject
+from support.building import shell
 
 COMPILE = """
     cd /app

@@ -11,8 +11,8 @@ from gfxforge.catalog import load_catalog
 from gfxforge.suite.checks import all_checks, named_checks, read_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.rules import plan_checks, read_rules
-from scripted_gpu import subject_of
 from support import CHECKOUT, gfxforge_json
+from support.scripted_gpu import subject_of
 
 
 def suite_with(directory, text):

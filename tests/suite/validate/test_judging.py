@@ -16,8 +16,8 @@ from gfxforge.suite.backends.matching import NoMatchingCard
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_suite
-from sample_hosts import sample_host
-from scripted_gpu import ScriptedEngine, subject_of
+from support.sample_hosts import sample_host
+from support.scripted_gpu import ScriptedEngine, subject_of
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 

@@ -7,8 +7,8 @@ import pytest
 from gfxforge.engine import Container, Mount
 from gfxforge.evidence import read_results
 from gfxforge.image.build.sdk import ensure_sdk
-from sample_hosts import sample_host
 from support import gfxforge_json
+from support.sample_hosts import sample_host
 
 
 def on_host(name, directory):

@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from build_support import DEFAULT_CELL, build_dockerfile, start
 from support import gfxforge, gfxforge_json
+from support.building import DEFAULT_CELL, build_dockerfile, start
 
 BREAK = "RUN find /usr/lib -name 'Kernels.so-000-gfx803.hsaco' -exec truncate -s 0 {} +"
 

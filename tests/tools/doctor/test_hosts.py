@@ -8,8 +8,8 @@ import pytest
 
 from gfxforge.host import EngineKind, read_host
 from gfxforge.tools.doctor import diagnose_host, diagnose_rocminfo
-from sample_hosts import NODES, SAMPLES, sample_host
 from support import gfxforge, gfxforge_json
+from support.sample_hosts import NODES, SAMPLES, sample_host
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 CARD = "sys/bus/pci/devices/0000:01:00.0"

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from gfxforge.evidence import Results
 from gfxforge.host import Host
 from gfxforge.tools.run.evidence_warning import evidence_warning
-from sample_records import on_card, record, rehearsed, saved
+from support.sample_records import on_card, record, rehearsed, saved
 
 
 def test_a_failure_is_told_even_where_there_is_no_gpu(tmp_path, catalog):

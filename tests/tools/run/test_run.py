@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import yaml
 
-from sample_hosts import sample_host
 from support import gfxforge, gfxforge_json
+from support.sample_hosts import sample_host
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from local_github import local_github
+from support.local_github import local_github
 
 
 @pytest.fixture

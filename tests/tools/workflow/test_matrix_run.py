@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-import local_registry as registry_module
 from gfxforge.engine.registry import Registry
 from gfxforge.evidence.archive import pack, unpack
 from gfxforge.publish.matrix.site import FILES
-from local_actions import Repository, WorkflowRun
-from local_github import REPOSITORY, TOKEN
-from sample_records import rehearsed
+from support import local_registry as registry_module
 from support import require_tool
+from support.local_actions import Repository, WorkflowRun
+from support.local_github import REPOSITORY, TOKEN
+from support.sample_records import rehearsed
 
 TOO_LARGE = "gfx942-rocm6.4.4-amd-full"
 LIBRARIES = "/usr/lib/x86_64-linux-gnu"

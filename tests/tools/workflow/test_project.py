@@ -15,12 +15,12 @@ from gfxforge.image.build.mirror import host_mirror
 from gfxforge.plan import Selection, make_plan
 from gfxforge.tools.workflow.project import without_verdict
 from gfxforge.tools.workflow.toolchain import with_toolchain
-from local_actions import Repository, WorkflowRun, read_workflow
-from local_registry import local_registry
-from sample_hosts import sample_host
-from sample_records import NO_ASM
 from support import build_image, gfxforge_json
-from tiny_images import tiny_cell_image
+from support.local_actions import Repository, WorkflowRun, read_workflow
+from support.local_registry import local_registry
+from support.sample_hosts import sample_host
+from support.sample_records import NO_ASM
+from support.tiny_images import tiny_cell_image
 
 PROJECT = Path(__file__).with_name("project")
 BUILD = 'mkdir -p build\nhipcc --offload-arch="$GPU_TARGETS" scale.hip -o build/scale'

@@ -9,9 +9,9 @@ import pytest
 from gfxforge.plan import Selection, make_plan
 from gfxforge.tools.workflow.jobs import plan_jobs
 from gfxforge.tools.workflow.wait import JOB_PREFIX
-from local_actions import WORKFLOWS, holds, read_workflow
-from sample_hosts import sample_host
 from support import CHECKOUT, gfxforge_json, require_tool
+from support.local_actions import WORKFLOWS, holds, read_workflow
+from support.sample_hosts import sample_host
 
 
 @pytest.mark.parametrize(

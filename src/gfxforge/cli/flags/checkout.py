@@ -28,7 +28,7 @@ class TestFlags(Flags):
     """Run gfxforge's own tests, which build the gfx803 image for real. Words after -- go to pytest.
 
     Example: test --quick
-    Example: test -- tests/render -x
+    Example: test -- tests/image/render -x
     """
 
     quick: bool = switch("Run only the tests that need no engine, on all cores. Takes about a minute.")
