@@ -1,6 +1,5 @@
 """Runs this directory's tests on the engines that people have today, each made for the purpose."""
 
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import CHECKOUT, require_tool, unavailable
+from build_support import SMALL_CELL
+from support import CHECKOUT, as_root, build_image, require_tool
 
 # The report goes to standard output, since nothing that the private user writes outlasts the engine.
 TESTS = '"$0" -m pytest -p no:cacheprovider --basetemp ~/tmp --junit-xml ~/report "$@" tests/engine >&2 && cat ~/report'
@@ -23,20 +23,25 @@ def image_built_on(engine, *options):
 
 def images_built_on(engines, *options):
     require_tool("mmdebstrap")
-    if os.geteuid() and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode:
-        unavailable("making a private engine takes root")
+    as_root()
     with ThreadPoolExecutor() as pool:
         return set(pool.map(lambda engine: image_built_on(engine, *options), engines))
 
 
+@pytest.fixture
+def built_here(engine):
+    image = engine.require_image(build_image("--cell", SMALL_CELL))
+    return f"{image.content_id} of {image.size_bytes} bytes"
+
+
 @pytest.mark.heavy
-def test_docker_and_podman_build_and_rehearse_the_same_image():
-    assert len(images_built_on(("containerd", "podman"), "-k", "test_build_tells_its_steps_and_rehearses")) == 1
+def test_docker_and_podman_build_and_rehearse_the_same_image_as_this_machines_engine(built_here):
+    assert images_built_on(("containerd", "podman"), "-k", "test_build_tells_its_steps_and_rehearses") == {built_here}
 
 
 @pytest.mark.slow
-def test_every_engine_does_every_task():
-    assert len(images_built_on(("containerd", "rootless", "podman"))) == 1
+def test_every_engine_does_every_task(built_here):
+    assert images_built_on(("containerd", "rootless", "podman")) == {built_here}
 
 
 @pytest.mark.parametrize("arguments", [(), ("podman",), ("docker", "true")])
