@@ -11,9 +11,8 @@ exclude:
   - {arch: [gfx942, gfx1151, gfx1200, gfx1201], rocm: "6.4"}
 
 include:
-  # With and without the assembly kernels that are reported to be wrong on this target, and with 6.4's mended.
-  - {arch: gfx803, stack: debian, rocm: ["5.7", "6.4"], tensile: [full, no-asm]}
-  - {arch: gfx803, stack: debian, rocm: "6.4", tensile: repaired}
+  # With the assembly kernels that are wrong on this target, with them mended, and without them.
+  - {arch: gfx803, stack: debian, rocm: ["5.7", "6.4"], tensile: [full, repaired, no-asm]}
   - {arch: gfx1031, compatible: true}
   # For other projects' CI, which pulls these instead of building them.
   - {arch: [gfx803, gfx906, gfx90a, gfx1100], with: toolchain}
@@ -39,6 +38,9 @@ include:
   - {arch: gfx90a, stack: amd, rocm: 5.4.3, with: aitemplate}
 
 expected_failures:
+  - cell: gfx803-rocm5.7-debian-full
+    at: emulate
+    reason: Tensile's assembly kernels leave stale cache lines, so a linear layer loses its bias. The cells no-asm and repaired cure it.
   - cell: gfx803-rocm6.4-debian-full
     at: emulate
     reason: Tensile's assembly kernels overwrite registers that they still need. The cells no-asm and repaired cure it.

@@ -53,8 +53,10 @@ issues:
     component: rocblas
     cured_by: [repaired, no-asm, "off"]
     checks: [gemm-split-k]
-    cause: The workspace of split-K kernels is not zeroed when it is used again, and may be too small.
-    cure: It needs a patched rocBLAS. Run `validate` to learn whether your card shows it.
+    cause: >-
+      The stale cache lines of gfx803-assembly-gemm. The fp32 split-K kernels are in assembly, and add into C with no
+      workspace, so a later call adds to what an earlier one left in the cache.
+    cure: Build with --tensile no-asm or --tensile repaired.
     reports: [https://github.com/Schaka/rocm-gfx803]
   - id: gfx803-repeated-sgemm
     title: Repeated fp32 GEMM is unreliable for some shapes
