@@ -43,7 +43,7 @@ bool rehearsing();
 bool emulating();
 bool long_run();
 // How often to repeat a case: `usual` on a card, and ten times that in a long run. Once in a rehearsal. Twice in
-// emulation, which has no faults that come and go.
+// emulation, where a stale cache line shows at the second call.
 int repeats(int usual = 100);
 // The values of every `--set key=value` with this key.
 std::vector<std::string> settings(const std::string& key);
