@@ -23,7 +23,7 @@ include:
 
   # These compile too, as llama.cpp does on 7.2. `plan --matrix` says for how long.
   - {arch: [gfx1150, gfx1152, gfx1153], stack: debian, rocm: "6.4"}
-  - {arch: gfx950, stack: amd, rocm: "10.2"}
+  - {arch: gfx950, stack: amd, rocm: [7.2.4, "10.2"]}
   - {arch: gfx803, stack: debian, rocm: "6.4", tensile: "off"}
   - {arch: gfx1031, stack: debian, rocm: "6.4", source: [rocblas, llama-cpp]}
 
@@ -49,6 +49,7 @@ untested:
   - &amd
     cell: gfx950-rocm10.2-amd-full
     reason: It is made from AMD's servers, which the machines that made the shipped records cannot reach.
+  - {<<: *amd, cell: gfx950-rocm7.2.4-amd-full}
   - {<<: *amd, cell: gfx803-rocm4.0.1-amd-full}
   - {<<: *amd, cell: gfx803-rocm4.0.1-amd-host-off}
   - {<<: *amd, cell: gfx90a-rocm5.4.3-amd-full_with-aitemplate}

@@ -95,8 +95,8 @@ targets:
     wave_size: 64
     features: [sramecc, xnack]
     amd_support: from 7.0
-    # Debian packages nothing for it.
-    default_stack: amd-10.2
+    # Debian packages nothing for it, and the mends do not cover AMD's later releases.
+    default_stack: amd-7.2.4
     cards:
       - {name: Instinct MI350X, compute_units: 256}
       - {name: Instinct MI355X, compute_units: 256}

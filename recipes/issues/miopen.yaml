@@ -34,6 +34,12 @@ issues:
         find: 'remkey = \(?lid(?: << 2\))? \+ MIO_BN_LESS4'
         put: 'remkey = (lid << 2) + MIO_BN_LESS4'
         why: each thread reads four elements of the remainder, so the threads must start four apart
+      - <<: *batch-norm
+        rocm: ">=7.2,<7.14"
+        within: MIOpenBatchNormFwdTrainSpatialHIP
+        find: '(mio_bn_config::hw >= 4096)(\)\s+\{\s+using fp_type4)'
+        put: '\1 && mio_bn_config::hw % 4 == 0\2'
+        why: the forward kernel is in HIP here, and at odd sizes it can read one element at a time
   - id: miopen-product
     title: MIOpen's product reduction always gives 0
     rocm: ">=6.3"

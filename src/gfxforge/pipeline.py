@@ -82,10 +82,10 @@ def make_cell(
             result.status = store.evidence(image.content_id).status
         if result.status is Status.FAILED:
             earlier = store.evidence(image.content_id).standing[-1]
+            until = "" if earlier.record.rung.on_hardware else "That stands until the same check passes. "
             raise Failed(
                 f"This very image failed `{earlier.record.kind}` on {earlier.record.when:%Y-%m-%d}: {earlier.reason}",
-                next_step="That stands until the same check passes. Try another ROCm or Tensile variant; "
-                "`plan` shows them. The image keeps its tag.",
+                next_step=f"{until}Try another ROCm or Tensile variant; `plan` shows them. The image keeps its tag.",
             )
     except GfxforgeError as error:
         result.error = error

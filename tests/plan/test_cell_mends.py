@@ -2,6 +2,7 @@
 
 import json
 import re
+import tarfile
 
 import pytest
 
@@ -60,9 +61,9 @@ def test_only_repaired_changes_tensiles_kernels(catalog, rocm, tensile, mended, 
     assert {fault.id for fault in cell_of(**selectors).known_faults(catalog)} == left
 
 
-def test_no_library_in_a_default_image_from_debian_has_a_known_fault(catalog):
+def test_no_library_in_a_default_image_has_a_known_fault(catalog):
     cells = (cell_of(arch=arch) for arch in catalog.targets)
-    faults = {cell.id: cell.known_faults(catalog) for cell in cells if cell.stack.vendor == "debian"}
+    faults = {cell.id: cell.known_faults(catalog) for cell in cells}
     assert len(faults) > 25
     assert [(cell, fault.id) for cell, left in faults.items() for fault in left if fault.component] == []
 
@@ -70,6 +71,23 @@ def test_no_library_in_a_default_image_from_debian_has_a_known_fault(catalog):
 def test_a_fault_that_no_mend_covers_is_named(catalog):
     cell = cell_of(arch="gfx950", stack="amd", rocm="10.2", only="miopen")
     assert {fault.id for fault in cell.known_faults(catalog)} >= MIOPEN
+
+
+def test_the_users_own_source_is_not_mended_and_its_faults_are_named(catalog):
+    selectors = {"arch": "gfx1100", "stack": "amd", "rocm": "6.4.4", "only": "miopen", "ref": "miopen=develop"}
+    assert "built-miopen" not in mends_by_stage(**selectors)
+    assert {fault.id for fault in cell_of(**selectors).known_faults(catalog)} == MIOPEN
+
+
+def test_the_last_releases_recipes_lose_no_cure(tmp_path):
+    """Its gfx803-address-reuse named another component, and its HIP had no settings."""
+    with tarfile.open(CHECKOUT / "tests/released/stored/98c0613/recipes.tar.gz") as stored:
+        names = ("issues/gfx803.yaml", "components/hip.yaml")
+        recipes = write_files(tmp_path, {name: stored.extractfile(f"recipes/{name}").read().decode() for name in names})
+    assert mends_by_stage(arch="gfx803", recipes=recipes) == mends_by_stage(arch="gfx803")
+    assert cell_of(arch="gfx803", recipes=recipes).id == cell_of(arch="gfx803").id
+    plan = plan_of(arch="gfx1033", recipes=recipes)
+    assert "ENV HSA_DISABLE_IMAGE=" in render_cell(plan.cells[0], plan.catalog).dockerfile
 
 
 def test_the_manuals_mend_makes_a_cell_of_its_own(tmp_path):

@@ -34,7 +34,7 @@ def test_a_refusal_exits_2_with_the_reason_and_what_would_work(selectors, reason
         # Packages on a newer stack beat a compile on the preferred one.
         ({"arch": "gfx1201"}, "gfx1201-rocm7.2-debian-full"),
         ({"arch": "gfx1031"}, "gfx1031-rocm6.4-debian-full"),
-        ({"arch": "gfx950"}, "gfx950-rocm10.2-amd-full"),
+        ({"arch": "gfx950"}, "gfx950-rocm7.2.4-amd-full"),
         ({"arch": "gfx90c"}, "gfx90c-rocm6.4-debian-full"),
         ({"arch": "gfx906", "rocm": "6.4.4"}, "gfx906-rocm6.4-debian-full"),
         ({"arch": "gfx906", "rocm": "6.4", "stack": "amd"}, "gfx906-rocm6.4.4-amd-full"),

@@ -15,8 +15,8 @@ def compiled(**selectors):
 
 def test_gfx950_has_a_default_whose_libraries_are_all_packages():
     cell = cell_of(arch="gfx950")
-    assert (cell.id, {part.name for part in cell.compiled} - {"llama-cpp"}) == ("gfx950-rocm10.2-amd-full", set())
-    assert part_of(cell, "rocblas").packaging.packages[0].name == "amdrocm-blas10.2-gfx950"
+    assert (cell.id, {part.name for part in cell.compiled} - {"llama-cpp"}) == ("gfx950-rocm7.2.4-amd-full", set())
+    assert part_of(cell_of(arch="gfx950", rocm="10.2"), "rocblas").packaging.packages[0].name == "amdrocm-blas10.2-gfx950"
     assert cell_of(arch="gfx950", rocm="7.2").stack.vendor == "debian"
 
 
@@ -73,7 +73,7 @@ def test_the_hipblaslt_that_rocblas_links_is_never_installed_whole(catalog):
 
 
 def test_a_library_that_shares_its_package_overwrites_it(catalog):
-    cell = cell_of(arch="gfx950", source="rocblas")
+    cell = cell_of(arch="gfx950", rocm="10.2", source="rocblas")
     assert part_of(cell, "rocblas").replaced is None
     assert "amdrocm-blas10.2-gfx950, amdrocm-blas-host10.2'" in render_cell(cell, catalog).dockerfile
 

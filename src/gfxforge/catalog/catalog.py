@@ -10,7 +10,7 @@ from gfxforge.base.yamlfile import read_document
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
 from gfxforge.catalog.model import Base, Compatibility, Component, Library, Stack, Target, TensileVariant
 from gfxforge.catalog.sources import SourceRule
-from gfxforge.catalog.values import in_range, overlaid
+from gfxforge.catalog.values import in_range
 
 
 def recipe_files(directories: tuple[Path, ...], kind: str) -> list[Path]:
@@ -67,7 +67,10 @@ class Catalog:
     def issues(self) -> dict[str, KnownIssue]:
         """Read on first use, since planning needs none."""
         files = (read_document(path).parse(IssuesFile) for path in recipe_files(self.directories, "issues"))
-        return overlaid(((issue.id, issue) for file in files for issue in file.issues), "mends")
+        issues: dict[str, KnownIssue] = {}
+        for issue in (issue for file in files for issue in file.issues):
+            issues[issue.id] = issue.replacing(issues.get(issue.id))
+        return issues
 
     @property
     def overlays(self) -> list[str]:

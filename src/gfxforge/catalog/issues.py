@@ -93,12 +93,15 @@ class KnownIssue(Scope):
         """Whether `inspect` tells the affected kernels by their code, so that their names are only a hint."""
         return "register-overwritten" in self.rules
 
+    def replacing(self, shipped: "KnownIssue | None") -> "KnownIssue":
+        """A user's copy that gives no mends keeps the shipped ones, with all that says where they apply."""
+        if not (shipped and shipped.mends) or "mends" in self.model_fields_set:
+            return self
+        kept = ("mends", "component", *Scope.model_fields)
+        return self.model_copy(update={key: getattr(shipped, key) for key in kept})
+
     def mends_for(self, arch: str, stack: Stack, tensile: str | None) -> list[Mend]:
         return [mend for mend in self.mends if self.covers(arch, stack) and mend.applies(arch, stack, tensile)]
-
-    def is_cured(self, arch: str, stack: Stack, tensile: str | None) -> bool:
-        """In an image that gfxforge has built."""
-        return tensile in self.cured_by or bool(self.mends_for(arch, stack, tensile))
 
     def shows_in(self, check: str) -> bool:
         return any(fnmatchcase(check, pattern) for pattern in self.checks)

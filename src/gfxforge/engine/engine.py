@@ -28,7 +28,6 @@ from gfxforge.engine.images import Image, ListedImage, short_names
 from gfxforge.engine.kind import EngineKind
 from gfxforge.engine.proxies import without_passwords
 
-# A build with nothing to do needs no client and reads no log.
 # Removing or exporting a large image on a slow disk takes minutes.
 _TIMEOUT_SECONDS = 900
 

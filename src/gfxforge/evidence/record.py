@@ -155,11 +155,12 @@ class Record(Stored):
     @cached_property
     def faults(self) -> tuple[RecordedCheck, ...]:
         """The failed checks that are the image's own doing, however much of the suite ran."""
-        # Earlier releases told only of a run on a card whether its failure was on the image as shipped.
+        bad = tuple(each for each in self.checks if each.status.is_bad and not each.excused and each.name != COMMAND)
+        if self.whole or self.as_shipped:
+            return bad
+        # Earlier releases did not say if a part of the suite ran as shipped. Users' settings seldom cause these two.
         untold = self.as_shipped is None and not self.rung.on_hardware
-        if not (self.whole or self.as_shipped or untold):
-            return ()
-        return tuple(each for each in self.checks if each.status.is_bad and not each.excused and each.name != COMMAND)
+        return tuple(each for each in bad if untold and each.status in (Outcome.WRONG, Outcome.HAZARD))
 
     @property
     def failed(self) -> bool:

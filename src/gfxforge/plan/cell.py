@@ -66,6 +66,11 @@ class Part:
         return bool(self.recipe and self.recipe.ready_made)
 
     @property
+    def is_mended(self) -> bool:
+        """The user's own source is not: a mend might not fit it, or overwrite the very code that is under test."""
+        return not (self.recipe and self.recipe.is_users_source)
+
+    @property
     def brings(self) -> tuple[str, ...]:
         """The components of which it has a copy of its own."""
         own = self.recipe and self.recipe.steps.own_rocm
@@ -125,8 +130,12 @@ class Cell:
 
     def is_open_to(self, issue: KnownIssue, arch: str | None = None) -> bool:
         stacks = self.copies_of(issue.component) if issue.component else [self.stack]
-        card = arch or self.runs_on
-        return any(issue.covers(card, each) and not issue.is_cured(self.arch, each, self.tensile) for each in stacks)
+        is_mended = all(part.is_mended for part in self.included if part.name == issue.component)
+        return self.tensile not in issue.cured_by and any(
+            issue.covers(arch or self.runs_on, stack)
+            and not (is_mended and issue.mends_for(self.arch, stack, self.tensile))
+            for stack in stacks
+        )
 
     def has(self, component: str) -> bool:
         return any(part.name == component for part in self.included)

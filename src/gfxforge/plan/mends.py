@@ -11,7 +11,7 @@ from gfxforge.plan.cell import Part
 def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog) -> Iterator[tuple[str, Mend]]:
     """Each with its issue's ID: the component's own, and those of the libraries inside a wheel."""
     for issue in catalog.issues.values():
-        if issue.component == part.name or issue.component in part.brings:
+        if part.is_mended and (issue.component == part.name or issue.component in part.brings):
             built_as = stack if issue.component == part.name else stack.in_wheels
             for mend in issue.mends_for(arch, built_as, tensile):
                 if part.recipe or stack.name not in mend.cured_in_packages_of:

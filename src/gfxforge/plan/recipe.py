@@ -37,6 +37,8 @@ class Recipe:
     may_move: bool = False
     # It is the sum of the rules that say so.
     ready_made: bool = False
+    # The user's ref or tree, which may be any version.
+    is_users_source: bool = False
 
     @property
     def origin(self) -> str:
@@ -93,7 +95,7 @@ def recipe_of(
     if change.tree:
         steps = steps.model_copy(update={"version": ""})
     may_move = bool(change.ref and not re.fullmatch(r"[0-9a-f]{40}", change.ref))
-    return Recipe(steps, patches + change.patches, change.tree, digest, changed=True, may_move=may_move)
+    return Recipe(steps, patches + change.patches, change.tree, digest, changed=True, may_move=may_move, is_users_source=bool(change.ref or change.tree))
 
 
 def _sum(rules: list[SourceRule]) -> dict[str, Any]:

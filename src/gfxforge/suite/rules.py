@@ -110,6 +110,8 @@ def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: li
     steps = (step for rule in by_design + ([] if risky else dangers) for step in rule.steps)
     asked = options.inputs(check) or (check.on_request and not reasons)
     required = not (reasons or optional) and all(map(subject.promises, check.needs))
-    partial = options.step is not None or bool(dangers and not risky)
+    # The first file is the shipped one. A user's own rule could leave out the very step that has failed.
+    by_user = applying(rule for file in rules[1:] for rule in file.left_out)
+    partial = options.step is not None or bool(by_user or (dangers and not risky))
     # What the user asked for, or supplied input for, must not be passed over in silence.
     return PlannedCheck(check, required or bool(asked), reasons[0] if reasons else "", tuple(steps), partial)

@@ -38,7 +38,7 @@ def apply_mends(root: Path, mends: Sequence[Mend], package: str) -> None:
             cause = f"matches nothing in {where}" if named else f"finds no {where}"
             raise Refusal(
                 f"the mend of {mend['issue']} {cause} of {package}. "
-                "If this version does not have the fault, narrow the mend's scope with --recipes"
+                "If this version does not have the fault, turn the mend off with --recipes, as docs/mends.md shows"
             )
         print(f"mended {mend['issue']} in {len(changes):,} places")
         listed.append({"issue": mend["issue"], "kind": mend["kind"], "why": mend["why"], "changes": changes})
