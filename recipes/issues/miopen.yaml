@@ -57,3 +57,10 @@ issues:
         find: 'static_cast<FLOAT_ACCUM>\(0\)'
         put: 'FLOAT_ACCUM(op == decltype(op)::Prod)'
         why: a product starts from 1, and a NaN that is to be left out counts as 1
+  - id: miopen-fused-batch-norm
+    title: MIOpen fails or crashes while it compiles a fusion plan with batch norm in training
+    rocm: ">=7"
+    component: miopen
+    signs: ['MIOpen Error: std::bad_cast']
+    cause: Not known. On the emulator, MIOpen 7.2.4 does so in `miopenCompileFusionPlan` after other batch norms, and not when the plan comes first.
+    cure: Call the batch norm and the activation apart, or use `miopenBatchNormForwardTrainingActivation`.

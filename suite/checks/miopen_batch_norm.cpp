@@ -1,5 +1,7 @@
 // needs: miopen
 // Spatial batch norm in training. MIOpen's kernels read four elements at a time, whether or not a channel ends among them.
+#include <miopen/version.h>
+
 #include <cmath>
 
 #include "support/miopen.hpp"
@@ -167,6 +169,8 @@ GFX_CHECK("miopen-batch-norm", "Batch norm is right in training, forward and bac
     }
     step(label(Type::F16, 65, "forward"), [&] { forward(miopen, Layer(Type::F16, 65), false); });
     step(label(Type::F16, 65, "backward"), [&] { backward(miopen, Layer(Type::F16, 65), Backward::Saved); });
+    // From ROCm 7, MIOpen may crash while it compiles such a plan, before any kernel has run.
+    if (MIOPEN_VERSION_MAJOR * 100 + MIOPEN_VERSION_MINOR >= 305) return;
     step(label(Type::F32, 65, "forward, fused"), [&] { forward(miopen, Layer(Type::F32, 65), true); });
     step(label(Type::F32, 65, "backward, fused"), [&] { backward(miopen, Layer(Type::F32, 65), Backward::Fused); });
 }

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
-
 from build_support import SMALL_CELL
+
 from support import CHECKOUT, as_root, build_image, require_tool
 
 # The report goes to standard output, since nothing that the private user writes outlasts the engine.

@@ -16,7 +16,9 @@ def compiled(**selectors):
 def test_gfx950_has_a_default_whose_libraries_are_all_packages():
     cell = cell_of(arch="gfx950")
     assert (cell.id, {part.name for part in cell.compiled} - {"llama-cpp"}) == ("gfx950-rocm7.2.4-amd-full", set())
-    assert part_of(cell_of(arch="gfx950", rocm="10.2"), "rocblas").packaging.packages[0].name == "amdrocm-blas10.2-gfx950"
+    assert (
+        part_of(cell_of(arch="gfx950", rocm="10.2"), "rocblas").packaging.packages[0].name == "amdrocm-blas10.2-gfx950"
+    )
     assert cell_of(arch="gfx950", rocm="7.2").stack.vendor == "debian"
 
 

@@ -63,7 +63,9 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     stacks = {stack.name: stack for file in stack_files for stack in file.stacks}
     variants = (variant for file in read("tensile", TensileFile) for variant in file.variants)
     tensile = overlaid(((variant.name, variant) for variant in variants), "drops_assembly")
-    components = overlaid(((each.name, each) for each in read("components", Component)), "checks", "made_in_image", "environment")
+    components = overlaid(
+        ((each.name, each) for each in read("components", Component)), "checks", "made_in_image", "environment"
+    )
     sources: dict[str, tuple[SourceRule, ...]] = {}
     for file in read("sources", SourceFile):
         sources[file.component] = sources.get(file.component, ()) + file.rules

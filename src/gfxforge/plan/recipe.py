@@ -95,7 +95,15 @@ def recipe_of(
     if change.tree:
         steps = steps.model_copy(update={"version": ""})
     may_move = bool(change.ref and not re.fullmatch(r"[0-9a-f]{40}", change.ref))
-    return Recipe(steps, patches + change.patches, change.tree, digest, changed=True, may_move=may_move, is_users_source=bool(change.ref or change.tree))
+    return Recipe(
+        steps,
+        patches + change.patches,
+        change.tree,
+        digest,
+        changed=True,
+        may_move=may_move,
+        is_users_source=bool(change.ref or change.tree),
+    )
 
 
 def _sum(rules: list[SourceRule]) -> dict[str, Any]:

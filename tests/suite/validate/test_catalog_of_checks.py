@@ -1,6 +1,7 @@
 """Checks as their sources declare them, and what recipes/checks.yaml makes of them."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -81,6 +82,14 @@ def test_calls_are_left_out_only_for_the_variant_that_lacks_them():
     assert "i8>i32 *" in planned("rocblas-gemm", subject_of("gfx803", tensile="off")).steps_left_out
     assert planned("rocblas-gemm", subject_of("gfx803")).steps_left_out == ()
     assert planned("rocblas-gemm", subject_of("gfx803", foreign=True)).steps_left_out == ()
+
+
+def test_a_users_own_rule_cannot_clear_a_failure_by_leaving_its_step_out(tmp_path):
+    rule = "format: 1\nleft_out:\n  - {checks: [rocblas-gemm], steps: ['f32 *'], reason: mine}\n"
+    (tmp_path / "checks.yaml").write_text(rule)
+    subject = subject_of("gfx803", tensile="off")
+    assert not planned("rocblas-gemm", subject).partial
+    assert planned("rocblas-gemm", replace(subject, catalog=load_catalog([tmp_path]))).partial
 
 
 def test_a_check_is_required_once_it_is_given_input(tmp_path):
