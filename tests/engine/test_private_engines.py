@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
-from build_support import SMALL_CELL
 
 from support import CHECKOUT, as_root, build_image, require_tool
+from support.building import SMALL_CELL
 
 # The report goes to standard output, since nothing that the private user writes outlasts the engine.
 TESTS = '"$0" -m pytest -p no:cacheprovider --basetemp ~/tmp --junit-xml ~/report "$@" tests/engine >&2 && cat ~/report'
