@@ -75,7 +75,7 @@ LADDER = (
         Task.EMULATE,
         "emulation",
         "The image's own machine code ran on the CPU, computed right answers and showed no hazard. "
-        "No cache, driver or card was involved.",
+        "No driver or card was involved.",
         "●",
         ("#09646d", "#5fd4de"),
         runs_suite=True,
