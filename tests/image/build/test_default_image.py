@@ -39,9 +39,10 @@ def test_build_ends_rehearsed_and_says_what_it_made(engine, default_image, tmp_p
     assert again.returncode == 0
     assert again.stderr.strip() == DEFAULT_CELL, "no step may run"
     assert len(list(tmp_path.iterdir())) == 3
-    for words in ("unchanged", "hipBLASLt has no gfx803 kernels", "Status: rehearsed", "Split-K", "validate --cell"):
+    for words in ("unchanged", "hipBLASLt has no gfx803 kernels", "Status: rehearsed", "validate --cell"):
         assert words in again.stdout
-    assert "assembly GEMM" not in again.stdout, "no-asm cures that one"
+    assert "Known faults" not in again.stdout, "no-asm and the mends cure them all"
+    assert "warning" not in again.stdout + again.stderr
 
 
 def test_no_check_leaves_the_cell_built(default_image, tmp_path):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gfxforge.binaries.errors import FormatError
 from gfxforge.binaries.formats import code_object, elf
 from gfxforge.binaries.formats.kernels import read_kernels, with_code
-from gfxforge.binaries.formats.region import MAX_READ, align_up
+from gfxforge.binaries.formats.region import align_up
 from gfxforge.binaries.patches import buffer_descriptors, workgroup_mapping
 from gfxforge.inspect.reading.file import DeviceCode
 from gfxforge.inspect.reading.limits import Budget
@@ -17,6 +17,8 @@ _NT_AMDGPU_METADATA = 32
 _MESSAGEPACK_MAPS = {*range(0x81, 0x90), 0xDE, 0xDF}
 _NOTES_READ = 64
 _PROLOGUE = 16 << 10
+# A file's last kernel is taken to reach to the end of its section, however large that is.
+_LONGEST_KERNEL = 8 << 20
 
 
 def check_kernels(parsed: elf.Elf, budget: Budget, found: DeviceCode) -> None:
@@ -31,7 +33,7 @@ def check_kernels(parsed: elf.Elf, budget: Budget, found: DeviceCode) -> None:
         raise FormatError("a code object has kernels, but no metadata note that describes them")
     affected = code_object.target_of(parsed.header).processor == workgroup_mapping.PROCESSOR
     for kernel, code in with_code(parsed, kernels):
-        start = code.head(MAX_READ if affected else 64)
+        start = code.head(_LONGEST_KERNEL if affected else 64)
         budget.spend(len(start))
         if not any(start[:64]):
             raise FormatError(f"the code of the kernel {kernel.name:.60} is zeros")
