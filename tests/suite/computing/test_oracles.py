@@ -7,7 +7,9 @@ from collections import Counter, defaultdict
 import msgpack
 import pytest
 
+from support import gfxforge
 from support.damage import TENSILE, files_of
+from support.sample_hosts import sample_host
 
 
 def tally(verdicts):
@@ -27,6 +29,16 @@ def test_full_is_wrong_at_the_linear_layer(emulate, full_image):
     run = emulate("--check", "linear-layer", image=full_image, exit_code=1)
     assert (run["status"], run["checks"][0]["status"]) == ("failed", "wrong")
     assert "is 10; expected 12" in run["reason"]
+
+
+def test_build_and_run_name_the_faults_that_full_keeps(full_image, tmp_path):
+    selectors = ("--arch", "gfx803", "--tensile", "full", "--results", tmp_path / "results")
+    host = {"GFXFORGE_HOST_ROOT": str(sample_host("rx580", tmp_path, devices=True))}
+    built = gfxforge("build", *selectors, "--no-check")
+    ran = gfxforge("run", *selectors, "--", "true", env=host, cwd=tmp_path, input="")
+    for said in (built.stdout, ran.stderr):
+        assert "Known faults of gfx803" in said
+        assert "leave stale cache lines" in said
 
 
 @pytest.mark.slow

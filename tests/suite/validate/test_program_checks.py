@@ -82,7 +82,8 @@ def test_a_recipe_alone_adds_a_check_that_runs_in_the_image(default_image, tmp_p
     fails = {"name": "fails", "summary": "It works.", "command": ["sh", "-c", script, "sh", "$(id) {steps}", "{arch}"]}
     judges = {"name": "judges", "summary": "It is right.", "command": ["false"], "judges_numbers": True}
     flags = ("--image", default_image, "--recipes", recipes_with(tmp_path, fails, judges), "--check", "fails,judges")
-    (run,) = gfxforge_json("rehearse", *flags, exit_code=1)["runs"]
+    # The failure would stand against the image in every later test.
+    (run,) = gfxforge_json("rehearse", *flags, "--results", tmp_path / "results", exit_code=1)["runs"]
     failed, skipped = run["checks"]
     assert (failed["status"], failed["required"], skipped["status"]) == ("failed", True, "skipped")
     assert "got [$(id) *] for gfx803" in failed["output"]

@@ -31,7 +31,7 @@ def test_a_command_gets_the_card_the_directory_and_a_cache_that_lasts(default_im
     assert (host["cwd"] / "a $(file)").read_text() == f"{os.getuid()}\n"
     (warning,) = done.stderr.splitlines()
     assert "not passed `validate` on this host" in warning
-    assert "Known faults of gfx803" in warning
+    assert "Known faults" not in warning
     assert gfxforge("run", "--", "sh", "-c", 'cat "$MIOPEN_CUSTOM_CACHE_DIR/k"', **host).stdout == "kept\n"
 
 
