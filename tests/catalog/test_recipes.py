@@ -1,7 +1,10 @@
 """Loading the shipped recipes, and a user's own over them."""
 
+import shutil
+
 import pytest
 
+from gfxforge.base import paths
 from gfxforge.catalog import load_catalog
 from support.planning import cell_of, part_of, refusal_of, write_files
 
@@ -74,3 +77,11 @@ def test_all_faults_are_reported_at_once(tmp_path):
     said = refusal_of(arch="gfx803", recipes=tmp_path)
     assert "a.yaml:1" in said
     assert "b.yaml:1" in said
+
+
+def test_the_shipped_recipes_pass_the_checks_that_only_users_files_get(tmp_path, catalog):
+    copy = shutil.copytree(paths.RECIPES, tmp_path / "recipes")
+    assert load_catalog([copy]).issues == catalog.issues
+    issue = {"id": "mine", "title": "Mine", "signs": ["(open"], "cause": "x", "cure": "y"}
+    broken = write_files(tmp_path / "broken", {"issues.yaml": {"issues": [issue]}})
+    assert "signs: must be a regular expression" in refusal_of(arch="gfx803", recipes=broken)

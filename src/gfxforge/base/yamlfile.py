@@ -33,6 +33,10 @@ class Document:
     data: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
 
+    @property
+    def is_shipped(self) -> bool:
+        return self.path.is_relative_to(paths.RECIPES)
+
     def where(self, *location: str | int) -> str:
         """`file:line` of a value, or of the nearest value around it."""
         found: Location = ()
@@ -58,7 +62,7 @@ class Document:
                 next_step="Upgrade gfxforge.",
             )
         try:
-            return model.model_validate(self.data)
+            return model.model_validate(self.data, context={"shipped": self.is_shipped})
         except ValidationError as error:
             faults = [self._describe(fault, model) for fault in error.errors()]
             raise BadInput(
@@ -103,12 +107,11 @@ def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
 
 def read_document(path: Path) -> Document:
     document = Document(path)
-    shipped = path.is_relative_to(paths.RECIPES)
-    text = path.read_text("utf-8") if shipped else read_text(path)
+    text = path.read_text("utf-8") if document.is_shipped else read_text(path)
     if "\xa0" in text:
         text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
     try:
-        if not shipped:
+        if not document.is_shipped:
             _check_depth(document, text)
         root = yaml.compose(text, Loader=_LOADER)
     except yaml.YAMLError as error:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, TypeVar
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
 
 class RecipeEntry(BaseModel):
@@ -48,7 +48,10 @@ def _version_range(value: str) -> str:
     return value
 
 
-def _regular_expression(value: str) -> str:
+def _regular_expression(value: str, info: ValidationInfo) -> str:
+    # Most tasks use none of the hundreds that ship, and a test compiles those.
+    if info.context and info.context["shipped"]:
+        return value
     try:
         re.compile(value)
     except re.error as error:
