@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from gfxforge.base.errors import MachineLacks
@@ -13,6 +15,11 @@ TIME_LIMITS = {"quick": 5 * 60, "default": 60 * 60, "slow": 12 * 60 * 60}
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="run only the tests that need no engine and little time")
     parser.addoption("--slow", action="store_true", help="also run other stacks, source builds and long tests")
+
+
+def pytest_configure():
+    # The default collects so often that it takes a good part of the quick tests' time.
+    gc.set_threshold(50_000)
 
 
 def tier_of(item):

@@ -60,6 +60,7 @@ def serve(connection):
     assert load_catalog().issues
     # Or each fork would copy these objects' pages as it collects garbage.
     gc.freeze()
+    gc.set_threshold(50_000)
     while True:
         request = connection.recv()
         if child := os.fork():
