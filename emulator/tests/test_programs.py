@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from gfxemu import Device
 from kernels import TARGETS, for_gpu, for_host
-
 from programs import INPUTS, program
 
 ITEMS = 512
