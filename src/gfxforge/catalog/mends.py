@@ -1,4 +1,4 @@
-"""The shape of a mend: a change to a library's files that cures a known issue. docs/recipes.md describes each key."""
+"""The shape of a mend: a change to a library's files that cures a known issue. docs/mends.md describes each key."""
 
 import re
 from typing import Annotated, Any, ClassVar, Literal, Self
