@@ -1,11 +1,13 @@
 # GPU targets and their cards. compute_units is per device: an MI250 or MI250X shows as two.
 # memory_mhz is the card's rated memory clock, for cards that miners sold on with a faster BIOS.
 # default_tensile is for a compiled rocBLAS too; a relabelled one takes its giver's.
+# After a change to a `machine` or a `generic`, run `python -m gfxforge.catalog.processor_table`.
 format: 1
 targets:
   - name: gfx803
     family: GCN3/4
-    wave_size: 64
+    generation: gcn3
+    machine: 0x2a
     amd_support: delisted at 4.0
     # Its tuned assembly kernels are reported to give wrong numbers.
     default_tensile: no-asm
@@ -27,7 +29,9 @@ targets:
       - {name: Instinct MI8, compute_units: 64}
   - name: gfx900
     family: GCN5
-    wave_size: 64
+    generation: vega
+    machine: 0x2c
+    generic: gfx9-generic
     features: [xnack]
     amd_support: last in 4.5
     cards:
@@ -36,7 +40,9 @@ targets:
       - {name: Instinct MI25, compute_units: 64}
   - name: gfx902
     family: GCN5 APU
-    wave_size: 64
+    generation: vega
+    machine: 0x2d
+    generic: gfx9-generic
     features: [xnack]
     amd_support: never
     # Tensile does not know it, so only the source GEMM compiles.
@@ -46,7 +52,9 @@ targets:
       - {name: Vega 11, compute_units: 11}
   - name: gfx906
     family: GCN5.1
-    wave_size: 64
+    generation: vega
+    machine: 0x2f
+    generic: gfx9-generic
     features: [sramecc, xnack]
     amd_support: maintenance from 5.7, deprecated in 6
     cards:
@@ -56,14 +64,17 @@ targets:
       - {name: Instinct MI60, compute_units: 64}
   - name: gfx908
     family: CDNA
-    wave_size: 64
+    generation: cdna1
+    machine: 0x30
     features: [sramecc, xnack]
     amd_support: from 4.0
     cards:
       - {name: Instinct MI100, compute_units: 120}
   - name: gfx90a
     family: CDNA2
-    wave_size: 64
+    generation: cdna2
+    machine: 0x3f
+    since: "4.3"
     features: [sramecc, xnack]
     amd_support: from 5.0
     cards:
@@ -72,7 +83,10 @@ targets:
       - {name: Instinct MI250X, compute_units: 110}
   - name: gfx90c
     family: GCN5 APU
-    wave_size: 64
+    generation: vega
+    machine: 0x32
+    generic: gfx9-generic
+    since: "4.3"
     features: [xnack]
     amd_support: never
     # Tensile does not know it, so only the source GEMM compiles.
@@ -83,7 +97,10 @@ targets:
       - {name: Cezanne, compute_units: 8}
   - name: gfx942
     family: CDNA3
-    wave_size: 64
+    generation: cdna3
+    machine: 0x4c
+    generic: gfx9-4-generic
+    since: "6.0"
     features: [sramecc, xnack]
     amd_support: from 6.0
     cards:
@@ -92,7 +109,11 @@ targets:
       - {name: Instinct MI325X, compute_units: 304}
   - name: gfx950
     family: CDNA4
-    wave_size: 64
+    generation: cdna4
+    machine: 0x4f
+    generic: gfx9-4-generic
+    since: "7.0"
+    lds_kib: 160
     features: [sramecc, xnack]
     amd_support: from 7.0
     # Debian packages nothing for it, and the mends do not cover AMD's later releases.
@@ -102,7 +123,10 @@ targets:
       - {name: Instinct MI355X, compute_units: 256}
   - name: gfx1010
     family: RDNA
-    wave_size: 32
+    generation: rdna1
+    machine: 0x33
+    generic: gfx10-1-generic
+    since: "4.3"
     features: [xnack]
     amd_support: never
     cards:
@@ -111,14 +135,20 @@ targets:
       - {name: RX 5700 XT, compute_units: 40}
   - name: gfx1011
     family: RDNA
-    wave_size: 32
+    generation: rdna1
+    machine: 0x34
+    generic: gfx10-1-generic
+    since: "4.3"
     features: [xnack]
     amd_support: never
     cards:
       - {name: Radeon Pro V520, compute_units: 36}
   - name: gfx1012
     family: RDNA
-    wave_size: 32
+    generation: rdna1
+    machine: 0x35
+    generic: gfx10-1-generic
+    since: "4.3"
     features: [xnack]
     amd_support: never
     cards:
@@ -127,7 +157,10 @@ targets:
       - {name: Radeon Pro W5500, compute_units: 22}
   - name: gfx1013
     family: RDNA APU
-    wave_size: 32
+    generation: rdna1
+    machine: 0x42
+    generic: gfx10-1-generic
+    since: "4.5"
     features: [xnack]
     amd_support: never
     # Tensile does not know it, so only the source GEMM compiles.
@@ -136,7 +169,10 @@ targets:
       - {name: BC-250, compute_units: 24}
   - name: gfx1030
     family: RDNA2
-    wave_size: 32
+    generation: rdna2
+    machine: 0x36
+    generic: gfx10-3-generic
+    since: "4.3"
     amd_support: from 5.0, PRO cards
     cards:
       - {name: RX 6800, compute_units: 60}
@@ -147,7 +183,10 @@ targets:
       - {name: Radeon PRO V620, compute_units: 72}
   - name: gfx1031
     family: RDNA2
-    wave_size: 32
+    generation: rdna2
+    machine: 0x37
+    generic: gfx10-3-generic
+    since: "5.2"
     amd_support: never
     cards:
       - {name: RX 6700, compute_units: 36}
@@ -156,7 +195,10 @@ targets:
       - {name: RX 6800M, compute_units: 40}
   - name: gfx1032
     family: RDNA2
-    wave_size: 32
+    generation: rdna2
+    machine: 0x38
+    generic: gfx10-3-generic
+    since: "5.2"
     amd_support: never
     cards:
       - {name: RX 6600, compute_units: 28}
@@ -166,7 +208,10 @@ targets:
       - {name: Radeon PRO W6600, compute_units: 28}
   - name: gfx1033
     family: RDNA2 APU
-    wave_size: 32
+    generation: rdna2
+    machine: 0x39
+    generic: gfx10-3-generic
+    since: "5.2"
     amd_support: never
     # Tensile does not know it, so only the source GEMM compiles.
     default_tensile: "off"
@@ -174,19 +219,28 @@ targets:
       - {name: Van Gogh, compute_units: 8}
   - name: gfx1034
     family: RDNA2
-    wave_size: 32
+    generation: rdna2
+    machine: 0x3e
+    generic: gfx10-3-generic
+    since: "5.2"
     amd_support: never
     cards:
       - {name: RX 6500 XT, compute_units: 16}
   - name: gfx1035
     family: RDNA2 APU
-    wave_size: 32
+    generation: rdna2
+    machine: 0x3d
+    generic: gfx10-3-generic
+    since: "5.2"
     amd_support: never
     cards:
       - {name: Radeon 680M, compute_units: 12}
   - name: gfx1036
     family: RDNA2 APU
-    wave_size: 32
+    generation: rdna2
+    machine: 0x45
+    generic: gfx10-3-generic
+    since: "5.2"
     amd_support: never
     # Tensile does not know it, so only the source GEMM compiles.
     default_tensile: "off"
@@ -194,7 +248,10 @@ targets:
       - {name: Raphael, compute_units: 2}
   - name: gfx1100
     family: RDNA3
-    wave_size: 32
+    generation: rdna3
+    machine: 0x41
+    generic: gfx11-generic
+    since: "5.5"
     amd_support: from 5.7
     cards:
       - {name: RX 7900 GRE, compute_units: 80}
@@ -204,7 +261,10 @@ targets:
       - {name: Radeon PRO W7900, compute_units: 96}
   - name: gfx1101
     family: RDNA3
-    wave_size: 32
+    generation: rdna3
+    machine: 0x46
+    generic: gfx11-generic
+    since: "5.5"
     amd_support: from 6.4.1
     cards:
       - {name: RX 7700 XT, compute_units: 54}
@@ -213,26 +273,37 @@ targets:
       - {name: Radeon PRO V710, compute_units: 54}
   - name: gfx1102
     family: RDNA3
-    wave_size: 32
+    generation: rdna3
+    machine: 0x47
+    generic: gfx11-generic
+    since: "5.5"
     amd_support: in releases built with TheRock
     cards:
       - {name: RX 7600, compute_units: 32}
       - {name: RX 7700S, compute_units: 32}
   - name: gfx1103
     family: RDNA3 APU
-    wave_size: 32
+    generation: rdna3
+    machine: 0x44
+    generic: gfx11-generic
+    since: "5.5"
     amd_support: in releases built with TheRock
     cards:
       - {name: Radeon 780M, compute_units: 12}
   - name: gfx1150
     family: RDNA3.5 APU
-    wave_size: 32
+    generation: rdna3
+    machine: 0x43
+    generic: gfx11-generic
+    since: "6.3"
     amd_support: in releases built with TheRock
     cards:
       - {name: Radeon 890M, compute_units: 16}
   - name: gfx1151
     family: RDNA3.5 APU
-    wave_size: 32
+    generation: rdna3
+    machine: 0x4a
+    generic: gfx11-generic
     amd_support: by 7.14
     # ROCm/TheRock#2991
     limits:
@@ -242,7 +313,10 @@ targets:
       - {name: Radeon 8060S, compute_units: 40}
   - name: gfx1152
     family: RDNA3.5 APU
-    wave_size: 32
+    generation: rdna3
+    machine: 0x55
+    generic: gfx11-generic
+    since: "6.4"
     amd_support: in releases built with TheRock
     # Tensile does not know it, so only the source GEMM compiles.
     default_tensile: "off"
@@ -251,7 +325,10 @@ targets:
       - {name: Radeon 860M, compute_units: 8}
   - name: gfx1153
     family: RDNA3.5 APU
-    wave_size: 32
+    generation: rdna3
+    machine: 0x58
+    generic: gfx11-generic
+    since: "6.4"
     amd_support: in releases built with TheRock
     # Tensile does not know it, so only the source GEMM compiles.
     default_tensile: "off"
@@ -259,18 +336,54 @@ targets:
       - {name: Radeon 820M, compute_units: 2}
   - name: gfx1200
     family: RDNA4
-    wave_size: 32
+    generation: rdna4
+    machine: 0x48
+    generic: gfx12-generic
+    since: "6.3"
     amd_support: from 6.4.1
     cards:
       - {name: RX 9060, compute_units: 28}
       - {name: RX 9060 XT, compute_units: 32}
   - name: gfx1201
     family: RDNA4
-    wave_size: 32
+    generation: rdna4
+    machine: 0x4e
+    generic: gfx12-generic
+    since: "6.3"
     amd_support: from 6.4.1
     cards:
       - {name: RX 9070, compute_units: 56}
       - {name: RX 9070 XT, compute_units: 64}
+
+# Processors that are recognised in binaries and in spellings. Nothing is built for them.
+other_processors:
+  - {name: gfx600, machine: 0x20}
+  - {name: gfx601, machine: 0x21}
+  - {name: gfx602, machine: 0x3a}
+  - {name: gfx700, machine: 0x22}
+  - {name: gfx701, machine: 0x23}
+  - {name: gfx702, machine: 0x24}
+  - {name: gfx703, machine: 0x25}
+  - {name: gfx704, machine: 0x26}
+  - {name: gfx705, machine: 0x3b}
+  - {name: gfx801, machine: 0x28}
+  - {name: gfx802, machine: 0x29}
+  - {name: gfx805, machine: 0x3c}
+  - {name: gfx810, machine: 0x2b}
+  - {name: gfx904, machine: 0x2e, generic: gfx9-generic}
+  - {name: gfx909, machine: 0x31, generic: gfx9-generic}
+  - {name: gfx940, machine: 0x40}
+  - {name: gfx941, machine: 0x4b}
+  - {name: gfx1250, machine: 0x49}
+
+# The code of a generic family runs on each processor that names it as its `generic`.
+generic_families:
+  - {name: gfx9-generic, machine: 0x51}
+  - {name: gfx9-4-generic, machine: 0x5f}
+  - {name: gfx10-1-generic, machine: 0x52}
+  - {name: gfx10-3-generic, machine: 0x53}
+  - {name: gfx11-generic, machine: 0x54}
+  - {name: gfx12-generic, machine: 0x59}
 
 # Whose code runs on which cards. `grounds` compares the processors' features and errata in LLVM's AMDGPU.td.
 # Every pair may be validated under HSA_OVERRIDE_GFX_VERSION. The first entry that relabels for a target names its

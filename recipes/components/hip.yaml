@@ -3,15 +3,6 @@ name: hip
 title: HIP runtime
 licenses: [MIT, NCSA, Apache-2.0 WITH LLVM-exception]
 default: true
-limits:
-  - {rocm: "<4.3", targets: [gfx90a, gfx90c, gfx1010, gfx1011, gfx1012, gfx1030], reason: "ROCm knows {arch} from 4.3"}
-  - {rocm: "<4.5", targets: [gfx1013], reason: "ROCm knows {arch} from 4.5"}
-  - {rocm: "<5.2", targets: [gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036], reason: "ROCm knows {arch} from 5.2"}
-  - {rocm: "<5.5", targets: [gfx1100, gfx1101, gfx1102, gfx1103], reason: "ROCm knows {arch} from 5.5"}
-  - {rocm: "<6", targets: [gfx942], reason: "ROCm knows {arch} from 6.0"}
-  - {rocm: "<6.3", targets: [gfx1150, gfx1200, gfx1201], reason: "ROCm knows {arch} from 6.3"}
-  - {rocm: "<6.4", targets: [gfx1152, gfx1153], reason: "ROCm knows {arch} from 6.4"}
-  - {rocm: "<7", targets: [gfx950], reason: "ROCm knows {arch} from 7.0"}
 # Van Gogh has revision 0. So may Mendocino and Rembrandt, and an image cannot know which chip it will meet.
 environment:
   - name: HSA_DISABLE_IMAGE

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from gfxforge.base.yamlfile import read_document
 from gfxforge.catalog.catalog import Catalog, recipe_files
-from gfxforge.catalog.values import Format, Line, RecipeEntry, Regex, TargetName, Version, matching
+from gfxforge.catalog.values import Format, Line, RecipeEntry, Regex, TargetName, Version, matching, version_of
 
 
 class Chip(RecipeEntry):
@@ -45,11 +45,6 @@ def chip_with_id(device_id: int | None, catalog: Catalog) -> Chip | None:
 
 def is_integrated(processor: str, catalog: Catalog) -> bool:
     return any(chip.integrated and chip.target == processor for chip in chips_of(catalog))
-
-
-def version_of(processor: str) -> tuple[int, int, int]:
-    """Major, minor and stepping: gfx90a is 9, 0, 10."""
-    return int(processor[3:-2]), int(processor[-2], 16), int(processor[-1], 16)
 
 
 def processor_of(major: int, minor: int, stepping: int) -> str | None:

@@ -15,6 +15,7 @@ from gfxforge.catalog.catalog import Catalog, recipe_files
 from gfxforge.catalog.issues import IssuesFile
 from gfxforge.catalog.model import Component, Library, StacksFile, TargetsFile, TensileFile
 from gfxforge.catalog.sources import SourceFile, SourceRule
+from gfxforge.catalog.targets import targets_of, with_first_releases
 from gfxforge.catalog.values import overlaid
 from gfxforge.catalog.vendors import vendor_stacks, with_vendor_packages
 
@@ -56,7 +57,10 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
         return files
 
     target_files = read("targets", TargetsFile)
-    targets = {target.name: target for file in target_files for target in file.targets}
+    targets = targets_of(target_files)
+    families = {family.name for file in target_files for family in file.generic_families}
+    # Only the files of targets are read so far. In others, `generic` may be a key of the user's own.
+    faults += (fault for each in documents for fault in _unknown_names(each, each.data, (), {"generic": families}))
     compatibility = tuple(entry for file in reversed(target_files) for entry in file.pairs)
     stack_files = read("stacks", StacksFile)
     bases = {base.name: base for file in stack_files for base in file.bases}
@@ -86,6 +90,7 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     if faults:
         raise BadInput("The recipes are not valid.", detail="\n".join(faults), next_step="Correct these lines.")
     components = {name: with_vendor_packages(each, stacks.values()) for name, each in components.items()}
+    components["hip"] = with_first_releases(components["hip"], targets.values())
     libraries: dict[str, tuple[Library, ...]] = {}
     for vendor in vendors:
         libraries[vendor.name] = libraries.get(vendor.name, ()) + vendor.libraries

@@ -11,10 +11,12 @@ from gfxforge.catalog.values import (
     Directory,
     Fingerprint,
     Format,
+    GenericName,
     GitRef,
     ImageName,
     Licence,
     Line,
+    MachineNumber,
     Name,
     PackageName,
     PackagePattern,
@@ -30,6 +32,7 @@ from gfxforge.catalog.values import (
     filled,
     in_range,
     matching,
+    version_of,
 )
 
 
@@ -136,10 +139,29 @@ class CardModel(RecipeEntry):
     memory_mhz: Annotated[int, Field(gt=0)] | None = None
 
 
-class Target(RecipeEntry):
+Generation = Literal["gcn3", "vega", "cdna1", "cdna2", "cdna3", "cdna4", "rdna1", "rdna2", "rdna3", "rdna4"]
+
+
+class GenericFamily(RecipeEntry):
+    name: GenericName
+    machine: MachineNumber
+
+
+class Processor(RecipeEntry):
     name: TargetName
+    # EF_AMDGPU_MACH, by which a code object names it.
+    machine: MachineNumber | None = None
+    generic: GenericName | None = None
+
+
+class Target(Processor):
     family: Line
-    wave_size: int
+    generation: Generation | None = None
+    # The first ROCm that knows it.
+    since: Version | None = None
+    # The local data share that one workgroup may use.
+    lds_kib: Annotated[int, Field(gt=0)] = 64
+    given_wave_size: int | None = Field(default=None, alias="wave_size")
     features: tuple[Literal["sramecc", "xnack"], ...] = ()
     amd_support: Line
     # A short way to write an entry of `compatibility`. Ask `Catalog.compatible_target`.
@@ -164,7 +186,14 @@ class Target(RecipeEntry):
     @property
     def gfx_version(self) -> tuple[int, int, int]:
         """Major, minor and stepping: gfx90a is 9, 0, 10."""
-        return int(self.name[3:-2]), int(self.name[-2], 16), int(self.name[-1], 16)
+        return version_of(self.name)
+
+    @property
+    def wave_size(self) -> int:
+        if self.given_wave_size is not None:
+            return self.given_wave_size
+        is_rdna = self.generation.startswith("rdna") if self.generation else self.gfx_version[0] >= 10
+        return 32 if is_rdna else 64
 
 
 class Compatibility(RecipeEntry):
@@ -341,6 +370,8 @@ class Component(RecipeEntry):
 class TargetsFile(RecipeEntry):
     format: Format
     targets: tuple[Target, ...] = ()
+    other_processors: tuple[Processor, ...] = ()
+    generic_families: tuple[GenericFamily, ...] = ()
     compatibility: tuple[Compatibility, ...] = ()
 
     @property

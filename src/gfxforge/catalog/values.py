@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, TypeVar
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 
 class RecipeEntry(BaseModel):
@@ -40,6 +40,17 @@ def in_range(version: str, versions: str) -> bool:
     return SpecifierSet(versions).contains(version)
 
 
+def version_of(processor: str) -> tuple[int, int, int]:
+    """Major, minor and stepping: gfx90a is 9, 0, 10."""
+    return int(processor[3:-2]), int(processor[-2], 16), int(processor[-1], 16)
+
+
+def _machine_number(value: object) -> int:
+    if not re.fullmatch(r"0x(?!00)[0-9a-fA-F]{2}", str(value)):
+        raise ValueError("must be two hexadecimal digits such as 0x2a")
+    return int(str(value), 16)
+
+
 def _version_range(value: str) -> str:
     try:
         SpecifierSet(value)
@@ -63,6 +74,8 @@ Format = Annotated[int, Field(ge=1)]
 Name = Annotated[str, matching(r"[a-z0-9]+(-[a-z0-9]+)*", "lowercase words joined by hyphens")]
 StackName = Annotated[str, matching(r"[a-z0-9]+([.-][a-z0-9]+)*", "a stack's name, such as sid or amd-6.4.4")]
 TargetName = Annotated[str, matching(r"gfx[0-9]{1,2}[0-9a-f]{2}", "a target such as gfx803")]
+GenericName = Annotated[str, matching(r"gfx[0-9]+(-[0-9]+)?-generic", "a generic family such as gfx10-3-generic")]
+MachineNumber = Annotated[int, BeforeValidator(_machine_number)]
 PackageName = Annotated[str, matching(r"[a-z0-9][a-z0-9.+-]+", "a Debian package name")]
 Version = Annotated[str, matching(r"[0-9]+(\.[0-9]+)*", "a version such as 6.4.4")]
 VersionRange = Annotated[str, AfterValidator(_version_range)]

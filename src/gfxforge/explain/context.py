@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from gfxforge.catalog import Catalog
-from gfxforge.catalog.chips import is_integrated, override_for, processor_of_override, version_of
+from gfxforge.catalog.chips import is_integrated, override_for, processor_of_override
 from gfxforge.catalog.issues import Situation
 from gfxforge.catalog.spelling.cards import CardNames
+from gfxforge.catalog.values import version_of
 from gfxforge.explain.scan import LogBlock
 
 _GFX = r"(?P<arch>gfx(?!000)\d{1,2}[0-9a-f]{2})\b"

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from gfxforge.catalog import Catalog
+from gfxforge.catalog import Catalog, load_catalog
+from gfxforge.catalog.chips import override_for
 from gfxforge.catalog.convolutions import ConvolutionList
 from gfxforge.catalog.issues import KnownIssue
 from gfxforge.catalog.model import Component, Package, Packaging, Stack, Target
@@ -104,7 +105,12 @@ class Cell:
 
     @property
     def override(self) -> str | None:
-        return ".".join(map(str, self.target.gfx_version)) if self.override_for else None
+        return override_for(self.arch) if self.override_for else None
+
+    @property
+    def may_predate_target(self) -> bool:
+        """Nothing says whether this ROCm knows the target. A shipped one has `since` or a limit where it needs one."""
+        return self.target.since is None and self.arch not in load_catalog().targets
 
     @property
     def image(self) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from gfxforge.base.errors import BadInput
 from gfxforge.catalog.catalog import Catalog
-from gfxforge.catalog.chips import chips_of, version_of
+from gfxforge.catalog.chips import chips_of
+from gfxforge.catalog.values import version_of
 
 ASK_DOCTOR = "`doctor` names the GPUs of a machine, and `targets` lists them all."
 

@@ -63,6 +63,12 @@ def show_parts(out: Output, cell: Cell) -> None:
             )
     if any(part.release for part in cell.parts):
         out.say(f"  On gfxforge's own machines, this was never built against {cell.stack.maker}'s packages.", "yellow")
+    if cell.may_predate_target:
+        out.say(
+            f"  ROCm {cell.stack.rocm} may not know {cell.arch}. Give its entry in your recipes `since`, "
+            "the first ROCm that does.",
+            "yellow",
+        )
     if cell.override:
         out.say(
             f"  This is {cell.arch} code. The image sets HSA_OVERRIDE_GFX_VERSION={cell.override} to run it on "

@@ -2,9 +2,9 @@
 
 import re
 
-from gfxforge.catalog.chips import override_for, version_of
+from gfxforge.catalog.chips import override_for
 from gfxforge.catalog.issues import Severity
-from gfxforge.catalog.values import in_range
+from gfxforge.catalog.values import in_range, version_of
 from gfxforge.host import Gpu, Host
 from gfxforge.tools.doctor.findings import HostFindings, by_target, label_of
 
