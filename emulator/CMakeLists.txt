@@ -1,45 +1,58 @@
-# The library and its tests. Images that have no CMake build the library with build.sh.
+# The emulator, and its tests. virtual-gpu/CMakeLists.txt includes this file.
 cmake_minimum_required(VERSION 3.18)
 project(gfxemu LANGUAGES CXX)
 
 set(GFXEMU_VECTORS "" CACHE STRING "avx512, avx2 or plain; by default the widest that this CPU has")
 option(GFXEMU_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(GFXEMU_TESTS "Build the unit tests, which need Clang 19, LLD, pytest and NumPy" ON)
+option(GFXEMU_TESTS "Build a library of the emulator alone, and its tests, which need Clang 19, LLD, pytest and NumPy" ON)
 
-execute_process(
-    COMMAND sh flags.sh ${GFXEMU_VECTORS}
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    OUTPUT_VARIABLE flags
-    RESULT_VARIABLE failed)
-if(failed)
-    message(FATAL_ERROR "flags.sh failed")
+set(vectors ${GFXEMU_VECTORS})
+if(NOT vectors)
+    # Linux lists the features in this order.
+    file(STRINGS /proc/cpuinfo features REGEX "^flags" LIMIT_COUNT 1)
+    if(features MATCHES " avx512f .*avx512dq .*avx512cd .*avx512bw avx512vl")
+        set(vectors avx512)
+    elseif(features MATCHES " fma .*f16c .*bmi1 .*avx2 .*bmi2")
+        set(vectors avx2)
+    else()
+        set(vectors plain)
+    endif()
 endif()
-separate_arguments(flags UNIX_COMMAND "${flags}")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS flags.sh)
-
-add_compile_options(${flags} -Wall -Wextra)
-if(GFXEMU_SANITIZE)
-    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-    add_compile_options(${sanitizers} -g1)
-    add_link_options(${sanitizers})
-elseif(NOT CMAKE_BUILD_TYPE)
-    add_compile_options(-O2)
+set(plain_flags "")
+set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512bw -mavx512dq -mavx512cd -mprefer-vector-width=512)
+if(NOT DEFINED ${vectors}_flags)
+    message(FATAL_ERROR "GFXEMU_VECTORS must be avx512, avx2 or plain, not ${vectors}")
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(gfxemu SHARED ${sources})
-target_include_directories(gfxemu PUBLIC include PRIVATE src)
-target_link_libraries(gfxemu PRIVATE ${CMAKE_DL_LIBS} -pthread)
-target_link_options(gfxemu PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/exports.map)
+add_library(emulator OBJECT ${sources})
+target_include_directories(emulator PUBLIC include src)
+target_link_libraries(emulator PUBLIC ${CMAKE_DL_LIBS} -pthread)
+target_compile_options(emulator PUBLIC -std=c++17 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -pthread -Wall -Wextra)
+# A product and a sum must round apart, unless an instruction fuses them.
+target_compile_options(emulator PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize -funroll-loops ${${vectors}_flags})
+if(GFXEMU_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    target_compile_options(emulator PUBLIC ${sanitizers} -g1)
+    target_link_options(emulator PUBLIC ${sanitizers})
+elseif(NOT CMAKE_BUILD_TYPE)
+    target_compile_options(emulator PRIVATE -O2)
+endif()
 
-# These directories are each compiled as one file, so that the standard headers are read less often.
-set_target_properties(gfxemu PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(part base check decode load memory run)
-    file(GLOB members src/${part}/*.cpp)
-    set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${part})
-endforeach()
+# Each of these directories is compiled as one file, so that the standard headers are read less often.
+function(compile_as_one target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(part ${ARGN})
+        file(GLOB members src/${part}/*.cpp)
+        set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${part})
+    endforeach()
+endfunction()
+compile_as_one(emulator base check decode memory run)
 
 if(GFXEMU_TESTS)
+    add_library(gfxemu SHARED)
+    target_link_libraries(gfxemu PRIVATE emulator)
     enable_testing()
     add_subdirectory(tests)
 endif()

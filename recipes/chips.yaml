@@ -2,6 +2,8 @@
 # graphics_ip is the kernel's own numbering, which looks like a value of HSA_OVERRIDE_GFX_VERSION and is not one.
 # A chip whose target is not in targets.yaml is recognised, but nothing is built for it.
 # A name that several targets share is refused as ambiguous.
+# `reported` is what the virtual GPU says of itself as that target: see docs/virtual-gpu.md. The revision, firmware, engines, cache
+# and clock are from owners' rocminfo logs, and the family, svm, gws and xnack from Linux's source. address_config is only plausible.
 format: 1
 chips:
   - name: Tahiti
@@ -33,6 +35,8 @@ chips:
     sold_as: [RX 470, RX 480, RX 570, RX 580, RX 590]
     also_sold_as: [RX 570X, RX 580X, RX 580 2048SP, RX 590 GME, Instinct MI6, Radeon Pro WX 5100, Radeon Pro WX 7100,
       E9390, E9550, E9560, E9565, P30PH, Radeon Pro V7300X, Radeon Pro V7350x2]
+    reported: {pci_id: "67df", family: 130, revision: 1, firmware: 730, sdma_firmware: 58, l2_kib: 2048, mhz: 1244,
+      shader_engines: 4, arrays: 1, waves_per_simd: 10, address_config: 0x22011003, svm: false, gws: false}
   - name: Polaris 11
     target: gfx803
     aliases: [Baffin, Polaris 21]
@@ -57,6 +61,8 @@ chips:
     sold_as: [RX Vega 56, RX Vega 64, Instinct MI25]
     also_sold_as: [Vega Frontier Edition, Vega FE, Radeon Pro WX 8200, Radeon Pro WX 9100, Radeon Pro V340,
       Radeon Pro V340L, Radeon Pro V320, Radeon Pro SSG, Instinct MI25x2]
+    reported: {pci_id: "687f", family: 141, revision: 1, firmware: 472, sdma_firmware: 434, l2_kib: 4096, mhz: 1590,
+      shader_engines: 4, arrays: 1, waves_per_simd: 10, address_config: 0x2a114042}
   - name: Raven
     target: gfx902
     integrated: true
@@ -66,23 +72,32 @@ chips:
     sold_as: [Vega 3, Vega 6, Vega 8, Vega 11]
     also_sold_as: [Vega 10 Graphics]
     ryzen: '[23][2-8][05]0(ge?|u|h)'
+    # Its revision, firmware and cache are Renoir's.
+    reported: {pci_id: "15dd", family: 142, revision: 0, firmware: 469, sdma_firmware: 40, l2_kib: 1024, mhz: 1100,
+      shader_engines: 1, arrays: 1, waves_per_simd: 10, address_config: 0x2a114042, xnack: true}
   - name: Vega 20
     target: gfx906
     graphics_ip: [9.4.0]
     pci_ids: [66a0, 66a1, 66a3, 66a7, 66af]
     sold_as: [Radeon VII, Radeon Pro VII, Instinct MI50, Instinct MI60]
     also_sold_as: [Radeon 7]
+    reported: {pci_id: "66af", family: 141, revision: 1, firmware: 471, sdma_firmware: 145, l2_kib: 8192, mhz: 1801,
+      shader_engines: 4, arrays: 1, waves_per_simd: 10, address_config: 0x2a114042}
   - name: Arcturus
     target: gfx908
     graphics_ip: [9.4.1]
     pci_ids: [738c, 738e]
     sold_as: [Instinct MI100]
+    reported: {pci_id: "738c", family: 141, revision: 2, firmware: 71, sdma_firmware: 18, l2_kib: 8192, mhz: 1502,
+      shader_engines: 8, arrays: 1, waves_per_simd: 10, address_config: 0x2a114042}
   - name: Aldebaran
     target: gfx90a
     graphics_ip: [9.4.2]
     pci_ids: [7408, 740c, 740f]
     sold_as: [Instinct MI210, Instinct MI250, Instinct MI250X]
     also_sold_as: [Instinct MI200]
+    reported: {pci_id: "740f", family: 141, revision: 1, firmware: 100, sdma_firmware: 9, l2_kib: 8192, mhz: 1700,
+      shader_engines: 8, arrays: 1, waves_per_simd: 8, address_config: 0x2a114042}
   - name: Renoir
     target: gfx90c
     integrated: true
@@ -91,23 +106,32 @@ chips:
     pci_ids: [15e7, 1636, 1638, 164c]
     sold_as: [Vega 6, Vega 7, Vega 8]
     ryzen: '[45][3-9]\d[05](g[et]?|u|h[sx]?)|7[3-7]30u'
+    reported: {pci_id: "1636", family: 142, revision: 0, firmware: 469, sdma_firmware: 40, l2_kib: 1024, mhz: 1400,
+      shader_engines: 1, arrays: 1, waves_per_simd: 10, address_config: 0x2a114042, xnack: true}
   - name: Aqua Vanjaram
     target: gfx942
     graphics_ip: [9.4.3]
     pci_ids: [74a0, 74a1, 74a2, 74a5, 74a8, 74a9, 74b5]
     sold_as: [Instinct MI300A, Instinct MI300X, Instinct MI308X, Instinct MI325X]
     also_sold_as: [Instinct MI300]
+    reported: {pci_id: "74a1", family: 141, revision: 1, firmware: 166, sdma_firmware: 22, l2_kib: 4096, mhz: 2100,
+      shader_engines: 32, arrays: 1, waves_per_simd: 8, address_config: 0x2a114042, dies: 8}
   - name: MI350
     target: gfx950
     graphics_ip: [9.5.0]
     pci_ids: [75a0, 75a3, 75b0, 75b3]
     sold_as: [Instinct MI350X, Instinct MI355X]
+    # Its firmware is the MI300X's.
+    reported: {pci_id: "75a0", family: 141, revision: 0, firmware: 166, sdma_firmware: 22, l2_kib: 4096, mhz: 2200,
+      shader_engines: 32, arrays: 1, waves_per_simd: 8, address_config: 0x2a114042, dies: 8}
   - name: Navi 10
     target: gfx1010
     graphics_ip: [10.1.10]
     pci_ids: [7312, 731e, 731f]
     sold_as: [RX 5600 XT, RX 5700, RX 5700 XT]
     also_sold_as: [RX 5600, RX 5600M, RX 5700M, Radeon Pro W5700, RX 5700B, RX 5700XTB]
+    reported: {pci_id: "731f", family: 143, revision: 2, firmware: 156, sdma_firmware: 35, l2_kib: 4096, mhz: 2100,
+      shader_engines: 2, arrays: 2, waves_per_simd: 20, address_config: 0x444, gws: false}
   - name: Navi 12
     target: gfx1011
     graphics_ip: [10.1.2]
@@ -125,12 +149,17 @@ chips:
     integrated: true
     pci_ids: [13fe]
     sold_as: [BC-250]
+    # Only its firmware and cache were seen.
+    reported: {pci_id: "13fe", family: 143, revision: 0, firmware: 144, sdma_firmware: 44, l2_kib: 4096, mhz: 1500,
+      shader_engines: 2, arrays: 2, waves_per_simd: 20, address_config: 0x444, gws: false}
   - name: Navi 21
     target: gfx1030
     aliases: [Sienna Cichlid]
     graphics_ip: [10.3.0]
     pci_ids: [73a1, 73a3, 73a5, 73ae, 73af, 73bf]
     sold_as: [RX 6800, RX 6800 XT, RX 6900 XT, RX 6950 XT, Radeon PRO W6800, Radeon PRO V620]
+    reported: {pci_id: "73bf", family: 143, revision: 1, firmware: 120, sdma_firmware: 85, l2_kib: 4096, mhz: 2660,
+      shader_engines: 4, arrays: 2, waves_per_simd: 16, address_config: 0x444}
   - name: Navi 22
     target: gfx1031
     aliases: [Navy Flounder]
@@ -138,6 +167,8 @@ chips:
     pci_ids: [73df]
     sold_as: [RX 6700, RX 6700 XT, RX 6750 XT, RX 6800M]
     also_sold_as: [RX 6700M, RX 6750 GRE, RX 6850M XT]
+    reported: {pci_id: "73df", family: 143, revision: 0, firmware: 122, sdma_firmware: 80, l2_kib: 3072, mhz: 2725,
+      shader_engines: 2, arrays: 2, waves_per_simd: 16, address_config: 0x444}
   - name: Navi 23
     target: gfx1032
     aliases: [Dimgrey Cavefish]
@@ -145,6 +176,8 @@ chips:
     pci_ids: [73e0, 73e1, 73e3, 73ef, 73ff]
     sold_as: [RX 6600, RX 6600 XT, RX 6650 XT, RX 6800S, Radeon PRO W6600]
     also_sold_as: [RX 6600M, RX 6600S, RX 6650M, RX 6650M XT, RX 6700S, RX 6600 LE, Radeon PRO W6600M]
+    reported: {pci_id: "73ff", family: 143, revision: 0, firmware: 115, sdma_firmware: 76, l2_kib: 2048, mhz: 2200,
+      shader_engines: 2, arrays: 2, waves_per_simd: 16, address_config: 0x444}
   - name: Van Gogh
     target: gfx1033
     integrated: true
@@ -153,6 +186,9 @@ chips:
     pci_ids: [1435, 163f]
     sold_as: [Steam Deck]
     also_sold_as: [Custom GPU 0405, Custom GPU 0932, Custom APU 0405, Custom APU 0932, Steam Deck OLED]
+    # Its firmware is Navi 23's, and its clock the rated one.
+    reported: {pci_id: "163f", family: 144, revision: 0, firmware: 115, sdma_firmware: 76, l2_kib: 1024, mhz: 1600,
+      shader_engines: 1, arrays: 1, waves_per_simd: 16, address_config: 0x444}
   - name: Navi 24
     target: gfx1034
     aliases: [Beige Goby]
@@ -161,6 +197,9 @@ chips:
     sold_as: [RX 6400, RX 6500 XT]
     also_sold_as: [RX 6300, RX 6300M, RX 6500M, Radeon PRO W6400, RX 6450M, RX 6500, RX 6550M, RX 6550S,
       Radeon PRO W6300, Radeon PRO W6300M, Radeon PRO W6500M]
+    # Guessed from Navi 23's.
+    reported: {pci_id: "743f", family: 143, revision: 0, firmware: 115, sdma_firmware: 76, l2_kib: 1024, mhz: 2200,
+      shader_engines: 1, arrays: 2, waves_per_simd: 16, address_config: 0x444}
   - name: Rembrandt
     target: gfx1035
     integrated: true
@@ -169,6 +208,8 @@ chips:
     pci_ids: [164d, 1681]
     sold_as: [Radeon 660M, Radeon 680M]
     ryzen: '6[689]\d0(u|h[sx]?)|7[357]3[56](u|hs?)'
+    reported: {pci_id: "1681", family: 146, revision: 2, firmware: 98, sdma_firmware: 37, l2_kib: 2048, mhz: 2200,
+      shader_engines: 1, arrays: 2, waves_per_simd: 16, address_config: 0x444, gws: false}
   - name: Raphael
     target: gfx1036
     integrated: true
@@ -177,6 +218,8 @@ chips:
     pci_ids: [13c0, 164e]
     also_sold_as: [Radeon 610M]
     ryzen: '[79][6-9][05]0(x|x3d)?|[789]\d[45][05]hx(3d)?'
+    reported: {pci_id: "164e", family: 149, revision: 1, firmware: 22, sdma_firmware: 9, l2_kib: 256, mhz: 2200,
+      shader_engines: 1, arrays: 1, waves_per_simd: 16, address_config: 0x444, gws: false}
   - name: Mendocino
     target: gfx1037
     integrated: true
@@ -190,6 +233,8 @@ chips:
     pci_ids: [7448, 7449, 744a, 744b, 744c, 745e]
     sold_as: [RX 7900 GRE, RX 7900 XT, RX 7900 XTX, Radeon PRO W7800, Radeon PRO W7900]
     also_sold_as: [RX 7900, RX 7900M, Radeon PRO W7900D]
+    reported: {pci_id: "744c", family: 145, revision: 0, firmware: 542, sdma_firmware: 24, l2_kib: 6144, mhz: 2526,
+      shader_engines: 6, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Navi 32
     target: gfx1101
     aliases: [Wheat Nas]
@@ -197,6 +242,8 @@ chips:
     pci_ids: [7460, 7461, 7470, 747e]
     sold_as: [RX 7700 XT, RX 7800 XT, Radeon PRO W7700, Radeon PRO V710]
     also_sold_as: [RX 7700, RX 7800M]
+    reported: {pci_id: "747e", family: 145, revision: 0, firmware: 632, sdma_firmware: 29, l2_kib: 4096, mhz: 2254,
+      shader_engines: 3, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Navi 33
     target: gfx1102
     aliases: [Hotpink Bonefish]
@@ -204,6 +251,8 @@ chips:
     pci_ids: [7480, 7483, 7489]
     sold_as: [RX 7600, RX 7600 XT, RX 7700S]
     also_sold_as: [RX 7600M, RX 7600M XT, RX 7600S, Radeon PRO W7500, Radeon PRO W7600, RX 7650 GRE]
+    reported: {pci_id: "7480", family: 145, revision: 0, firmware: 412, sdma_firmware: 21, l2_kib: 2048, mhz: 2493,
+      shader_engines: 2, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Phoenix
     target: gfx1103
     integrated: true
@@ -212,6 +261,8 @@ chips:
     pci_ids: [15bf, 15c8, 1900, 1901]
     sold_as: [Radeon 740M, Radeon 760M, Radeon 780M]
     ryzen: '[78][4-9]4[05](u|hs?)|8[3567]00ge?|z1'
+    reported: {pci_id: "15bf", family: 148, revision: 7, firmware: 67, sdma_firmware: 23, l2_kib: 2048, mhz: 2700,
+      shader_engines: 1, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Strix Point
     target: gfx1150
     integrated: true
@@ -220,6 +271,8 @@ chips:
     pci_ids: [150e]
     sold_as: [Radeon 880M, Radeon 890M]
     ryzen: 'ai3(6[05]|7[05])'
+    reported: {pci_id: "150e", family: 150, revision: 4, firmware: 25, sdma_firmware: 11, l2_kib: 2048, mhz: 2900,
+      shader_engines: 1, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Strix Halo
     target: gfx1151
     integrated: true
@@ -228,6 +281,8 @@ chips:
     sold_as: [Radeon 8050S, Radeon 8060S]
     also_sold_as: [Radeon 8040S]
     ryzen: 'ai3(8[058]|9[025])'
+    reported: {pci_id: "1586", family: 150, revision: 0, firmware: 32, sdma_firmware: 17, l2_kib: 2048, mhz: 2900,
+      shader_engines: 2, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Krackan Point
     target: gfx1152
     integrated: true
@@ -235,6 +290,8 @@ chips:
     pci_ids: [1114]
     sold_as: [Radeon 840M, Radeon 860M]
     ryzen: 'ai3[45]0'
+    reported: {pci_id: "1114", family: 150, revision: 0, firmware: 16, sdma_firmware: 15, l2_kib: 1024, mhz: 3000,
+      shader_engines: 1, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Krackan2
     target: gfx1153
     integrated: true
@@ -247,9 +304,13 @@ chips:
     graphics_ip: [12.0.0]
     pci_ids: [7590]
     sold_as: [RX 9060, RX 9060 XT]
+    reported: {pci_id: "7590", family: 152, revision: 1, firmware: 58, sdma_firmware: 380, l2_kib: 4096, mhz: 2780,
+      shader_engines: 2, arrays: 2, waves_per_simd: 16, address_config: 0x545}
   - name: Navi 48
     target: gfx1201
     graphics_ip: [12.0.1]
     pci_ids: [7550, 7551]
     sold_as: [RX 9070, RX 9070 XT]
     also_sold_as: [RX 9070 GRE, Radeon AI PRO R9700, Radeon AI PRO R9600D]
+    reported: {pci_id: "7550", family: 152, revision: 1, firmware: 1012, sdma_firmware: 838, l2_kib: 8192, mhz: 2400,
+      shader_engines: 4, arrays: 2, waves_per_simd: 16, address_config: 0x545}

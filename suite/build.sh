@@ -4,7 +4,7 @@
 #
 #   build.sh OUT [PART]...
 #
-# A part is "gfxcheck", "standin", "emulator", or a file of checks such as checks/runtime.cpp. The default is all but the emulator.
+# A part is "gfxcheck", or a file of checks such as checks/runtime.cpp. The default is all.
 # checks/NAME.cpp becomes OUT/checks/NAME.so, and checks/NAME.hip becomes OUT/$GPU_TARGET/NAME.so. Where a header or
 # hipcc is missing, NAME.so.unbuilt says so instead. Reads CXX, CXXFLAGS, HIPCC, GPU_TARGET, JOBS and ROCM_PATH.
 # shellcheck disable=SC2013,SC2046,SC2086  # flags and files are lists of words
@@ -22,7 +22,7 @@ PATH=$PATH:$rocm/bin:$rocm/llvm/bin
 cxx=${CXX:-$(command -v g++ || command -v clang++ || command -v amdclang++ || true)}
 hipcc=${HIPCC:-hipcc}
 ccache=$(command -v ccache || true)
-flags="-O1 -fPIC -pthread -Wall -Wextra -I. -I../emulator/include ${CXXFLAGS:-}"
+flags="-O1 -fPIC -pthread -Wall -Wextra -I. ${CXXFLAGS:-}"
 [ "$rocm" = /usr ] || [ ! -d "$rocm/include" ] || flags="$flags -isystem $rocm/include"
 host_flags="$flags -D__HIP_PLATFORM_AMD__ -D__HIP_PLATFORM_HCC__"
 
@@ -84,7 +84,6 @@ sources_of() (
 sources_of_part() {
     case $1 in
         gfxcheck) ls harness/*.cpp ;;
-        standin) ls standin/*.cpp ;;
         *) for file in $(sources_of "$1" | sort -u); do [ ! -f "$file" ] || echo "$file"; done ;;
     esac
 }
@@ -109,14 +108,6 @@ link() {
         gfxcheck)
             runtime=$(hip_runtime)
             $cxx -pthread -rdynamic $objects "$runtime" -Wl,-rpath,"$rocm/lib" -Wl,--allow-shlib-undefined -ldl -o "$out/gfxcheck" ;;
-        standin)
-            # Every other function of the real runtime gets a body that reports its name, bar the compiler's.
-            runtime=$(hip_runtime)
-            nm -D --defined-only "$runtime" | sed -nE 's/^.* [TW] ((_Z[0-9]+|_+)?hip[A-Z_][A-Za-z0-9_]*).*/LACKS(\1)/p' |
-                grep -v hipGetPCH | sort -u >"$out/objects/lacking.inc"
-            $ccache $cxx -fPIC -I"$out/objects" -x c++ -c standin/lacking.in -o "$out/objects/lacking.o"
-            $cxx -shared -pthread $objects "$out/objects/lacking.o" -Wl,-soname,libgfxforge-standin.so -ldl \
-                -o "$out/libgfxforge-standin.so" ;;
         *)
             module=$(module_of "$1")
             for need in $(declared needs "$1"); do
@@ -133,13 +124,12 @@ fi
 
 [ -n "$cxx" ] || lacks "a C++ compiler"
 has_header hip/hip_runtime_api.h || lacks "hip/hip_runtime_api.h"
-[ $# -gt 0 ] || set -- gfxcheck standin checks/*.cpp ${GPU_TARGET:+checks/*.hip}
+[ $# -gt 0 ] || set -- gfxcheck checks/*.cpp ${GPU_TARGET:+checks/*.hip}
 
 parts=
 for part; do
     case $part in
-        gfxcheck | standin) ;;
-        emulator) CXX=$cxx sh ../emulator/build.sh "$out"; continue ;;
+        gfxcheck) ;;
         *)
             [ -f "$part" ] || { echo "build.sh: there is no $part" >&2; exit 2; }
             # rocBLAS looks for its kernels beside the last loaded file with "rocblas." in its name.

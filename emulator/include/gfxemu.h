@@ -1,7 +1,7 @@
-/* Runs AMD GPU machine code on the CPU. docs/emulator.md describes the design, the checker and the limits.
+/* Runs AMD GPU machine code on the CPU, one dispatch packet at a time. docs/emulator.md describes the design, the checker and the limits.
  *
- * Device pointers are host pointers: the caller allocates, copies and fills memory itself, and only says which ranges kernels may touch.
- * Every function may be called from any thread. Launches on one device run one at a time, and return when the kernel has ended.
+ * The caller plays the driver: it says which memory kernels see, and at which addresses. Code is memory like any other, so whoever
+ * loads it places and relocates it. Calls on one device must not overlap.
  */
 #ifndef GFXEMU_H
 #define GFXEMU_H
@@ -16,15 +16,14 @@ extern "C" {
 #define GFXEMU_API __attribute__((visibility("default")))
 
 typedef struct gfxemu_device gfxemu_device;
-typedef struct gfxemu_module gfxemu_module;
-typedef struct gfxemu_kernel gfxemu_kernel;
+typedef struct gfxemu_waiting gfxemu_waiting;
 
 typedef enum gfxemu_status {
     GFXEMU_OK = 0,
     GFXEMU_FINDING = 1,     /* The kernel is at fault: see on_finding. After a wild access the launch was cut short. */
     GFXEMU_TRAP = 2,        /* The kernel ran s_trap, as assert and abort do. */
     GFXEMU_DEADLINE = 3,    /* The kernel did not end in time. */
-    GFXEMU_BAD_OBJECT = 4,  /* The code object is damaged, or is for another target. */
+    GFXEMU_BAD_KERNEL = 4,  /* Its descriptor is damaged, or is in no memory. */
     GFXEMU_BAD_REQUEST = 5, /* The caller's mistake, such as a block of 2000 work-items. */
     GFXEMU_UNSUPPORTED = 6  /* Our limit: a target, instruction or feature that the emulator lacks. Says nothing about the code. */
 } gfxemu_status;
@@ -36,91 +35,111 @@ GFXEMU_API const char* gfxemu_error(void);
 typedef struct gfxemu_finding {
     const char* kind; /* missing-wait, lds-race, global-race, undefined-value, out-of-bounds, illegal-instruction, stale-cache */
     const char* kernel;
-    uint64_t address; /* in the code object, as llvm-objdump shows it */
+    uint64_t address; /* in the range that holds the code, which is as llvm-objdump shows it */
     const char* instruction;
     const char* detail;
     uint32_t workgroup[3];
     uint32_t wave;
 } gfxemu_finding;
 
-/* Zero is a sound default for every field but the target. Callbacks must not call into the same device. */
+/* Memory that kernels may touch. Its contents count as defined, so the host's writes need no notice. */
+typedef struct gfxemu_range {
+    uint64_t address; /* as kernels see it */
+    uint64_t size;    /* as it was asked for */
+    void* memory;
+    /* For gfx803's caches: the page at which a card would have it, and meet the lines that earlier memory left. 0: a fresh one. */
+    uint64_t card_address;
+    /* 1: the host reads it only by copying. Kernels may leave undefined words there, as in the unused part of a workspace. */
+    uint32_t device_only;
+} gfxemu_range;
+
+/* Zero is a sound default for every field but the first two. Callbacks must not call into the same device. */
 typedef struct gfxemu_options {
-    const char* target;      /* "gfx803", "gfx90a:xnack-" */
+    const char* processor;   /* "gfx90a" */
+    const char* generation;  /* as in recipes/targets.yaml: "cdna2" */
+    const char* decoder;     /* A comgr or LLVM library. The variable GFXEMU_DECODER wins. Null: the system's comgr. */
+    uint32_t lds_bytes;      /* 0: 64 KiB */
+    uint32_t sram_ecc;       /* 1: it is on */
+    uint32_t compute_units;  /* Of gfx803, where each has caches that may go stale. 0: 36. */
+    uint32_t scattered;      /* 1: the seed picks each launch's first unit, so that stale lines come and go as on a card. */
     uint32_t threads;        /* 0: every core that this process may use */
-    uint32_t unchecked;      /* 1: no checker. Accesses outside an allocation are still found. */
+    uint32_t unchecked;      /* 1: no checker. Accesses outside a range are still found. */
     uint64_t seed;           /* Picks the order of waves, and what uninitialised registers and LDS hold. */
     double deadline_seconds; /* For one launch. 0: none. */
     void* user;              /* Passed to the callbacks. */
     /* On the launching thread, after the launch: once for each kind and instruction, in an order that no thread count changes. */
     void (*on_finding)(void* user, const gfxemu_finding* finding);
     /* On any thread, about once a second during a launch. */
-    void (*on_progress)(void* user, const char* kernel, uint64_t workgroups_done, uint64_t workgroups);
-    /* On any thread, when a wave runs s_sendmsg(MSG_INTERRUPT), as hostcall does if its doorbell signal has a mailbox. The wave waits
-     * meanwhile. Calls never overlap and come in the order of workgroups. The hostcall buffer, signal and mailbox must be registered. */
+    void (*on_progress)(void* user, uint64_t workgroups_done);
+    /* On any thread, when a wave runs s_sendmsg(MSG_INTERRUPT), as hostcall does. The wave waits meanwhile. Calls never overlap, and
+     * come in the order of workgroups. */
     void (*on_interrupt)(void* user);
-    uint32_t compute_units; /* Of gfx803, where each has caches that may go stale. 0: 36. */
-    uint32_t scattered;     /* 1: the seed picks each launch's first unit, so that stale lines come and go as on a card. */
+    /* On any thread, one at a time, when a kernel touches an address that is in no range. It may give one that the host has mapped
+     * meanwhile, and return 1. That lasts until the running call of the interface returns. */
+    int (*on_miss)(void* user, uint64_t address, gfxemu_range* range);
 } gfxemu_options;
 
-/* Opens the image's libamd_comgr, which decodes. The variable GFXEMU_DECODER may name it, or a libLLVM. */
 GFXEMU_API gfxemu_status gfxemu_device_create(const gfxemu_options* options, gfxemu_device** device);
 GFXEMU_API void gfxemu_device_destroy(gfxemu_device* device);
 
-/* Lets this device's kernels touch [base, base + size): device, pinned or managed memory, or a peer's. Give the size that was asked for.
- * Its contents count as defined, so writes and copies by the host need no notice. Both calls wait for a running launch. */
-GFXEMU_API gfxemu_status gfxemu_memory_register(gfxemu_device* device, void* base, size_t size);
-GFXEMU_API gfxemu_status gfxemu_memory_unregister(gfxemu_device* device, void* base);
-/* The same, for memory that the host reads only by copying. Kernels may leave undefined words there, as in the unused part of a
- * workspace. So the caller tells of each copy to the host, and it is a finding if that takes such a word. */
-GFXEMU_API gfxemu_status gfxemu_memory_register_private(gfxemu_device* device, void* base, size_t size);
-GFXEMU_API gfxemu_status gfxemu_memory_read(gfxemu_device* device, const void* start, size_t size);
+GFXEMU_API gfxemu_status gfxemu_memory_map(gfxemu_device* device, const gfxemu_range* range);
+/* Also drops what was decoded from it. */
+GFXEMU_API gfxemu_status gfxemu_memory_unmap(gfxemu_device* device, uint64_t address);
+/* Tells of a copy to the host that no kernel makes. It is a finding if that takes an undefined word. */
+GFXEMU_API gfxemu_status gfxemu_memory_read(gfxemu_device* device, uint64_t address, uint64_t size);
 
-/* For gfx803's caches. Says at which page the card would have this registered memory. Memory that is placed where other memory was
- * meets the lines which that one left. Memory that is not placed has an address that none had before. */
-GFXEMU_API gfxemu_status gfxemu_memory_place(gfxemu_device* device, void* base, uint64_t card_address);
-/* Gives a write its name in findings, such as "a copy". */
-GFXEMU_API gfxemu_status gfxemu_memory_written(gfxemu_device* device, const void* start, size_t size, const char* what);
-
-/* Maps and relocates a copy of one ELF code object (version 3 or later; not a bundle, not compressed), and registers its memory. */
-GFXEMU_API gfxemu_status gfxemu_module_load(gfxemu_device* device, const void* elf, size_t size, gfxemu_module** module);
-GFXEMU_API void gfxemu_module_unload(gfxemu_module* module);
-/* The storage of a device variable. GFXEMU_BAD_REQUEST if there is no such symbol. `size` may be null. */
-GFXEMU_API gfxemu_status gfxemu_module_symbol(gfxemu_module* module, const char* name, void** address, size_t* size);
-/* `name` is without ".kd". The kernel lasts as long as its module. */
-GFXEMU_API gfxemu_status gfxemu_module_kernel(gfxemu_module* module, const char* name, gfxemu_kernel** kernel);
-
-/* The high halves of flat addresses in LDS and scratch, for the arguments hidden_shared_base and hidden_private_base. */
+/* The high halves of flat addresses in LDS and scratch, which the driver must announce. */
 #define GFXEMU_SHARED_APERTURE 0x00010000u
 #define GFXEMU_PRIVATE_APERTURE 0x00020000u
-/* For the argument hidden_queue_ptr. */
-GFXEMU_API void* gfxemu_device_queue(gfxemu_device* device);
+
+/* An hsa_kernel_dispatch_packet_t. */
+typedef struct gfxemu_packet {
+    uint16_t header;
+    uint16_t dimensions;
+    uint16_t block[3];
+    uint16_t reserved;
+    uint32_t grid[3];       /* in work-items: the last workgroup of an axis may be partial */
+    uint32_t scratch_bytes; /* for one work-item */
+    uint32_t lds_bytes;
+    uint64_t descriptor;
+    uint64_t arguments;
+    uint64_t unused;
+    uint64_t completion_signal;
+} gfxemu_packet;
 
 typedef struct gfxemu_dispatch {
-    const void* arguments; /* The packed kernarg segment, hidden arguments included. It is copied; bytes past its size are undefined. */
-    size_t arguments_size;
-    uint32_t grid[3];  /* in work-items: the last workgroup of an axis may be partial */
-    uint32_t block[3]; /* in work-items */
-    uint32_t dynamic_lds;
-    uint32_t dynamic_stack; /* Bytes for each work-item of a kernel that recurses. 0: 16 KiB. */
-    uint32_t cooperative;   /* 1: all workgroups are resident at once, so that they can wait for each other. */
+    gfxemu_packet packet;
+    uint64_t queue;          /* the address of its amd_queue_t */
+    uint64_t index;          /* in that queue */
+    const char* name;        /* for findings */
+    uint32_t argument_bytes; /* How many the program gave. The rest are undefined. 0: all that the descriptor asks for. */
+    /* For a kernel of the runtime itself, what findings call its writes, such as "a copy". It passes by gfx803's caches, and an
+     * undefined word that it moves is blamed on the kernel that stored it. Null for any other. */
+    const char* chore;
 } gfxemu_dispatch;
 
-GFXEMU_API gfxemu_status gfxemu_launch(gfxemu_kernel* kernel, const gfxemu_dispatch* dispatch);
+typedef struct gfxemu_outcome {
+    /* Not null if all that is left of the kernel waits for the host or another queue. It must be resumed or abandoned. */
+    gfxemu_waiting* waiting;
+    uint64_t instructions; /* Of a launch that has ended: one for each instruction of each wave. */
+    uint64_t stray_address;
+    uint32_t strayed; /* 1: it was cut short by an access to that address, which is in no range. */
+} gfxemu_outcome;
 
-/* Totals since the device was made. */
-typedef struct gfxemu_counters {
-    uint64_t launches;
-    uint64_t instructions; /* one for each instruction of each wave */
-    uint64_t findings;
-    double seconds; /* of the clock, inside gfxemu_launch */
-} gfxemu_counters;
+GFXEMU_API gfxemu_status gfxemu_launch(gfxemu_device* device, const gfxemu_dispatch* dispatch, gfxemu_outcome* outcome);
+GFXEMU_API gfxemu_status gfxemu_resume(gfxemu_waiting* waiting, gfxemu_outcome* outcome);
+GFXEMU_API void gfxemu_abandon(gfxemu_waiting* waiting);
 
-GFXEMU_API void gfxemu_device_counters(gfxemu_device* device, gfxemu_counters* counters);
-
-/* Decodes every function of a module without running it, and calls back once for each distinct opcode.
+/* Decodes functions without running them, and calls back once for each distinct opcode.
  * `lacking` of its `count` uses are ones that the emulator cannot run, and `example` is one of those, or null. */
+typedef struct gfxemu_function {
+    const void* code;
+    size_t size;
+} gfxemu_function;
+
 typedef void (*gfxemu_census_callback)(void* user, const char* opcode, uint64_t count, uint64_t lacking, const char* example);
-GFXEMU_API gfxemu_status gfxemu_module_census(gfxemu_module* module, gfxemu_census_callback callback, void* user);
+GFXEMU_API gfxemu_status gfxemu_census(gfxemu_device* device, const gfxemu_function* functions, size_t count,
+                                       gfxemu_census_callback callback, void* user);
 
 #ifdef __cplusplus
 }

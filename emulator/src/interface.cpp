@@ -12,8 +12,8 @@ struct gfxemu_device : Device {
     using Device::Device;
 };
 
-struct gfxemu_module : Module {
-    using Module::Module;
+struct gfxemu_waiting : Launch {
+    using Launch::Launch;
 };
 
 namespace {
@@ -40,7 +40,12 @@ T& given(T* pointer) {
     return *pointer;
 }
 
-using Lock = std::lock_guard<std::mutex>;
+void carry_on(std::unique_ptr<gfxemu_waiting> launch, gfxemu_outcome& outcome) {
+    if (launch->run())
+        launch->conclude(outcome);
+    else
+        outcome.waiting = launch.release();
+}
 
 }  // namespace
 
@@ -49,7 +54,8 @@ const char* gfxemu_error() { return last_error.c_str(); }
 gfxemu_status gfxemu_device_create(const gfxemu_options* options, gfxemu_device** device) {
     return guarded([&] {
         require_host_vectors();
-        given(given(options).target);
+        given(given(options).processor);
+        given(options->generation);
         given(device) = nullptr;
         *device = new gfxemu_device(*options);
     });
@@ -57,99 +63,41 @@ gfxemu_status gfxemu_device_create(const gfxemu_options* options, gfxemu_device*
 
 void gfxemu_device_destroy(gfxemu_device* device) { delete device; }
 
-gfxemu_status gfxemu_memory_register(gfxemu_device* device, void* base, size_t size) {
+gfxemu_status gfxemu_memory_map(gfxemu_device* device, const gfxemu_range* range) {
+    return guarded([&] { given(device).memory.add(given(range)); });
+}
+
+gfxemu_status gfxemu_memory_unmap(gfxemu_device* device, uint64_t address) {
+    return guarded([&] { given(device).memory.remove(address); });
+}
+
+gfxemu_status gfxemu_memory_read(gfxemu_device* device, uint64_t address, uint64_t size) {
+    return guarded([&] { check_host_read(given(device), address, size); });
+}
+
+gfxemu_status gfxemu_launch(gfxemu_device* device, const gfxemu_dispatch* dispatch, gfxemu_outcome* outcome) {
     return guarded([&] {
-        const Lock lock(given(device).mutex);
-        device->memory.add(base, size);
+        given(outcome) = {};
+        given(given(dispatch).name);
+        carry_on(std::make_unique<gfxemu_waiting>(given(device), *dispatch), *outcome);
     });
 }
 
-gfxemu_status gfxemu_memory_register_private(gfxemu_device* device, void* base, size_t size) {
+gfxemu_status gfxemu_resume(gfxemu_waiting* waiting, gfxemu_outcome* outcome) {
     return guarded([&] {
-        const Lock lock(given(device).mutex);
-        device->memory.add_private(base, size);
+        given(outcome) = {};
+        carry_on(std::unique_ptr<gfxemu_waiting>(&given(waiting)), *outcome);
     });
 }
 
-gfxemu_status gfxemu_memory_read(gfxemu_device* device, const void* start, size_t size) {
+void gfxemu_abandon(gfxemu_waiting* waiting) { delete waiting; }
+
+gfxemu_status gfxemu_census(gfxemu_device* device, const gfxemu_function* functions, size_t count, gfxemu_census_callback callback,
+                            void* user) {
     return guarded([&] {
-        const Lock lock(given(device).mutex);
-        check_host_read(*device, reinterpret_cast<u64>(start), size);
-    });
-}
-
-gfxemu_status gfxemu_memory_place(gfxemu_device* device, void* base, uint64_t card_address) {
-    return guarded([&] {
-        const Lock lock(given(device).mutex);
-        device->memory.place(base, card_address);
-    });
-}
-
-gfxemu_status gfxemu_memory_written(gfxemu_device* device, const void* start, size_t size, const char* what) {
-    return guarded([&] {
-        const Lock lock(given(device).mutex);
-        device->caches.note_write(reinterpret_cast<u64>(start), size, &given(what));
-    });
-}
-
-gfxemu_status gfxemu_memory_unregister(gfxemu_device* device, void* base) {
-    return guarded([&] {
-        const Lock lock(given(device).mutex);
-        device->memory.remove(base);
-    });
-}
-
-gfxemu_status gfxemu_module_load(gfxemu_device* device, const void* elf, size_t size, gfxemu_module** module) {
-    return guarded([&] {
-        given(module) = nullptr;
-        auto loaded = std::make_unique<gfxemu_module>(given(device), std::string_view(&given(static_cast<const char*>(elf)), size));
-        const Lock lock(device->mutex);
-        device->memory.add(loaded->object.base(), loaded->object.size());
-        *module = loaded.release();
-    });
-}
-
-void gfxemu_module_unload(gfxemu_module* module) {
-    if (module == nullptr) return;
-    const Lock lock(module->device.mutex);
-    guarded([&] { module->device.memory.remove(module->object.base()); });
-    delete module;
-}
-
-gfxemu_status gfxemu_module_symbol(gfxemu_module* module, const char* name, void** address, size_t* size) {
-    return guarded([&] {
-        const Extent* symbol = given(module).object.symbol(&given(name));
-        if (symbol == nullptr) fail(GFXEMU_BAD_REQUEST, "the code object has no variable %s", name);
-        given(address) = module->object.base() + symbol->address;
-        if (size != nullptr) *size = symbol->size;
-    });
-}
-
-gfxemu_status gfxemu_module_kernel(gfxemu_module* module, const char* name, gfxemu_kernel** kernel) {
-    return guarded([&] {
-        const Lock lock(given(module).device.mutex);
-        given(kernel) = reinterpret_cast<gfxemu_kernel*>(&module->kernel(&given(name)));
-    });
-}
-
-void* gfxemu_device_queue(gfxemu_device* device) { return device->dispatch.queue.data(); }
-
-gfxemu_status gfxemu_launch(gfxemu_kernel* kernel, const gfxemu_dispatch* dispatch) {
-    return guarded([&] {
-        Kernel& launched = given(reinterpret_cast<Kernel*>(kernel));
-        const Lock lock(launched.module.device.mutex);
-        Launch(launched, given(dispatch)).run();
-    });
-}
-
-void gfxemu_device_counters(gfxemu_device* device, gfxemu_counters* counters) {
-    const Lock lock(device->mutex);
-    *counters = device->counters;
-}
-
-gfxemu_status gfxemu_module_census(gfxemu_module* module, gfxemu_census_callback callback, void* user) {
-    return guarded([&] {
-        for (const auto& [opcode, uses] : take_census(given(module).object, module->device.decoder))
+        std::vector<std::string_view> code(count);
+        for (size_t index = 0; index < count; ++index) code[index] = {static_cast<const char*>(functions[index].code), functions[index].size};
+        for (const auto& [opcode, uses] : take_census(code, given(device).decoder))
             given(callback)(user, opcode.c_str(), uses.count, uses.lacking, uses.lacking != 0 ? uses.example.c_str() : nullptr);
     });
 }

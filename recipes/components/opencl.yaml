@@ -16,14 +16,12 @@ stacks:
     packages: [{name: rocm-opencl-icd, version: 7.2.4}, clinfo]
 checks:
   - name: opencl-starts
-    summary: AMD's OpenCL platform starts, and on a card it lists a device. No kernel is run.
+    summary: AMD's OpenCL platform starts, and lists a device.
     runs: quick
-    # The stand-in, which sets this variable, replaces only HIP, so OpenCL has no device under it.
     command:
       - sh
       - -c
       - >-
-        clinfo --list | grep -A1 'AMD Accelerated Parallel Processing' |
-        if [ -n "$GFXFORGE_GPU_TARGET" ]; then grep Platform; else grep Device; fi ||
+        clinfo --list | grep -A1 'AMD Accelerated Parallel Processing' | grep Device ||
         { echo "AMD's OpenCL platform does not start, or has no device" >&2; exit 1; }
     launches_kernels: false

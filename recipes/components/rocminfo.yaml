@@ -15,3 +15,15 @@ stacks:
     packages: [{name: rocminfo, version: 7.2.4}]
   experimental:
     packages: [{name: rocminfo, version: 7.2.4}]
+checks:
+  - name: rocminfo
+    summary: The image's own ROCr starts, and rocminfo lists the card.
+    runs: quick
+    deadline: 30
+    command:
+      - sh
+      - -c
+      - >-
+        listed=$(rocminfo); status=$?; [ $status = 0 ] || { echo "$listed"; exit $status; };
+        echo "$listed" | grep -E '^ +Name: +{arch} *$' || { echo "error: rocminfo lists no {arch}" >&2; exit 1; }
+    launches_kernels: false

@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from gfxforge.base.errors import Failed, GfxforgeError
-from gfxforge.base.ladder import LADDER, Rung, Status, Task
+from gfxforge.base.ladder import LADDER, RUNGS, Rung, Status, Task
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Engine, Image
 from gfxforge.engine.building import BuildFailed
@@ -18,9 +18,10 @@ from gfxforge.host import read_host
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.cells import build_cell
 from gfxforge.image.build.sdk import build_sdk
+from gfxforge.image.build.virtual_gpu import compile_virtual_gpu, compile_virtual_gpu_meanwhile
 from gfxforge.inspect import Inspection, inspect_image
 from gfxforge.plan import Cell
-from gfxforge.suite.backends import backend_for
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.compiler import unchecked_name
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import Recorder, run_suite
@@ -66,6 +67,8 @@ def make_cell(
     rungs = [rung for rung in LADDER if rung.task in tasks]
     try:
         with builder.turn(cell.id):
+            if any(rung.runs_suite and not rung.on_hardware for rung in rungs):
+                compile_virtual_gpu_meanwhile(builder)
             image, result.unchanged = _built(builder, cell, store)
             result.image = image
             for rung in (rung for rung in rungs if rung.usual):
@@ -146,8 +149,10 @@ def inspect_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image) -> 
 def _run(builder: Builder, cell: Cell, image: Image, store: Results, task: Task, tell: Tell = lambda _: None) -> Run:
     if not cell.stack.repositories:
         build_sdk(builder, cell.stack, hipcc=False)
+    if not RUNGS[task].on_hardware:
+        compile_virtual_gpu(builder)
     options = SuiteOptions()
-    backend = backend_for(task, options).open(builder.engine, cell_subject(builder.catalog, cell, image), options)
+    backend = way_of(task).open(builder.engine, cell_subject(builder.catalog, cell, image), options)
     return run_suite(builder.engine, backend, options, builder.progress.note, Recorder(store, tell))
 
 

@@ -1,4 +1,4 @@
-// What the emulator is doing now, in a page that the stand-in writes and the supervisor reads. It gives the progress
+// What the emulator is doing now, in a page that the virtual GPU writes and the supervisor reads. It gives the progress
 // lines, and tells a kernel that never ends from a slow run, and our own crash from the image's.
 #pragma once
 
@@ -17,7 +17,7 @@ constexpr const char* variable = "GFXFORGE_ACTIVITY";
 struct Page {
     char step[128];
     char kernel[256];  // empty between launches
-    std::uint64_t launches, workgroups_done, workgroups;
+    std::uint64_t launches, instructions, workgroups_done, workgroups;
     double advanced_at;  // when a launch last began or ended, or a workgroup ended
 };
 

@@ -63,7 +63,7 @@ std::string attempt(const std::function<void()>& body) {
     }
 }
 
-void tell_stand_in(const char* function) {
+void tell_virtual_gpu(const char* function) {
     if (void* found = dlsym(RTLD_DEFAULT, function)) reinterpret_cast<void (*)()>(found)();
 }
 
@@ -104,29 +104,28 @@ Registration::Registration(const char* name, void (*body)()) { bodies()[name] = 
 void run_check(const Options& given) {
     options = &given;
     journal::write("done", attempt([] {
-        const auto kind = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "gfxforge_stand_in"));
+        const auto kind = reinterpret_cast<const char* (*)()>(dlsym(RTLD_DEFAULT, "gfxforge_virtual_gpu"));
         if (kind) journal::write("stand-in", kind());
-        else if (options->mode != Mode::Validation) failed("this mode needs the stand-in runtime in LD_PRELOAD");
+        else if (options->sees_launches) failed("the virtual GPU is not in LD_PRELOAD");
         else require_kfd();
-        if (options->mode == Mode::Emulation && kind() != std::string("emulator")) throw Stop{outcome::not_emulated, "GFXFORGE_EMULATOR names no emulator"};
-        record_provider("amdhip64", "hipMemcpy");
+        record_provider("amdhip64", "hipGetDeviceCount");
         if (!options->module.empty()) load_module(options->module);
         const auto chosen_body = bodies()[options->check];
         if (!chosen_body) failed(options->module + " has no check named " + options->check);
         open_device();
         seed_for("");
         chosen_body();
-        tell_stand_in("gfxforge_stand_in_settle");
+        tell_virtual_gpu("gfxforge_virtual_gpu_settle");
     }));
 }
 
 void step(const std::string& label, const std::function<void()>& body) {
     if (!matches(options->only_steps, label) || steps_seen++ < options->steps_done) return;
-    tell_stand_in("gfxforge_stand_in_settle");
+    tell_virtual_gpu("gfxforge_virtual_gpu_settle");
     journal::write("step", label);
     std::snprintf(activity::page().step, sizeof activity::Page::step, "%s", label.c_str());
-    // The stand-in names each kernel once, until it is told to start again.
-    tell_stand_in("gfxforge_stand_in_new_step");
+    // The virtual GPU names each kernel once, until it is told to start again.
+    tell_virtual_gpu("gfxforge_virtual_gpu_new_step");
     seed_for(label);
     const std::string ending = attempt([&] {
         for (const std::string& pattern : options->left_out)
@@ -136,7 +135,7 @@ void step(const std::string& label, const std::function<void()>& body) {
         body();
         GFX_HIP(hipDeviceSynchronize());
     });
-    tell_stand_in("gfxforge_stand_in_settle");
+    tell_virtual_gpu("gfxforge_virtual_gpu_settle");
     journal::write("end", ending);
     compared = false;
 }
@@ -157,8 +156,8 @@ void on_threads(int count, const std::function<void(int)>& body) {
         if (error) std::rethrow_exception(error);
 }
 
-bool rehearsing() { return options->mode == Mode::Rehearsal; }
-bool emulating() { return options->mode == Mode::Emulation || options->emulators_sizes; }
+bool rehearsing() { return !options->computes; }
+bool emulating() { return options->small_sizes; }
 bool long_run() { return options->long_run; }
 int repeats(int usual) { return rehearsing() ? 1 : emulating() ? std::min(usual, 2) : long_run() ? 10 * usual : usual; }
 const Device& device() { return tested_device; }

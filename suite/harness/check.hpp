@@ -90,7 +90,7 @@ void synchronize();
 void expect(bool holds, const std::string& detail);
 
 void note(const std::string& text);
-// Dropped on a stand-in, where no timing means anything.
+// Dropped on the virtual GPU, where no timing means anything.
 void metric(const std::string& name, double value, const std::string& unit);
 double seconds_now();
 

@@ -1,4 +1,4 @@
-// The journal: lines of "process<TAB>kind<TAB>text" that a check and the stand-in append as things happen, and that
+// The journal: lines of "process<TAB>kind<TAB>text" that a check and the virtual GPU append as things happen, and that
 // the supervisor reads afterwards. Each is one write, so what came before a crash or a hang is never lost.
 #pragma once
 

@@ -33,13 +33,9 @@ std::string metric_json(const std::vector<std::string>& metric) {
 }  // namespace
 
 std::string to_json(const Result& result, const Options& options) {
-    const char* success = options.mode == Mode::Rehearsal   ? "rehearsed"
-                          : options.mode == Mode::Emulation ? "emulated"
-                          : result.stand_in.empty()         ? "passed"
-                                                            : "simulated";
     const auto shared_fields = [&](const std::string& name, const std::string& status, const std::string& detail, const Step& step) {
         return format(R"("name":%s,"status":"%s","detail":%s,"kernels":%s,"missing_files":%s)", quoted(name).c_str(),
-                      status == outcome::ok ? success : status.c_str(), quoted(detail).c_str(),
+                      status.c_str(), quoted(detail).c_str(),
                       array(step.kernels, quoted).c_str(), array(step.missing_files, quoted).c_str());
     };
     const auto step_json = [&](const Step& step) { return '{' + shared_fields(step.name, step.status, step.detail, step) + '}'; };
@@ -52,6 +48,7 @@ std::string to_json(const Result& result, const Options& options) {
     field("notes", array(result.notes, quoted));
     field("seed", std::to_string(options.seed));
     field("seconds", format("%.3f", result.seconds));
+    field("instructions", options.emulates() ? std::to_string(result.instructions) : "null");
     field("card", result.device.empty() ? "null" : quoted(result.device[0]));
     field("target", result.device.empty() ? "null" : quoted(result.device[1]));
     field("stand_in", quoted_or_null(result.stand_in));

@@ -8,10 +8,12 @@ namespace {
 
 const char* const usage = R"(usage: gfxcheck [OPTION]... MODULE CHECK
        gfxcheck [OPTION]... -- PROGRAM [ARGUMENT]...
-  --mode MODE        validation (the default) needs a GPU. The others need the stand-in runtime in LD_PRELOAD:
-                     rehearsal compares nothing, and emulation needs GFXFORGE_EMULATOR, too
+  --computes         the GPU gives real results, so they are compared
+  --small-sizes      choose the smallest sizes that reach the same kernels
+  --sees-launches    the GPU is the virtual one, in LD_PRELOAD
   --long             add the huge and soak cases
   --launches-nothing the program need not launch a kernel
+  --may-only-ask     nor need it if it starts the runtime and allocates nothing
   --device N         the device under test (0)
   --seed N           for the data, and the emulator's order of waves (1)
   --deadline SECONDS for the whole check (120)
@@ -34,13 +36,6 @@ void read_number(const char* text, const char* pattern, Number& number) {
     if (text[0] == '-' || std::sscanf(text, pattern, &number, &used) != 1 || text[used]) refuse();
 }
 
-gfx::Mode read_mode(const std::string& word) {
-    if (word == "rehearsal") return gfx::Mode::Rehearsal;
-    if (word == "emulation") return gfx::Mode::Emulation;
-    if (word != "validation") refuse();
-    return gfx::Mode::Validation;
-}
-
 gfx::Options parse(char** arguments) {
     gfx::Options options;
     std::vector<std::string> names;
@@ -48,8 +43,11 @@ gfx::Options parse(char** arguments) {
     while (*arguments) {
         const std::string word = next();
         if (word == "--") while (*arguments) options.command.push_back(next());
-        else if (word == "--mode") options.mode = read_mode(next());
-        else if (word == "--launches-nothing") options.command_launches = false;
+        else if (word == "--computes") options.computes = true;
+        else if (word == "--small-sizes") options.small_sizes = true;
+        else if (word == "--sees-launches") options.sees_launches = true;
+        else if (word == "--launches-nothing") options.launches = gfx::Launches::Any;
+        else if (word == "--may-only-ask") options.launches = gfx::Launches::UnlessItOnlyAsks;
         else if (word == "--long") options.long_run = true;
         else if (word == "--device") read_number(next(), "%d%n", options.device);
         else if (word == "--seed") read_number(next(), "%lu%n", options.seed);
@@ -92,11 +90,10 @@ int main(int, char** arguments) {
     setenv("GFXFORGE_EMULATOR_SEED", std::to_string(options.seed).c_str(), 0);
 
     gfx::Result result;
-    result.outside.needs_launch = options.command_launches;
     const double start = gfx::seconds_now();
     for (int restarts = 0; restarts <= most_restarts && ftruncate(journal_file.descriptor, 0) == 0; ++restarts) {
         const gfx::Ending ending = gfx::watch(options, start + options.deadline);
-        if (!gfx::absorb(result, journal_file.path, ending, options) || options.mode == gfx::Mode::Validation || ending.timed_out) break;
+        if (!gfx::absorb(result, journal_file.path, ending, options) || !options.sees_launches || ending.timed_out) break;
         options.steps_done = result.steps.size();
     }
     result.seconds = gfx::seconds_now() - start;

@@ -10,7 +10,7 @@
 namespace gfx {
 
 namespace outcome {
-constexpr const char* ok = "ok";  // reported as passed, simulated, emulated or rehearsed, by what it ran on
+constexpr const char* ok = "ok";  // What that proves is not for gfxcheck to say.
 constexpr const char* wrong = "wrong";
 constexpr const char* hazard = "hazard";  // a finding of the emulator's checker
 constexpr const char* failed = "failed";
@@ -23,16 +23,18 @@ constexpr const char* unsupported = "unsupported";
 constexpr const char* skipped = "skipped";
 }  // namespace outcome
 
-enum class Mode { Rehearsal, Emulation, Validation };
+// What a watched program must launch, where launches are seen.
+enum class Launches { Some, UnlessItOnlyAsks, Any };
 
 struct Options {
     std::string module;  // empty if the check is linked in
     std::string check;
     std::vector<std::string> command;  // a program to watch, in place of a check
-    Mode mode = Mode::Validation;
-    bool emulators_sizes = false;  // so that a card can repeat what failed on the emulator
+    bool computes = false;
+    bool small_sizes = false;
+    bool sees_launches = false;  // as the virtual GPU does
     bool long_run = false;
-    bool command_launches = true;
+    Launches launches = Launches::Some;
     int device = 0;
     std::uint64_t seed = 1;
     double deadline = 120;
@@ -40,6 +42,8 @@ struct Options {
     std::vector<std::string> left_out;
     std::vector<std::string> settings;
     std::size_t steps_done = 0;  // by a process that crashed
+
+    bool emulates() const { return computes && sees_launches; }
 };
 
 // How a watched process ended.
@@ -62,7 +66,8 @@ struct Step {
     std::string refused;              // the last module that was for another target
     bool foreign = false;             // and not just for another mode of this one
     std::string fault;
-    std::string lack;  // something that the stand-in or the emulator cannot do
+    std::vector<std::string> refusals;  // calls that the runtime refused, unless a program then asked for the error
+    std::string lack;                   // something that the virtual GPU cannot do
     std::string hazard;
     std::string assertion;
     bool computed = false;  // the emulator ran a kernel to its end
@@ -84,6 +89,8 @@ struct Result {
     std::string runtime;
     std::string absent;  // a library that the check needs and the image lacks
     bool kfd = false;
+    bool allocated = false;  // memory on the virtual GPU
+    std::uint64_t instructions = 0;
     bool unkillable = false;
     double seconds = 0;
     std::string output;

@@ -29,6 +29,19 @@ void add_once(std::vector<std::string>& list, const std::string& item) {
     if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
 }
 
+void remove_last(std::vector<std::string>& list, const std::string& item) {
+    const auto found = std::find(list.rbegin(), list.rend(), item);
+    if (found != list.rend()) list.erase(std::next(found).base());
+}
+
+// The line that the runtime prints for a kernel whose assertion fails, or nothing.
+std::string failed_assertion(const std::string& output) {
+    const std::size_t found = output.rfind("Device-side assertion");
+    if (found == std::string::npos) return "";
+    const std::size_t start = output.rfind('\n', found) + 1;
+    return output.substr(start, output.find('\n', found) - start);
+}
+
 void set(Step& step, const std::string& status, const std::string& detail) {
     step.status = status;
     step.detail = detail;
@@ -41,7 +54,7 @@ void set_from_deadline(Step& step, const Ending& ending, const Options& options)
     const std::string silence = format("no answer in %g s", options.deadline);
     if (page.kernel[0] && now - page.advanced_at > half)
         set(step, outcome::timed_out, silence + format(": no workgroup of kernel %.255s has ended for %.0f s", page.kernel, now - page.advanced_at));
-    else if (options.mode == Mode::Emulation && page.launches + page.workgroups_done > 0 && now - page.advanced_at <= half)
+    else if (options.emulates() && page.launches + page.workgroups_done > 0 && now - page.advanced_at <= half)
         set(step, outcome::not_emulated, format("the emulator was still at work after %g s; a longer --deadline may do", options.deadline));
     else
         set(step, outcome::timed_out, silence + (ending.unkillable ? ", and the process cannot be killed" : ""));
@@ -69,10 +82,11 @@ void set_from_ending(Step& step, const Ending& ending, const Options& options) {
 
 // A library's word that all went well is not enough.
 void doubt(Step& step, const Options& options, bool must_show_work) {
+    if (step.fault.empty() && !step.refusals.empty()) step.fault = step.refusals[0];
     // Whatever else the step says may follow from one of these.
     if (!step.assertion.empty()) return set(step, outcome::device_assertion, step.assertion);
     if (!step.hazard.empty()) return set(step, outcome::hazard, step.hazard + (step.detail.empty() ? "" : "; then " + step.detail));
-    if (!step.lack.empty() && options.mode == Mode::Emulation && step.fault.empty()) return set(step, outcome::not_emulated, step.lack);
+    if (!step.lack.empty() && options.emulates() && step.fault.empty()) return set(step, outcome::not_emulated, step.lack);
     if (step.fault.empty()) step.fault = step.lack;
     if (step.fault.empty() && !step.sought.empty()) step.fault = "no loaded module has the kernel " + step.sought[0];
     // A library that is refused a file goes on to try other names, which never existed.
@@ -87,14 +101,14 @@ void doubt(Step& step, const Options& options, bool must_show_work) {
         set(step, mild ? outcome::failed : step.status, step.fault + (step.detail.empty() ? "" : "; then " + step.detail));
     }
     if (step.status != outcome::ok || !must_show_work) return;
-    if (options.mode != Mode::Validation && step.needs_launch && step.kernels.empty()) set(step, outcome::failed, "no kernel was launched");
-    else if (options.mode == Mode::Emulation && step.needs_launch && !step.computed) set(step, outcome::not_emulated, "no kernel ran on the emulator");
-    else if (options.mode != Mode::Rehearsal && !step.compared && options.command.empty()) set(step, outcome::failed, "no result was compared");
+    if (options.sees_launches && step.needs_launch && step.kernels.empty()) set(step, outcome::failed, "no kernel was launched");
+    else if (options.emulates() && step.needs_launch && !step.computed) set(step, outcome::not_emulated, "no kernel ran on the emulator");
+    else if (options.computes && !step.compared && options.command.empty()) set(step, outcome::failed, "no result was compared");
 }
 
 // Right numbers from other kernels say nothing of the kind that a check is named for.
 void require_named_kind(Result& result, const Options& options) {
-    if (result.named_for.empty() || options.mode == Mode::Validation || options.only_steps != "*" || result.outside.status != outcome::ok) return;
+    if (result.named_for.empty() || !options.sees_launches || options.only_steps != "*" || result.outside.status != outcome::ok) return;
     for (const Step& step : result.steps)
         for (const std::string& kernel : step.kernels)
             if (fnmatch(result.named_for[1].c_str(), kernel.c_str(), FNM_EXTMATCH) == 0) return;
@@ -142,8 +156,8 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
         Step& current = in_step ? result.steps.back() : result.outside;
         // Once the emulator has left something undone, that process's later kernels work on garbage.
         if (kind == "lack") lacking.insert(process);
-        const bool charge = kind == "fault" || kind == "hazard" || kind == "assertion";
-        if (charge && options.mode == Mode::Emulation && !current.lack.empty() && lacking.count(process)) continue;
+        const bool charge = kind == "fault" || kind == "refusal" || kind == "hazard" || kind == "assertion";
+        if (charge && options.emulates() && !current.lack.empty() && lacking.count(process)) continue;
         if (kind == "step") {
             result.steps.emplace_back();
             result.steps.back().name = text;
@@ -161,6 +175,10 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
         else if (kind == "refused" && !current.foreign) current.refused = text;
         else if (kind == "foreign") current.refused = text, current.foreign = true;
         else if (kind == "fault" && current.fault.empty()) current.fault = text;
+        else if (kind == "refusal") current.refusals.push_back(text);
+        // A test may expect the error. A library that only passes it on is still at fault.
+        else if (kind == "heard" && !options.command.empty()) remove_last(current.refusals, text);
+        else if (kind == "allocated") result.allocated = true;
         else if (kind == "lack" && current.lack.empty()) current.lack = text;
         else if (kind == "hazard" && current.hazard.empty()) current.hazard = text;
         else if (kind == "assertion" && current.assertion.empty()) current.assertion = text;
@@ -180,6 +198,13 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
     std::free(line);
     if (file) std::fclose(file);
 
+    // For gfx8, the compiler's trap after a failed assertion first reads through a null pointer.
+    Step& last = in_step ? result.steps.back() : result.outside;
+    const std::string assertion = failed_assertion(ending.output);
+    if (!assertion.empty() && (!last.assertion.empty() || contains(last.hazard, "out-of-bounds")))
+        last.assertion = assertion + (last.assertion.empty() ? "" : "; " + last.assertion);
+
+    result.instructions = ending.emulator.instructions;
     result.unkillable = ending.unkillable;
     if (result.output.empty()) result.output = ending.output;
     if (done) return false;
@@ -190,6 +215,12 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
 }
 
 void conclude(Result& result, const Options& options) {
+    const bool only_asked = !result.stand_in.empty() && !result.allocated && result.outside.kernels.empty();
+    if (options.launches == Launches::Any) result.outside.needs_launch = false;
+    if (options.launches == Launches::UnlessItOnlyAsks && only_asked) {
+        result.outside.needs_launch = false;
+        result.notes.push_back("It only asked about the GPU, and launched no kernel.");
+    }
     for (Step& step : result.steps) doubt(step, options, true);
     if (result.steps.empty() && options.only_steps != "*" && result.outside.status == outcome::ok && !result.outside.compared &&
         result.outside.kernels.empty())

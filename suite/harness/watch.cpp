@@ -87,7 +87,7 @@ Ending watch(const Options& options, double deadline) {
     int status = 0;
     double told_at = seconds_now();
     std::string unfinished_line;
-    std::string* const held = options.mode == Mode::Emulation ? &unfinished_line : nullptr;
+    std::string* const held = options.emulates() ? &unfinished_line : nullptr;
     while (waitpid(child, &status, WNOHANG) == 0) {
         relay(ends[0], ending.output, held, 50);
         if (held && seconds_now() > told_at + seconds_between_news) {

@@ -1,9 +1,10 @@
-// The processors that we run, and the few facts in which they differ.
+// The few facts in which processors differ. The caller has them from recipes/targets.yaml.
 #pragma once
 
 #include <string>
 
 #include "base/types.hpp"
+#include "gfxemu.h"
 
 namespace gfxemu {
 
@@ -13,9 +14,8 @@ enum class Generation : u8 { Gcn3, Vega, Cdna1, Cdna2, Cdna3, Rdna1, Rdna2, Rdna
 struct Target {
     std::string processor;
     Generation generation = Generation::Gcn3;
-    u32 machine = 0;          // EF_AMDGPU_MACH
-    u32 generic_machine = 0;  // of the generic target whose code it also runs
-    bool sram_ecc = false;    // With it, a 16-bit load clears the register's other half.
+    bool sram_ecc = false;  // With it, a 16-bit load clears the register's other half.
+    u32 lds_bytes = 64 << 10;
 
     bool rdna() const { return generation >= Generation::Rdna1; }
     bool cdna() const { return generation >= Generation::Cdna1 && !rdna(); }
@@ -23,6 +23,6 @@ struct Target {
     bool packs_work_item_ids() const { return unified_registers() || generation >= Generation::Rdna3; }
 };
 
-Target parse_target(const std::string& id);
+Target target_of(const gfxemu_options& options);
 
 }  // namespace gfxemu

@@ -12,6 +12,11 @@ const char* name_of(Fault fault) {
     return names[size_t(fault)];
 }
 
+void tell(const gfxemu_options& options, const Finding& finding, const Site& site, const std::array<u32, 3>& workgroup) {
+    const gfxemu_finding told{name_of(finding.fault), site.kernel.c_str(), site.address, site.instruction.c_str(), finding.detail.c_str(), {workgroup[0], workgroup[1], workgroup[2]}, finding.wave};
+    if (options.on_finding != nullptr) options.on_finding(options.user, &told);
+}
+
 void Findings::add(const Finding& finding) {
     for (Finding& known : findings_) {
         if (known.fault != finding.fault || known.address != finding.address) continue;

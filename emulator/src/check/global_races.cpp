@@ -36,13 +36,12 @@ public:
 
 private:
     Row aligned_;
-    const Bytes& stamps_;
+    const Bytes stamps_;
 };
 
-void report(const Wave& wave, const Instruction& instruction, const char* verb, const u8* address, u32 stamp) {
+void report(const Wave& wave, const Instruction& instruction, const char* verb, u64 offset, u32 stamp) {
     // After an atomic, all earlier workgroups have ended or are waiting, and the kernel may know it.
     if (wave.group->has_turn()) return;
-    const u64 offset = reinterpret_cast<u64>(address) - wave.group->find_allocation(reinterpret_cast<u64>(address))->address();
     wave.report(Fault::GlobalRace, instruction,
                 format("%s offset %#lx of an allocation, which another workgroup %s in the same launch", verb, offset,
                        (stamp & 0xf0) != 0 ? "writes" : "reads"));
@@ -50,8 +49,8 @@ void report(const Wave& wave, const Instruction& instruction, const char* verb, 
 
 }  // namespace
 
-void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Bytes& data, const Bytes& stamps) {
-    const Stamps access(wave, pattern, stamps);
+void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span) {
+    const Stamps access(wave, pattern, span.stamp_bytes());
     for (unsigned word = 0; word < pattern.words; ++word) {
         const Row& found = access.found[word];
         Row fresh;
@@ -68,16 +67,16 @@ void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern&
         });
         access.replace(word, fresh, pattern.lanes & signs(changed, wave.lanes));
         if (const u64 lanes = pattern.lanes & signs(racing, wave.lanes); lanes != 0)
-            report(wave, instruction, "reads", data.data + pattern.offsets[lowest_bit(lanes)] + size_t{4} * word, found[lowest_bit(lanes)]);
+            report(wave, instruction, "reads", span.start + pattern.offsets[lowest_bit(lanes)] + size_t{4} * word, found[lowest_bit(lanes)]);
     }
 }
 
-void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Bytes& data, const Bytes& stamps,
+void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span,
                  const Row* values) {
-    const Stamps access(wave, pattern, stamps);
+    const Stamps access(wave, pattern, span.stamp_bytes());
     const auto size = u32(low_bits(8 * pattern.bytes));
     Row old[4];
-    gather(old, data, pattern);
+    gather(old, span.bytes, pattern);
     for (unsigned word = 0; word < pattern.words; ++word) {
         const Row& found = access.found[word];
         // Writing the value that is there already can change no result.
@@ -90,7 +89,7 @@ void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern
                            });
         access.replace(word, fresh, changing);
         if (racing != 0)
-            report(wave, instruction, "writes", data.data + pattern.offsets[lowest_bit(racing)] + size_t{4} * word,
+            report(wave, instruction, "writes", span.start + pattern.offsets[lowest_bit(racing)] + size_t{4} * word,
                    found[lowest_bit(racing)]);
     }
 }

@@ -2,8 +2,7 @@
 // Each word has a stamp: 24 bits for the workgroup that touched it last, and 4 each for the bytes that it wrote and read.
 #pragma once
 
-#include "memory/gather.hpp"
-#include "run/wave.hpp"
+#include "memory/transfer.hpp"
 
 namespace gfxemu {
 
@@ -17,9 +16,9 @@ struct StampRange {
     u32 of_workgroup(u64 index) const { return several + 1 + u32(index % most_workgroups); }
 };
 
-void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Bytes& data, const Bytes& stamps);
-// Called before `data` is changed.
-void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Bytes& data, const Bytes& stamps,
+void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span);
+// Called before the memory is changed.
+void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span,
                  const Row* values);
 
 }  // namespace gfxemu

@@ -3,7 +3,7 @@
 
 #include "base/error.hpp"
 #include "check/registers.hpp"
-#include "load/descriptor.hpp"
+#include "run/descriptor.hpp"
 #include "run/wave.hpp"
 
 namespace gfxemu {

@@ -6,7 +6,7 @@
 
 namespace gfxemu {
 
-std::map<std::string, OpcodeUses> take_census(const CodeObject& object, Decoder& decoder) {
+std::map<std::string, OpcodeUses> take_census(const std::vector<std::string_view>& functions, Decoder& decoder) {
     const std::lock_guard<std::mutex> lock(decoder.mutex);
     std::map<std::string, OpcodeUses> census;
     // Libraries repeat themselves, and LLVM is slow. An instruction of at most two words is known by those.
@@ -19,10 +19,10 @@ std::map<std::string, OpcodeUses> take_census(const CodeObject& object, Decoder&
     // Only RDNA 4's matrix instructions depend on it, and its libraries have 32 lanes.
     const unsigned lanes = decoder.target.generation == Generation::Rdna4 ? 32 : max_lanes;
 
-    for (const Extent& function : object.functions()) {
-        Binder binder(decoder.target, lanes, decoder.checked, bound);
-        for (u64 address = function.address; address + 4 <= function.end();) {
-            const std::string_view code = object.code_at(address).substr(0, function.end() - address);
+    for (const std::string_view function : functions) {
+        Binder binder(decoder.target, lanes, true, bound);
+        for (u64 address = 0; address + 4 <= function.size();) {
+            const std::string_view code = function.substr(address);
             const auto first = read_as<u32>(code.data());
             const u64 both = code.size() < 8 ? first : read_as<u64>(code.data());
             auto seen = known.find(first);

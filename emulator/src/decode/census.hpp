@@ -1,4 +1,4 @@
-// Which opcodes a code object holds, and which of them we cannot run.
+// Which opcodes some functions hold, and which of them we cannot run.
 #pragma once
 
 #include <map>
@@ -13,6 +13,6 @@ struct OpcodeUses {
     std::string example;  // of one that is lacking
 };
 
-std::map<std::string, OpcodeUses> take_census(const CodeObject& object, Decoder& decoder);
+std::map<std::string, OpcodeUses> take_census(const std::vector<std::string_view>& functions, Decoder& decoder);
 
 }  // namespace gfxemu

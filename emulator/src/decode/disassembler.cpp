@@ -15,11 +15,12 @@ namespace {
 constexpr size_t longest_instruction = 20;
 
 // Opened late, and never linked: preloaded into the clang that MIOpen starts, a second LLVM would abort it.
-void* open_library() {
+void* open_library(const char* preferred) {
     std::vector<std::string> names;
     if (const char* chosen = std::getenv("GFXEMU_DECODER")) {
         names = {chosen};
     } else {
+        if (preferred != nullptr) names = {preferred};
         for (const char* directory : {"", "/opt/rocm/lib/", "/opt/rocm/lib64/"})
             for (const char* version : {".3", ".2", ".1", ""}) names.push_back(format("%slibamd_comgr.so%s", directory, version));
     }
@@ -109,10 +110,10 @@ std::unique_ptr<Disassembler> open_in(void* library, const Target& target) {
 
 }  // namespace
 
-std::unique_ptr<Disassembler> Disassembler::open(const Target& target) {
-    void* library = open_library();
+std::unique_ptr<Disassembler> Disassembler::open(const Target& target, const char* preferred_library) {
+    void* library = open_library(preferred_library);
     std::unique_ptr<Disassembler> disassembler = open_in(library, target);
-    if (starts_with(target.processor, "gfx115")) disassembler->rdna3_ = open_in(library, parse_target("gfx1100"));
+    if (starts_with(target.processor, "gfx115")) disassembler->rdna3_ = open_in(library, {"gfx1100", Generation::Rdna3});
     return disassembler;
 }
 

@@ -18,7 +18,7 @@ struct Disassembly {
 // For one thread at a time.
 class Disassembler {
 public:
-    static std::unique_ptr<Disassembler> open(const Target& target);
+    static std::unique_ptr<Disassembler> open(const Target& target, const char* preferred_library);
     virtual ~Disassembler() = default;
 
     // The first instruction of `code`, unless LLVM knows none with that encoding.

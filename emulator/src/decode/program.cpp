@@ -23,7 +23,7 @@ void count_registers(Block& block, const Operand& operand) {
 }  // namespace
 
 const Block* Program::block_at(u64 address) {
-    if (object_.code_at(address).empty()) return nullptr;
+    if (code_at(address).empty()) return nullptr;
     const std::lock_guard<std::mutex> lock(decoder_.mutex);
     std::unique_ptr<Block>& known = blocks_[address];
     if (known == nullptr) {
@@ -37,11 +37,11 @@ const Block* Program::block_at(u64 address) {
 
 void Program::decode(Block& block) {
     const DefaultFloatMode mode;
-    Binder binder(decoder_.target, lanes_, decoder_.checked, block.instructions);
+    Binder binder(decoder_.target, lanes_, checked_, block.instructions);
     size_t bound = 0;
     try {
-        for (bool goes_on = true; goes_on && !object_.code_at(block.end).empty(); bound = block.instructions.size()) {
-            const std::string_view code = object_.code_at(block.end);
+        for (bool goes_on = true; goes_on && !code_at(block.end).empty(); bound = block.instructions.size()) {
+            const std::string_view code = code_at(block.end);
             const std::optional<Disassembly> line = decoder_.disassembler->disassemble(code);
             if (!line) fail(GFXEMU_UNSUPPORTED, "LLVM cannot decode this instruction: the code is damaged, or newer than that LLVM");
             goes_on = binder.bind(line->text, read_as<u32>(code.data()), block.end);
@@ -66,7 +66,7 @@ void Program::decode(Block& block) {
 }
 
 std::string Program::text_at(u64 address) {
-    const std::string_view code = object_.code_at(address);
+    const std::string_view code = code_at(address);
     const std::lock_guard<std::mutex> lock(decoder_.mutex);
     if (const std::optional<Disassembly> line = decoder_.disassembler->disassemble(code)) return line->text;
     return code.size() < 4 ? "(no code)" : format(".long 0x%08x", read_as<u32>(code.data()));

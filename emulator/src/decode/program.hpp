@@ -1,13 +1,13 @@
-// A code object's instructions, decoded a block at a time when a wave first gets there.
+// The instructions in an allocation, decoded a block at a time when a wave first gets there.
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
 #include "decode/disassembler.hpp"
 #include "isa/instruction.hpp"
-#include "load/code_object.hpp"
 
 namespace gfxemu {
 
@@ -28,15 +28,16 @@ struct Block {
 // What all programs of a device share.
 struct Decoder {
     Target target;
-    bool checked;
     std::unique_ptr<Disassembler> disassembler;
     std::mutex mutex;
     u32 next_slice = 0;
 };
 
+// Addresses count from the start of the allocation. The loader puts a code object there, so they are those that llvm-objdump shows.
 class Program {
 public:
-    Program(const CodeObject& object, Decoder& decoder, unsigned lanes) : object_(object), decoder_(decoder), lanes_(lanes) {}
+    Program(std::string_view code, Decoder& decoder, unsigned lanes, bool checked)
+        : code_(code), decoder_(decoder), lanes_(lanes), checked_(checked) {}
 
     // Null if there is no code.
     const Block* block_at(u64 address);
@@ -51,12 +52,25 @@ public:
     std::string text_at(u64 address);
 
 private:
+    std::string_view code_at(u64 address) const { return address < code_.size() && address % 4 == 0 ? code_.substr(address) : ""; }
     void decode(Block& block);
 
-    const CodeObject& object_;
+    std::string_view code_;
     Decoder& decoder_;
     unsigned lanes_;
+    bool checked_;
     std::unordered_map<u64, std::unique_ptr<Block>> blocks_;
+};
+
+// An allocation's programs: the same bytes bind otherwise for another number of lanes, and for the checker.
+class Code {
+public:
+    Program& program(std::string_view code, Decoder& decoder, unsigned lanes, bool checked) {
+        return programs_.try_emplace({lanes, checked}, code, decoder, lanes, checked).first->second;
+    }
+
+private:
+    std::map<std::pair<unsigned, bool>, Program> programs_;
 };
 
 }  // namespace gfxemu

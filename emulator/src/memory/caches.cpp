@@ -79,26 +79,21 @@ void Caches::renumber(u64 first) {
     if (any_left_) std::rotate(units_.begin(), units_.begin() + i64(first % units_.size()), units_.end());
 }
 
-void Caches::note_write(u64 start, u64 size, const char* what) {
-    if (any_left_) writes_.push_back({start, size, kept(what)});
-}
-
-const std::string* Caches::writer_of(const Allocation& allocation, u64 offset) {
-    const u64 start = allocation.address() + offset;
-    for (auto write = writes_.rbegin(); write != writes_.rend(); ++write)
-        if (write->start < start + Line::size && start < write->start + write->size) return write->what;
-    return kept(allocation.placed() ? "the reuse of its address" : "a write by the host");
-}
-
 void Caches::begin_launch(const AddressSpace& memory) {
-    if (!any_left_) return;
     each_cache([&](Cache& cache) {
         cache.each_line([&](Line& line) {
             if (const Allocation* changed = look_at_memory(line, memory))
-                line.missed = writer_of(*changed, line.address - changed->card_address);
+                line.missed = kept(changed->placed() ? "the reuse of its address" : "a write by the host");
         });
     });
-    writes_.clear();
+}
+
+void Caches::note_writes(const AddressSpace& memory, const std::string& what) {
+    each_cache([&](Cache& cache) {
+        cache.each_line([&](Line& line) {
+            if (look_at_memory(line, memory) != nullptr) line.missed = kept(what);
+        });
+    });
 }
 
 void Caches::end_launch(const AddressSpace& memory, const std::string& kernel) {

@@ -81,9 +81,10 @@ public:
 
     // Unit `first` becomes unit 0.
     void renumber(u64 first);
-    void note_write(u64 start, u64 size, const char* what);
     void begin_launch(const AddressSpace& memory);
     void end_launch(const AddressSpace& memory, const std::string& kernel);
+    // In place of end_launch, for work that passes by the caches.
+    void note_writes(const AddressSpace& memory, const std::string& what);
     void clear();
 
 private:
@@ -92,20 +93,12 @@ private:
         bool left = false;
     };
 
-    struct Write {
-        u64 start;
-        u64 size;
-        const std::string* what;
-    };
-
     template <class Visit>
     void each_cache(Visit visit);
     const std::string* kept(const std::string& text) { return &*texts_.insert(text).first; }
-    const std::string* writer_of(const Allocation& allocation, u64 offset);
 
     std::vector<Unit> units_;
     bool any_left_ = false;
-    std::vector<Write> writes_;  // since the last launch
     std::set<std::string> texts_;
 };
 

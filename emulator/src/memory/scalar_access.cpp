@@ -47,7 +47,7 @@ void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32
     const u64 address = unaligned & ~u64{access.bytes - 1U};
     const Allocation* allocation = wave.group->find_allocation(address);
     if (allocation == nullptr) abandon_outside(wave, instruction, address, length);
-    const u64 offset = address - allocation->address();
+    const u64 offset = address - allocation->address;
     const auto inside = u32(std::min<u64>(length, allocation->size - offset));
     if (inside < length && !is_widened(*allocation, address, std::min(length, 16U))) abandon_outside(wave, instruction, address, length);
 
@@ -82,7 +82,7 @@ void run_scalar_atomic(Wave& wave, const Instruction& instruction) {
     const Allocation* allocation = wave.group->find_allocation(address);
     if (allocation == nullptr || !allocation->holds(address + 3)) abandon_outside(wave, instruction, address, 4);
     wave.group->take_turn();
-    u8* const word = allocation->data + (address - allocation->address());
+    u8* const word = allocation->data + (address - allocation->address);
     const auto old = read_as<u32>(word);
     write_as(word, u32(instruction.meaning->access.atomic(old, wave.scalar32(instruction, 1), 0)));
     if (!instruction.result.present()) return;

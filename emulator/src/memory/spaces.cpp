@@ -32,7 +32,7 @@ void access_lds_edge(Wave& wave, const Instruction& instruction, const Registers
         each_lane(max_lanes, [&](size_t lane) { moved[lane] = offsets[lane] + registers.step * word; });
         const u64 inside = lanes_inside(lanes, moved, length_of(instruction, part), size);
         // Hand-written kernels turn a lane off with an address that no LDS has.
-        const u64 astray = lanes_inside(lanes & ~inside, moved, 1, max_lds_bytes);
+        const u64 astray = lanes_inside(lanes & ~inside, moved, 1, wave.group->launch().target().lds_bytes);
         transfer(wave, instruction, part, wave.group->lds(), moved, inside);
         transfer_nothing(wave, instruction, part, astray, false);
         transfer_nothing(wave, instruction, part, lanes & ~inside & ~astray, true);
@@ -45,20 +45,21 @@ void access_lds_edge(Wave& wave, const Instruction& instruction, const Registers
 // Up to 2 GiB of the allocation, around the address.
 Span window_on(const Allocation& allocation, u64 address) {
     constexpr u64 reach = 1 << 30;
-    const u64 offset = address - allocation.address();
+    const u64 offset = address - allocation.address;
     const u64 start = offset > reach ? (offset - reach) & ~u64{63} : 0;
     const auto size = u32(std::min(allocation.size - start, 2 * reach - 64));
     return {Space::Global,
             {allocation.data + start, size},
             allocation.tags != nullptr ? allocation.tags + start : nullptr,
             allocation.stamps != nullptr ? allocation.stamps->data() + start : nullptr,
-            allocation.taint.get()};
+            allocation.taint.get(),
+            start};
 }
 
 // The words past the end are undefined.
 void load_widened(Wave& wave, const Instruction& instruction, const Registers& registers, const Allocation& allocation, u64 address,
                   unsigned lane) {
-    const u64 offset = address - allocation.address();
+    const u64 offset = address - allocation.address;
     u32 words[4] = {};
     std::memcpy(words, allocation.data + offset, allocation.size - offset);
     Row offsets;
@@ -111,7 +112,7 @@ void access_global(Wave& wave, const Instruction& instruction, const Registers& 
         }
 
         const Span span = window_on(*allocation, address);
-        const u64 start = reinterpret_cast<u64>(span.bytes.data) - addresses.base;
+        const u64 start = allocation->address + span.start - addresses.base;
         const auto start_low = u32(start);
         const auto start_high = u32(start >> 32);
         const u32 last = span.bytes.size - length;
@@ -123,7 +124,7 @@ void access_global(Wave& wave, const Instruction& instruction, const Registers& 
         });
         transfer(wave, instruction, registers, span, offsets, inside);
         if (wave.group->caches() != nullptr)
-            pass_vector_cache(wave, instruction, registers, *allocation, u64(span.bytes.data - allocation->data), offsets, inside);
+            pass_vector_cache(wave, instruction, registers, *allocation, span.start, offsets, inside);
         lanes &= ~inside;
     }
 }
@@ -135,10 +136,11 @@ bool is_widened(const Allocation& allocation, u64 address, u32 length) {
 void abandon_outside(const Wave& wave, const Instruction& instruction, u64 address, u32 length) {
     constexpr u64 near = 1 << 16;
     const char* verb = is_load(instruction) ? "reads" : "writes";
+    wave.group->stray_address = address;
     const Allocation* below = wave.group->launch().memory().below(address);
-    if (below != nullptr && address - below->address() < below->size + near)
+    if (below != nullptr && address - below->address < below->size + near)
         wave.abandon(Fault::OutOfBounds, instruction,
-                     format("%s %u bytes at offset %lu of an allocation of %lu", verb, length, address - below->address(), below->size));
+                     format("%s %u bytes at offset %lu of an allocation of %lu", verb, length, address - below->address, below->size));
     wave.abandon(Fault::OutOfBounds, instruction, format("%s %u bytes at %#lx, which is in no allocation", verb, length, address));
 }
 

@@ -31,17 +31,24 @@ void set_loaded(Wave& wave, const Instruction& instruction, unsigned reg, u64 la
     wave.checker->set_undefined(Place::Vector, reg, instruction.result.preserve ? lanes & ~undefined : lanes, undefined);
 }
 
-bool checks_races(const Wave& wave, const Span& span) { return span.stamps != nullptr && wave.group->launch().workgroups() > 1; }
+bool checks_races(const Wave& wave, const Span& span) {
+    const Launch& launch = wave.group->launch();
+    return span.stamps != nullptr && launch.workgroups() > 1 && !launch.is_chore();
+}
 
 void check_load(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern) {
     if (span.tags == nullptr) {
         const bool tainted = span.taint != nullptr && span.taint->present() && pattern.bytes == 4;
         for (unsigned reg = registers.first; reg < registers.first + registers.count; ++reg) {
             const auto is_taint = [&](size_t lane) { return wave.v[reg][lane] == Taint::word; };
-            set_loaded(wave, instruction, reg, pattern.lanes, tainted ? lanes_where(wave.lanes, is_taint) : 0);
+            const u64 undefined = tainted ? pattern.lanes & lanes_where(wave.lanes, is_taint) : 0;
+            set_loaded(wave, instruction, reg, pattern.lanes, undefined);
+            if (undefined == 0 || !wave.group->launch().is_chore() || wave.group->carried) continue;
+            const u64 offset = span.start + pattern.offsets[lowest_bit(undefined)] + u64{4} * (reg - registers.first);
+            wave.group->carried = undefined_read(span.taint->origin(), offset);
         }
         // A coherent load is an atomic one, and the atomic store that it waits for may look like any other.
-        if (checks_races(wave, span) && !instruction.coherent) stamp_read(wave, instruction, pattern, span.bytes, span.stamp_bytes());
+        if (checks_races(wave, span) && !instruction.coherent) stamp_read(wave, instruction, pattern, span);
         return;
     }
     Row tags[4];
@@ -73,8 +80,12 @@ void load(Wave& wave, const Instruction& instruction, const Registers& registers
 
 void check_stored_value(const Wave& wave, const Instruction& instruction, const Registers& registers, u64 lanes) {
     for (unsigned reg = registers.first; reg < registers.first + registers.count; ++reg)
-        if (const u64 undefined = lanes & wave.checker->undefined(Place::Vector, reg); undefined != 0)
-            return wave.report(Fault::UndefinedValue, instruction, format("lane %u stores an undefined value", lowest_bit(undefined)));
+        if (const u64 undefined = lanes & wave.checker->undefined(Place::Vector, reg); undefined != 0) {
+            std::optional<Finding>& carried = wave.group->carried;
+            if (!carried) return wave.report(Fault::UndefinedValue, instruction, format("lane %u stores an undefined value", lowest_bit(undefined)));
+            carried->workgroup = wave.group->index();
+            return wave.group->findings().add(*carried);
+        }
     if (const u64 undefined = wave.checker->undefined_exec(); undefined != 0)
         wave.report(Fault::UndefinedValue, instruction,
                     format("whether lane %u stores depends on an undefined value", lowest_bit(undefined)));
@@ -87,7 +98,10 @@ void store_taint(Wave& wave, const Instruction& instruction, const Registers& re
     for (unsigned word = 0; word < registers.count; ++word) {
         const u64 undefined = pattern.lanes & wave.checker->undefined(Place::Vector, registers.first + word);
         if (undefined == 0) continue;
-        span.taint->note(wave.group->launch(), instruction.address);
+        if (const std::optional<Finding>& carried = wave.group->carried; carried && carried->elsewhere)
+            span.taint->inherit(*carried->elsewhere);
+        else
+            span.taint->note(wave.group->launch(), instruction.address);
         each_bit(undefined, [&](unsigned lane) { write_as(span.bytes.data + pattern.offsets[lane] + size_t{4} * word, Taint::word); });
     }
 }
@@ -96,7 +110,7 @@ void check_store(Wave& wave, const Instruction& instruction, const Registers& re
                  const Row* values) {
     if (span.space == Space::Global) {
         check_stored_value(wave, instruction, registers, takes_taint(span, pattern) ? 0 : pattern.lanes);
-        if (checks_races(wave, span)) stamp_write(wave, instruction, pattern, span.bytes, span.stamp_bytes(), values);
+        if (checks_races(wave, span)) stamp_write(wave, instruction, pattern, span, values);
         return;
     }
     Row tags[4];
@@ -119,7 +133,7 @@ void store(Wave& wave, const Instruction& instruction, const Registers& register
     }
     if (wave.checker != nullptr) check_store(wave, instruction, registers, span, pattern, values);
     scatter(span.bytes, values, pattern);
-    if (takes_taint(span, pattern)) store_taint(wave, instruction, registers, span, pattern);
+    if (wave.checker != nullptr && takes_taint(span, pattern)) store_taint(wave, instruction, registers, span, pattern);
 }
 
 // The host, and other devices, may work on the same word.

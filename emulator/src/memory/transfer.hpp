@@ -16,6 +16,7 @@ struct Span {
     u8* tags = nullptr;
     u8* stamps = nullptr;
     Taint* taint = nullptr;
+    u64 start = 0;  // in its allocation
 
     Bytes tag_bytes() const { return {tags, bytes.size, bytes.slack}; }
     Bytes stamp_bytes() const { return {stamps, u32(round_up(bytes.size, 4)), 0}; }

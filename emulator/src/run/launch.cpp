@@ -9,52 +9,57 @@ namespace gfxemu {
 namespace {
 
 constexpr u64 most_work_items = 1024;
-constexpr u32 default_stack_bytes = 16 << 10;
 constexpr u32 lds_granule = 512;
 constexpr size_t most_parked = 2048;  // more than any GPU holds at once
 constexpr u64 largest_batch = 16;
+constexpr size_t idle_turns_that_make_a_stall = 256;
 
 }  // namespace
 
-Launch::Launch(Kernel& kernel, const gfxemu_dispatch& dispatch)
-    : kernel_(kernel),
-      device_(kernel.module.device),
+Launch::Launch(Device& device, const gfxemu_dispatch& dispatch)
+    : device_(device),
       dispatch_(dispatch),
-      program_(kernel.module.program(kernel.descriptor.lanes)),
-      positions_(device_.pool.threads()) {
-    const char* name = kernel.name.c_str();
+      name_(dispatch.name),
+      chore_(dispatch.chore != nullptr ? dispatch.chore : ""),
+      number_(++device.launches),
+      // All that a chore can show is an undefined word that it moves.
+      checked_(device.checked() && (!is_chore() || device.tainted)),
+      descriptor_(read_descriptor(code_allocation(), dispatch.packet.descriptor, name_, target())),
+      arguments_(dispatch, descriptor_.argument_bytes, device.memory, checked_),
+      positions_(device.pool.threads()) {
+    measure();
+    const Allocation& holder = code_allocation();
+    if (holder.code == nullptr) holder.code = std::make_shared<Code>();
+    code_ = holder.code;
+    code_base_ = holder.address;
+    program_ = &code_->program({reinterpret_cast<const char*>(holder.data), holder.size}, device.decoder, descriptor_.lanes, checked_);
+    stamps_ = device.reserve_stamps(workgroups_);
+    entry_ = program_->block_at(descriptor_.entry);
+}
+
+const Allocation& Launch::code_allocation() const {
+    const Allocation* holder = device_.memory.find(dispatch_.packet.descriptor);
+    if (holder == nullptr) fail(GFXEMU_BAD_KERNEL, "the descriptor of %s is in no allocation", name_.c_str());
+    return *holder;
+}
+
+void Launch::measure() {
+    const gfxemu_packet& packet = dispatch_.packet;
+    const char* name = name_.c_str();
     u64 work_items = 1;
     for (unsigned axis = 0; axis < 3; ++axis) {
-        if (dispatch.block[axis] == 0 || dispatch.grid[axis] == 0) fail(GFXEMU_BAD_REQUEST, "%s is launched with a size of zero", name);
-        work_items *= dispatch.block[axis];
+        if (packet.block[axis] == 0 || packet.grid[axis] == 0) fail(GFXEMU_BAD_REQUEST, "%s is launched with a size of zero", name);
+        work_items *= packet.block[axis];
         if (work_items > most_work_items) fail(GFXEMU_BAD_REQUEST, "%s is launched with more than 1024 work-items in a workgroup", name);
-        counts_[axis] = (dispatch.grid[axis] - 1) / dispatch.block[axis] + 1;
+        counts_[axis] = (packet.grid[axis] - 1) / packet.block[axis] + 1;
         if (__builtin_mul_overflow(workgroups_, counts_[axis], &workgroups_) || workgroups_ >> 62 != 0)
             fail(GFXEMU_BAD_REQUEST, "%s is launched with too many workgroups", name);
     }
-    const u64 lds = u64{descriptor().lds_bytes} + dispatch.dynamic_lds;
-    if (lds > max_lds_bytes) fail(GFXEMU_BAD_REQUEST, "%s is launched with %lu bytes of LDS, and there are %u", name, lds, max_lds_bytes);
-    const u64 stack = dispatch.dynamic_stack != 0 ? dispatch.dynamic_stack : default_stack_bytes;
-    const u64 scratch = descriptor().scratch_bytes + (descriptor().dynamic_stack ? stack : 0);
-    if (scratch > max_scratch_bytes) fail(GFXEMU_BAD_REQUEST, "%s is launched with a larger stack than there is", name);
-
-    lds_bytes_ = u32(round_up(lds, lds_granule));
-    scratch_bytes_ = u32(round_up(scratch, 16));
-    device_.set_arguments(dispatch.arguments, dispatch.arguments_size);
-    stamps_ = device_.reserve_stamps(workgroups_);
-    entry_ = program_.block_at(descriptor().entry);
-    fill_packet();
-}
-
-void Launch::fill_packet() {
-    DispatchMemory::Packet& packet = device_.dispatch.packet;
-    packet = {};
-    packet.dimensions = 3;
-    std::copy_n(dispatch_.block, 3, packet.block);
-    std::copy_n(dispatch_.grid, 3, packet.grid);
-    packet.scratch_bytes = scratch_bytes_;
-    packet.lds_bytes = descriptor().lds_bytes + dispatch_.dynamic_lds;
-    packet.arguments = reinterpret_cast<u64>(device_.dispatch.arguments.data());
+    if (packet.lds_bytes > target().lds_bytes)
+        fail(GFXEMU_BAD_REQUEST, "%s is launched with %u bytes of LDS, and there are %u", name, packet.lds_bytes, target().lds_bytes);
+    if (packet.scratch_bytes > max_scratch_bytes) fail(GFXEMU_BAD_REQUEST, "%s is launched with a larger stack than there is", name);
+    lds_bytes_ = u32(round_up(packet.lds_bytes, lds_granule));
+    scratch_bytes_ = u32(round_up(packet.scratch_bytes, 16));
 }
 
 std::array<u32, 3> Launch::position_of(u64 workgroup) const {
@@ -63,21 +68,30 @@ std::array<u32, 3> Launch::position_of(u64 workgroup) const {
     return {u32(workgroup % counts_[0]), u32(row % counts_[1]), u32(row / counts_[1])};
 }
 
-void Launch::run() {
-    if (device_.options.scattered != 0) device_.caches.renumber(scramble(scramble(device_.options.seed) + device_.counters.launches));
+bool Launch::run() {
+    if (code_allocation().code != code_) fail(GFXEMU_BAD_KERNEL, "the code of %s was unmapped while it ran", name_.c_str());
+    if (!begun_ && !is_chore() && device_.options.scattered != 0)
+        device_.caches.renumber(scramble(scramble(device_.options.seed) + device_.cached_launches++));
     device_.caches.begin_launch(device_.memory);
+    if (!std::exchange(begun_, true)) start();
+    resume_until_stalled();
+    // How far the other workgroups got depends on the threads.
+    if (failure_) device_.caches.clear();
+    if (is_chore())
+        device_.caches.note_writes(device_.memory, chore_);
+    else
+        device_.caches.end_launch(device_.memory, name_);
+    // The caller may map and unmap before it resumes.
+    for (const std::unique_ptr<Workgroup>& group : parked_) group->forget_allocations();
+    mapped_meanwhile_.clear();
+    return parked_.empty();
+}
+
+void Launch::start() {
     if (workgroups_ == 1)
         work(0);
     else
         device_.pool.run([this](unsigned worker) { work(worker); });
-    {
-        const DefaultFloatMode mode;
-        resume_parked(0);
-    }
-    // How far the other workgroups got depends on the threads.
-    if (failure_) device_.caches.clear();
-    device_.caches.end_launch(device_.memory, kernel_.name);
-    conclude();
 }
 
 void Launch::work(unsigned worker) {
@@ -102,7 +116,7 @@ void Launch::work(unsigned worker) {
             instructions += group->instructions();
         } else {
             parked_.push_back(std::exchange(group, nullptr));
-            resume_parked(most_parked);
+            while (parked_.size() > most_parked) resume_one();
         }
     }
     position = nobody;
@@ -120,9 +134,9 @@ bool Launch::advance(Workgroup& group, std::optional<u64> start_as) {
     } catch (const Cancelled&) {
         return true;
     } catch (const Error& error) {
-        record_failure(group.index(), error);
+        record_failure(group, error);
     } catch (const std::bad_alloc&) {
-        record_failure(group.index(), Error(GFXEMU_UNSUPPORTED, "the emulator ran out of memory in " + kernel_.name));
+        record_failure(group, Error(GFXEMU_UNSUPPORTED, "the emulator ran out of memory in " + name_));
     }
     if (!group.findings().all().empty()) {
         const std::lock_guard<std::mutex> lock(mutex_);
@@ -131,15 +145,40 @@ bool Launch::advance(Workgroup& group, std::optional<u64> start_as) {
     return true;
 }
 
-void Launch::resume_parked(size_t until) {
-    while (parked_.size() > until) {
-        std::unique_ptr<Workgroup> group = std::move(parked_.front());
-        parked_.pop_front();
-        if (advance(*group, std::nullopt))
-            instructions_ += group->instructions();
-        else
-            parked_.push_back(std::move(group));
+void Launch::resume_one() {
+    std::unique_ptr<Workgroup> group = std::move(parked_.front());
+    parked_.pop_front();
+    if (advance(*group, std::nullopt))
+        instructions_ += group->instructions();
+    else
+        parked_.push_back(std::move(group));
+}
+
+void Launch::resume_until_stalled() {
+    const DefaultFloatMode mode;
+    for (size_t idle_turns = 0; !parked_.empty() && idle_turns < idle_turns_that_make_a_stall + 2 * parked_.size();) {
+        const size_t count = parked_.size();
+        const u64 before = parked_.front()->fingerprint();
+        resume_one();
+        idle_turns = parked_.size() == count && parked_.back()->fingerprint() == before ? idle_turns + 1 : 0;
     }
+}
+
+const Allocation* Launch::find(u64 address) {
+    if (arguments_.values().holds(address)) return &arguments_.values();
+    if (arguments_.packet().holds(address)) return &arguments_.packet();
+    if (const Allocation* allocation = device_.memory.find(address)) return allocation;
+
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const auto next = mapped_meanwhile_.upper_bound(address);
+    if (next != mapped_meanwhile_.begin() && std::prev(next)->second.holds(address)) return &std::prev(next)->second;
+    const gfxemu_options& options = device_.options;
+    const DefaultFloatMode mode;
+    gfxemu_range range{};
+    if (options.on_miss == nullptr || options.on_miss(options.user, address, &range) == 0) return nullptr;
+    const Allocation& added =
+        mapped_meanwhile_.try_emplace(range.address, Allocation{range.address, range.size, static_cast<u8*>(range.memory)}).first->second;
+    return added.holds(address) ? &added : nullptr;
 }
 
 void Launch::wait_for_turn(u64 workgroup) {
@@ -157,7 +196,7 @@ void Launch::wait_for_turn(u64 workgroup) {
 
 UnitCaches* Launch::wait_for_caches(u64 workgroup) {
     const u64 units = device_.caches.units();
-    if (units == 0) return nullptr;
+    if (units == 0 || is_chore()) return nullptr;
     if (workgroup >= units) wait_for_turn(workgroup - units + 1);
     return &device_.caches.of(workgroup);
 }
@@ -172,37 +211,27 @@ void Launch::check_in(u64 workgroup) {
              workgroups_);
     if (options.on_progress != nullptr && i64(seconds) > seconds_reported_ && seconds_reported_.exchange(i64(seconds)) < i64(seconds)) {
         const DefaultFloatMode mode;
-        options.on_progress(options.user, kernel_.name.c_str(), workgroup, workgroups_);
+        options.on_progress(options.user, workgroup);
     }
 }
 
 std::string Launch::place_of(u64 address) const {
-    return format("%s at %#lx, `%s`", kernel_.name.c_str(), address, program_.text_at(address).c_str());
+    return format("%s at %#lx, `%s`", name_.c_str(), address, program_->text_at(address).c_str());
 }
 
-void Launch::record_failure(u64 workgroup, const Error& error) {
+void Launch::record_failure(const Workgroup& group, const Error& error) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    if (workgroup >= first_failed_) return;
-    first_failed_ = workgroup;
+    if (group.index() >= first_failed_) return;
+    first_failed_ = group.index();
     failure_ = error;
+    stray_address_ = group.stray_address;
 }
 
-void Launch::conclude() {
+void Launch::conclude(gfxemu_outcome& outcome) {
+    outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value()};
     const std::vector<Finding> findings = findings_.sorted(first_failed_);
-    gfxemu_counters& counters = device_.counters;
-    ++counters.launches;
-    counters.instructions += instructions_;
-    counters.findings += findings.size();
-    counters.seconds += std::chrono::duration<double>(Clock::now() - started_).count();
-
-    for (const Finding& finding : findings) {
-        if (device_.options.on_finding == nullptr) break;
-        const std::string text = program_.text_at(finding.address);
-        const auto [x, y, z] = position_of(finding.workgroup);
-        const gfxemu_finding told{
-            name_of(finding.fault), kernel_.name.c_str(), finding.address, text.c_str(), finding.detail.c_str(), {x, y, z}, finding.wave};
-        device_.options.on_finding(device_.options.user, &told);
-    }
+    for (const Finding& finding : findings)
+        tell(device_.options, finding, finding.elsewhere ? *finding.elsewhere : site_of(finding.address), position_of(finding.workgroup));
     if (failure_) throw Error(*failure_);
     if (!findings.empty()) throw Error(GFXEMU_FINDING, place_of(findings.front().address) + ": " + findings.front().detail);
 }

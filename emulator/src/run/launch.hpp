@@ -2,12 +2,15 @@
 //
 // Workgroups see each other only through atomics and coherent accesses. Before its first, a workgroup takes its turn: it waits until
 // all earlier ones have ended or are parked. One that then keeps polling is parked, and resumed when the later ones have run.
+// When only parked ones are left, and none gets on, the launch waits: the caller runs something else, and then resumes it.
 #pragma once
 
 #include <chrono>
 #include <deque>
 
 #include "base/error.hpp"
+#include "run/arguments.hpp"
+#include "run/descriptor.hpp"
 #include "run/device.hpp"
 
 namespace gfxemu {
@@ -17,19 +20,25 @@ struct Cancelled {};
 
 class Launch {
 public:
-    Launch(Kernel& kernel, const gfxemu_dispatch& dispatch);
+    Launch(Device& device, const gfxemu_dispatch& dispatch);
+    // Starts or resumes it, and says whether it has ended.
+    bool run();
     // Hands the findings to the callback, and throws an Error unless all went well.
-    void run();
+    void conclude(gfxemu_outcome& outcome);
 
     const Device& device() const { return device_; }
     const Target& target() const { return device_.decoder.target; }
     const AddressSpace& memory() const { return device_.memory; }
-    const std::string& kernel_name() const { return kernel_.name; }
-    const Descriptor& descriptor() const { return kernel_.descriptor; }
+    u64 number() const { return number_; }
+    const std::string& kernel_name() const { return name_; }
+    bool is_chore() const { return !chore_.empty(); }
+    bool checked() const { return checked_; }
+    const Descriptor& descriptor() const { return descriptor_; }
     const gfxemu_dispatch& dispatch() const { return dispatch_; }
-    Program& program() const { return program_; }
+    const Arguments& arguments() const { return arguments_; }
+    Program& program() const { return *program_; }
     const Block* entry() const { return entry_; }
-    u64 code_base() const { return reinterpret_cast<u64>(kernel_.module.object.base()); }
+    u64 code_base() const { return code_base_; }
     u64 workgroups() const { return workgroups_; }
     std::array<u32, 3> position_of(u64 workgroup) const;
     u32 lds_bytes() const { return lds_bytes_; }
@@ -43,6 +52,9 @@ public:
     UnitCaches* wait_for_caches(u64 workgroup);
     // Throws if the workgroup should stop.
     void check_in(u64 workgroup);
+    // Null if no allocation holds it.
+    const Allocation* find(u64 address);
+    Site site_of(u64 address) const { return {name_, address, program_->text_at(address)}; }
     // The words for where an instruction is.
     std::string place_of(u64 address) const;
 
@@ -55,18 +67,28 @@ private:
         std::atomic<u64> workgroup{nobody};
     };
 
-    void fill_packet();
+    const Allocation& code_allocation() const;
+    void measure();
+    void start();
     void work(unsigned worker);
     // Says whether the workgroup is over.
     bool advance(Workgroup& group, std::optional<u64> start_as);
-    void resume_parked(size_t until);
-    void record_failure(u64 workgroup, const Error& error);
-    void conclude();
+    // Resumes the first parked workgroup.
+    void resume_one();
+    void resume_until_stalled();
+    void record_failure(const Workgroup& group, const Error& error);
 
-    Kernel& kernel_;
     Device& device_;
-    const gfxemu_dispatch& dispatch_;
-    Program& program_;
+    const gfxemu_dispatch dispatch_;  // but for its strings
+    const std::string name_;
+    const std::string chore_;
+    const u64 number_;
+    const bool checked_;
+    const Descriptor descriptor_;
+    const Arguments arguments_;
+    u64 code_base_ = 0;
+    std::shared_ptr<Code> code_;
+    Program* program_ = nullptr;
     const Block* entry_ = nullptr;
     std::array<u32, 3> counts_{};
     u64 workgroups_ = 1;
@@ -74,6 +96,7 @@ private:
     u32 scratch_bytes_ = 0;
     StampRange stamps_;
     Clock::time_point started_ = Clock::now();
+    bool begun_ = false;
 
     std::vector<Position> positions_;
     std::atomic<bool> takes_turns_{false};
@@ -86,6 +109,8 @@ private:
     std::mutex mutex_;
     Findings findings_;
     std::optional<Error> failure_;
+    std::optional<u64> stray_address_;
+    std::map<u64, Allocation> mapped_meanwhile_;
 };
 
 }  // namespace gfxemu

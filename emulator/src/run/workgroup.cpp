@@ -85,9 +85,20 @@ void Workgroup::enter(Wave& wave, const Block* block) const {
 }
 
 const Allocation* Workgroup::look_up(u64 address) {
-    const Allocation* allocation = launch_->memory().find(address);
+    const Allocation* allocation = launch_->find(address);
     if (allocation != nullptr) recent_[oldest_recent_++ % recent_.size()] = allocation;
     return allocation;
+}
+
+void Workgroup::forget_allocations() {
+    static const Allocation* const nothing = new Allocation;
+    recent_.fill(nothing);
+}
+
+u64 Workgroup::fingerprint() const {
+    u64 sum = 0;
+    for (const Wave* wave : order_) sum = scramble(sum + wave->pc + wave->last_poll + (wave->awaited_arrivals << 32));
+    return sum;
 }
 
 UnitCaches* Workgroup::enter_caches() {

@@ -23,7 +23,9 @@ public:
     const Launch& launch() const { return *launch_; }
     u64 index() const { return index_; }
     u64 instructions() const { return instructions_; }
-    const Findings& findings() const { return findings_; }
+    Findings& findings() { return findings_; }
+    // Stays the same while its waves only wait.
+    u64 fingerprint() const;
     const Span& lds() const { return lds_; }
     Span scratch(unsigned wave);
     LdsRaces& lds_races() { return lds_races_; }
@@ -33,6 +35,7 @@ public:
             if (allocation->holds(address)) return allocation;
         return look_up(address);
     }
+    void forget_allocations();
 
     // Null while no line that outlasts a launch is in play, which is nearly always.
     UnitCaches* caches() const { return caches_; }
@@ -42,6 +45,11 @@ public:
     void take_turn();
     void interrupt_host();
     void report(Fault fault, u64 address, unsigned wave, const std::string& detail);
+
+    // The access that ended it.
+    std::optional<u64> stray_address;
+    // In a chore: what it would mean if the host got the first undefined word that was loaded.
+    std::optional<Finding> carried;
 
 private:
     // After this many instructions, the deadline is checked and the next wave runs.

@@ -23,7 +23,6 @@ void grow(std::vector<T>& storage, size_t size) {
 }  // namespace
 
 void Workgroup::start(Launch& launch, u64 index) {
-    static const Allocation nothing;
     launch_ = &launch;
     index_ = index;
     position_ = launch.position_of(index);
@@ -32,15 +31,17 @@ void Workgroup::start(Launch& launch, u64 index) {
     has_turn_ = false;
     parked_ = false;
     caches_ = nullptr;
-    checked_ = launch.device().decoder.checked;
+    checked_ = launch.checked();
     findings_.clear();
-    if (started_for_ != launch.device().counters.launches) recent_.fill(&nothing);
-    started_for_ = launch.device().counters.launches;
+    stray_address.reset();
+    carried.reset();
+    if (started_for_ != launch.number()) forget_allocations();
+    started_for_ = launch.number();
 
-    const gfxemu_dispatch& dispatch = launch.dispatch();
+    const gfxemu_packet& packet = launch.dispatch().packet;
     std::array<u32, 3> shape{};
     for (unsigned axis = 0; axis < 3; ++axis)
-        shape[axis] = std::min(dispatch.block[axis], dispatch.grid[axis] - position_[axis] * dispatch.block[axis]);
+        shape[axis] = std::min<u32>(packet.block[axis], packet.grid[axis] - position_[axis] * packet.block[axis]);
     const u32 work_items = shape[0] * shape[1] * shape[2];
     const unsigned lanes = launch.descriptor().lanes;
     waves_ = (work_items + lanes - 1) / lanes;
@@ -134,7 +135,7 @@ void Workgroup::start_wave(Slot& slot, u32 junk) {
 
 void Workgroup::set_scalar_registers(Wave& wave) {
     const Descriptor& kernel = launch_->descriptor();
-    const DispatchMemory& memory = launch_->device().dispatch;
+    const Arguments& arguments = launch_->arguments();
     unsigned next = 0;
     const auto put = [&](u32 value) {
         if (checked_) wave.checker->define_scalars(next, 1);
@@ -147,14 +148,14 @@ void Workgroup::set_scalar_registers(Wave& wave) {
 
     if (kernel.scratch_descriptor)
         for (const u64 half : scratch_descriptor) put_pair(half);
-    if (kernel.dispatch_pointer) put_pair(reinterpret_cast<u64>(&memory.packet));
-    if (kernel.queue_pointer) put_pair(reinterpret_cast<u64>(memory.queue.data()));
-    if (kernel.argument_pointer) put_pair(reinterpret_cast<u64>(memory.arguments.data()));
-    if (kernel.dispatch_id) put_pair(launch_->device().counters.launches);
+    if (kernel.dispatch_pointer) put_pair(arguments.packet().address);
+    if (kernel.queue_pointer) put_pair(launch_->dispatch().queue);
+    if (kernel.argument_pointer) put_pair(arguments.values().address);
+    if (kernel.dispatch_id) put_pair(launch_->dispatch().index);
     if (kernel.flat_scratch) put_pair(launch_->target().generation == Generation::Gcn3 ? join(0, launch_->scratch_bytes()) : 0);
     if (kernel.scratch_size) put(launch_->scratch_bytes());
     for (unsigned word = 0; word < kernel.preloaded_words; ++word)
-        put(read_as<u32>(&memory.arguments[size_t{4} * (kernel.preload_offset + word)]));
+        put(read_as<u32>(arguments.values().data + size_t{4} * (kernel.preload_offset + word)));
 
     next = kernel.user_sgprs;
     for (unsigned axis = 0; axis < 3; ++axis)

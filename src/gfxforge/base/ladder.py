@@ -63,7 +63,7 @@ LADDER = (
         Status.REHEARSED,
         Task.REHEARSE,
         "rehearsal",
-        "The real libraries ran on a stand-in for the GPU, and every kernel that they chose exists. "
+        "Its own runtime and libraries ran on a virtual GPU, and every kernel that they chose exists. "
         "No numbers were computed.",
         "◕",
         ("#0757ba", "#8cc4ff"),
@@ -75,7 +75,7 @@ LADDER = (
         Task.EMULATE,
         "emulation",
         "The image's own machine code ran on the CPU, computed right answers and showed no hazard. "
-        "No driver or card was involved.",
+        "No real driver or card was involved.",
         "●",
         ("#09646d", "#5fd4de"),
         runs_suite=True,

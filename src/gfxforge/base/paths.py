@@ -15,7 +15,16 @@ RECIPES = DATA / "recipes"
 DOCKERFILES = DATA / "dockerfiles"
 SUITE = DATA / "suite"
 EMULATOR = DATA / "emulator"
+VIRTUAL_GPU = DATA / "virtual-gpu"
 MATRIX = DATA / "matrix.yaml"
+
+
+def virtual_gpu_sources() -> list[Path]:
+    """Only what makes the library: a checkout's directories also hold tests, and perhaps a build."""
+    patterns = ("CMakeLists.txt", "*.map", "include/*", "src/**/*")
+    own = (path for top in (VIRTUAL_GPU, EMULATOR) for pattern in patterns for path in top.glob(pattern))
+    shared = (SUITE / "harness" / name for name in ("activity.hpp", "journal.hpp"))
+    return sorted(path for path in (*own, *shared) if path.is_file())
 
 
 def default_matrix() -> Path:

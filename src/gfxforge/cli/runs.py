@@ -54,7 +54,7 @@ def run_selected(
             recorder(run)
             on_update([*runs, run])
 
-        out.note(f"{backend.rung.noun.capitalize()} of {backend.subject.name} {backend.where}")
+        out.note(f"{backend.rung.noun.capitalize()} of {backend.subject.name} {backend.device.where}")
         if program:
             run = run_command(engine, backend, program, options, out.note, update, relay)
         else:

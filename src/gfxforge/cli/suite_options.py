@@ -14,7 +14,7 @@ from gfxforge.catalog.convolutions import read_convolutions
 from gfxforge.cli.flags.groups import CardFlags, CardlessFlags, RungFlags, SuiteFlags
 from gfxforge.engine import Mount
 from gfxforge.suite.checks import named_checks
-from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.options import Launches, SuiteOptions
 
 _RUNS_ON_A_CARD = 3
 _LONGEST_DEADLINE = 7 * 24 * 3600
@@ -37,8 +37,9 @@ def read_options(
     if isinstance(flags, RungFlags) and flags.convolutions is not None:
         options = replace(options, convolutions=read_convolutions(Path(flags.convolutions).expanduser()))
     if isinstance(flags, CardFlags):
-        stand_in = None if flags.stand_in is None else Path(flags.stand_in).expanduser()
-        options = replace(options, gpu=flags.gpu, risky=flags.risky, stand_in=stand_in)
+        options = replace(options, gpu=flags.gpu, risky=flags.risky)
+    if isinstance(flags, CardlessFlags):
+        options = replace(options, launches=Launches.ANY if flags.no_kernels else Launches.UNLESS_IT_ONLY_ASKS)
     if isinstance(flags, CardlessFlags) and flags.workdir is not None:
         if not flags.workdir.startswith("/"):
             raise BadInput(f"--workdir is {flags.workdir!r}.", next_step="Give an absolute path in the container.")
@@ -50,9 +51,8 @@ def read_task(text: str, tasks: Sequence[Task], options: SuiteOptions) -> Task:
     if text.lower() not in tasks:
         raise BadInput(f"--by is {text!r}.", next_step=suggest(text, tasks))
     task = Task(text.lower())
-    if not RUNGS[task].on_hardware and (options.stand_in or options.gpu):
-        flag = "gpu" if options.gpu else "stand-in"
-        raise BadInput(f"--{flag} goes only with --by validate.", next_step="Leave one out.")
+    if not RUNGS[task].on_hardware and options.gpu:
+        raise BadInput("--gpu goes only with --by validate.", next_step="Leave one out.")
     return task
 
 

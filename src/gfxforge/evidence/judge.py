@@ -16,7 +16,9 @@ def judge_of(task: Task, catalog: Catalog) -> str | None:
     if task is Task.INSPECT:
         code, kinds, checks = [_package_hash("inspect"), _package_hash("binaries")], ["issues", "targets"], []
     elif RUNGS[task].runs_suite:
-        code, kinds = [_package_hash("suite"), sources_hash(emulator=task is Task.EMULATE)], ["checks"]
+        code, kinds = [_package_hash("suite"), sources_hash()], ["checks"]
+        if not RUNGS[task].on_hardware:
+            code, kinds = [*code, _virtual_gpu_hash()], [*kinds, "chips", "targets"]
         checks = [
             f"{name} {check.model_dump_json()}"
             for name, component in sorted(catalog.components.items())
@@ -28,16 +30,20 @@ def judge_of(task: Task, catalog: Catalog) -> str | None:
     return _hash([*(text.encode() for text in (*code, *checks)), *recipes])
 
 
-def sources(*, emulator: bool = True) -> list[Path]:
-    """The C++ that runs in images. Of the emulator only what makes the library: it may have a build directory."""
-    patterns = ("*.sh", "*.map", "include/*", "src/**/*") if emulator else ()
-    found = (*paths.SUITE.rglob("*"), *(path for pattern in patterns for path in paths.EMULATOR.glob(pattern)))
-    return sorted(path for path in found if path.is_file())
+def sources() -> list[Path]:
+    """The suite's C++."""
+    return sorted(path for path in paths.SUITE.rglob("*") if path.is_file())
 
 
 @cache
-def sources_hash(*, emulator: bool = True) -> str:
-    return _files_hash(sources(emulator=emulator), paths.DATA)
+def sources_hash() -> str:
+    return _files_hash(sources(), paths.DATA)
+
+
+@cache
+def _virtual_gpu_hash() -> str:
+    cards = _files_hash([paths.PACKAGE / "host" / "virtual_gpu.py"], paths.PACKAGE)
+    return cards + _files_hash(paths.virtual_gpu_sources(), paths.DATA)
 
 
 @cache

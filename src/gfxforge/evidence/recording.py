@@ -138,6 +138,7 @@ def _check(result: CheckResult) -> RecordedCheck:
         steps=dict(Counter(step.status for step in result.steps)) or None,
         kernels=len({kernel for step in (result, *result.steps) for kernel in step.kernels}),
         metrics=tuple(result.metrics),
+        instructions=result.instructions,
         failed_steps=tuple(FailedStep(name=_line(step.name), detail=_line(step.detail)) for step in failed),
         cases=tuple(result.cases),
         partial=result.partial,

@@ -14,10 +14,9 @@ FORMAT = 1
 
 
 class Outcome(StrEnum):
-    """gfxcheck writes these words."""
+    """gfxcheck writes these words, but for the first three, for which it has "ok"."""
 
     PASSED = "passed"
-    SIMULATED = "simulated"
     REHEARSED = "rehearsed"
     EMULATED = "emulated"
     WRONG = "wrong"
@@ -32,9 +31,14 @@ class Outcome(StrEnum):
     NOT_EMULATED = "not-emulated"
     SKIPPED = "skipped"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Outcome | None":
+        """Stored records may have this word, for a check of `validate` that computed on something else than a card."""
+        return cls.EMULATED if value == "simulated" else None
+
     @property
     def is_good(self) -> bool:
-        return self is Outcome.SIMULATED or self.value in STATUSES
+        return self.value in STATUSES
 
     @property
     def is_bad(self) -> bool:
@@ -85,6 +89,8 @@ class CheckResult(StepResult):
     notes: list[str] = []
     # Of a project's own tests: how many passed, failed and were skipped.
     counts: dict[str, int] | None = None
+    # On the emulator: one for each instruction of each wave, in all kernels but the runtime's own.
+    instructions: int | None = None
     # As the HIP runtime reported them.
     card: str | None = None
     target: str | None = None

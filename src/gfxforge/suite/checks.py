@@ -19,7 +19,9 @@ FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "any-target", 
 INPUT_FLAGS = {"model": "--model", "conv": "--convolutions"}
 DEFAULT_DEADLINE = 120
 LONG_RUN_FACTOR = 10
-# Comes first, and shows after a hang whether the GPU still answers.
+# Shows whether the runtime finds the card at all, so it explains every other failure.
+FIRST_CHECK = "rocminfo"
+# Comes next, and shows after a hang whether the GPU still answers.
 HEALTH_CHECK = "runtime"
 
 _TEXT = r'\s*((?:"(?:[^"\\]|\\.)*"\s*)+)'
@@ -106,7 +108,7 @@ def all_checks(catalog: Catalog) -> tuple[Check, ...]:
             check = Check(own.name, own.summary, "", needs, flags, own.deadline, program=own)
             if checks.setdefault(check.name, check) is not check:
                 raise BadInput(f"{component.name}: there is already a check named {own.name}.", next_step="Rename one.")
-    return tuple(checks.values())
+    return tuple(sorted(checks.values(), key=lambda check: check.name != FIRST_CHECK))
 
 
 def health_check() -> Check:

@@ -20,25 +20,19 @@ Progress = Callable[[str], None]
 
 MOUNT_POINT = "/gfxforge-suite"
 RUNNER = "gfxcheck"
-STAND_IN = "libgfxforge-standin.so"
-EMULATOR = "libgfxemu.so"
-# The parts that suite/build.sh knows besides the checks, each with the file that it makes.
-_PARTS = {"gfxcheck": RUNNER, "standin": STAND_IN, "emulator": EMULATOR}
 
 
 def silent(_news: object) -> None:
     """For a caller that wants no progress."""
 
 
-def compile_suite(
-    engine: Engine, subject: Subject, checks: Iterable[Check], extras: Iterable[str] = (), progress: Progress = silent
-) -> Path:
+def compile_suite(engine: Engine, subject: Subject, checks: Iterable[Check], progress: Progress = silent) -> Path:
     """Returns the directory to mount. A module that could not be built has a `.unbuilt` file that says why."""
     checks = list(checks)
     tools = _tools(engine, subject, progress, hipcc=any(check.has_kernels for check in checks))
     home = paths.cache_dir("suite", _short(tools.content_id))
     directory = home / sources_hash()
-    parts = {part: _PARTS[part] for part in ("gfxcheck", *extras)}
+    parts = {RUNNER: RUNNER}
     parts |= {check.source: check.module(subject.target.name) for check in checks if check.source}
     with locked(home):
         wanted = [part for part, made in parts.items() if not _is_there(directory / made)]

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 
 from gfxforge.catalog.convolutions import Convolution
@@ -10,6 +11,15 @@ from gfxforge.engine import Mount
 from gfxforge.suite.checks import Check
 
 _MODEL = "/gfxforge-model.gguf"
+
+
+class Launches(Enum):
+    """What a command must launch on a virtual GPU. Each is gfxcheck's flag for it."""
+
+    SOME = ()
+    # As rocminfo does. One that puts data on the GPU and launches nothing has probably fallen back to the CPU.
+    UNLESS_IT_ONLY_ASKS = ("--may-only-ask",)
+    ANY = ("--launches-nothing",)
 
 
 @dataclass(frozen=True)
@@ -33,8 +43,7 @@ class SuiteOptions:
     workdir: str | None = None
     # The cards to use, as --gpu names them.
     gpu: str | None = None
-    # A library that extends the stand-in runtime so that it computes.
-    stand_in: Path | None = None
+    launches: Launches = Launches.SOME
 
     def inputs(self, check: Check) -> list[str]:
         if check.input == "model" and self.model:

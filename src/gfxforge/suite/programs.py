@@ -60,7 +60,7 @@ class OutputJudge:
                 if (found := re.search(pattern, line)) and (found[1] or "").isdecimal():
                     self.counts[word] = int(found[1])
 
-    def judge(self, result: CheckResult, good: Outcome, *, computes: bool) -> None:
+    def judge(self, result: CheckResult, *, computes: bool) -> None:
         self.read(b"\n")
         result.counts = self.counts or None
         tally = ", ".join(f"{number} {word}" for word, number in self.counts.items())
@@ -69,7 +69,7 @@ class OutputJudge:
         elif result.status.is_good and computes and not self.expected:
             result.status, result.detail = Outcome.WRONG, f"it printed nothing that matches {self.program.expect!r}"
         elif result.status.is_good:
-            result.status = Outcome.SKIPPED if self.counts.get("passed") == 0 else good
+            result.status = Outcome.SKIPPED if self.counts.get("passed") == 0 else result.status
             result.detail = tally or result.detail
 
 

@@ -10,6 +10,7 @@ from gfxforge.evidence import Results, run_record
 from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.record import COMMAND
 from gfxforge.evidence.report import CheckResult, OnUpdate, Run
+from gfxforge.suite import warnings
 from gfxforge.suite.backends import Backend
 from gfxforge.suite.checks import all_checks
 from gfxforge.suite.compiler import Progress, silent
@@ -23,7 +24,7 @@ def run_suite(
 ) -> Run:
     subject, options = backend.subject, backend.adjusted(options)
     known = all_checks(subject.catalog)
-    usual = [check for check in known if backend.runs_by_default(check) and not check.on_request]
+    usual = [check for check in known if backend.way.runs_by_default(check) and not check.on_request]
     checks = options.chosen(known, usual)
     planned = plan_checks(checks, subject, options) + plan_wheel_checks(checks, subject, options)
     upstream = [each.skip_reason for each in planned if "upstream" in each.check.flags]
@@ -34,10 +35,10 @@ def run_suite(
 
     run = _new_run(backend, options)
     on_update(run)
-    for result in backend.results(session, planned, run):
+    for result in backend.way.schedule(session, planned, run):
         run.checks.append(result)
         run.target_id, run.stand_in = run.target_id or result.target, run.stand_in or result.stand_in
-        run.as_shipped = backend.is_as_shipped(run, options)
+        run.as_shipped = backend.device.is_as_shipped(run, options)
         # A failure stands even if the run is cut short, or was never meant to be complete.
         if result.status.is_bad:
             run.settle()
@@ -81,15 +82,16 @@ def _new_run(backend: Backend, options: SuiteOptions) -> Run:
         seed=options.seed,
         partial=True,
     )
-    backend.describe(run)
+    backend.device.describe(run)
     return run
 
 
 def _concluded(run: Run, backend: Backend, options: SuiteOptions, on_update: OnUpdate) -> Run:
-    run.warnings += backend.warnings(run)
+    run.warnings += (warnings.of_failures if backend.way.computes else warnings.of_kernels)(backend.subject, run)
     run.settle()
     if run.ok:
-        run.status, run.reason = backend.earned(run, options)
+        earned, run.reason = backend.way.earned(run, options)
+        run.status = backend.rung.status if earned else Status.UNTESTED
         named = {check.name for check in options.checks}
         if idle := [each for each in run.checks if each.name in named and not each.status.is_good]:
             run.reason += f"; but {', '.join(f'{each.title} was {each.status}' for each in idle)}"

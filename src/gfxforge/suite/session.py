@@ -1,12 +1,11 @@
 """Runs checks in an image, each in a container of its own, with the compiled suite mounted in."""
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-
-from pydantic import ValidationError
 
 from gfxforge.base.errors import MachineLacks
 from gfxforge.base.masking import without_secrets
@@ -18,7 +17,7 @@ from gfxforge.suite.backends.base import Backend
 from gfxforge.suite.causes import with_cause
 from gfxforge.suite.checks import LONG_RUN_FACTOR, Check, health_check
 from gfxforge.suite.compiler import MOUNT_POINT, RUNNER, Progress, compile_suite, unbuilt_reason
-from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.options import Launches, SuiteOptions
 from gfxforge.suite.programs import OutputJudge, command_of, program_mounts
 from gfxforge.suite.rules import PlannedCheck
 from gfxforge.suite.subject import Subject
@@ -31,6 +30,7 @@ GRACE_SECONDS = 60
 _FOUND = (Outcome.WRONG, Outcome.HAZARD)
 # How a container ends on SIGINT, SIGKILL and SIGTERM. Nothing inside it can send those to its first process.
 _STOPPED = (130, 137, 143)
+_NOBODY = "65534:65534"
 _PROGRESS = re.compile(rb"^gfxforge: (.*)\n", re.MULTILINE)
 
 OnOutput = Callable[[bytes], None]
@@ -41,6 +41,8 @@ class Session:
     engine: Engine
     backend: Backend
     compiled: Path
+    # What the device needs in every container.
+    mounts: Sequence[Mount]
     options: SuiteOptions
     # For each check whose program the image lacks.
     fetched: Mapping[str, Sequence[Mount]]
@@ -56,15 +58,15 @@ class Session:
             for check in checks
             if check.program
         }
-        compiled = compile_suite(engine, subject, [health_check(), *checks], backend.parts, say)
-        return cls(engine, backend, compiled, options, fetched, say)
+        compiled = compile_suite(engine, subject, [health_check(), *checks], say)
+        return cls(engine, backend, compiled, backend.device.prepare(engine, say), options, fetched, say)
 
     @property
     def subject(self) -> Subject:
         return self.backend.subject
 
     def deadline_of(self, check: Check) -> float:
-        return check.deadline * self.backend.slowness * (LONG_RUN_FACTOR if self.options.long else 1)
+        return check.deadline * self.backend.way.slowness * (LONG_RUN_FACTOR if self.options.long else 1)
 
     def with_options(self, **changes: Any) -> "Session":
         return replace(self, options=replace(self.options, **changes))
@@ -119,20 +121,23 @@ class Session:
         like: Check | None = None,
     ) -> CheckResult:
         """The command gets the devices that the check `like` would."""
-        idle = ["--launches-nothing"] if like and like.program and not like.program.launches_kernels else []
-        return self._supervise(name, [*idle, "--", *command], deadline, on_output, mounts, like)
+        launches = self.options.launches
+        if like and like.program:
+            launches = Launches.SOME if like.program.launches_kernels else Launches.ANY
+        return self._supervise(name, [*launches.value, "--", *command], deadline, on_output, mounts, like)
 
     def _run_program(self, planned: PlannedCheck, program: ProgramCheck, deadline: float) -> CheckResult:
         backend, judge = self.backend, OutputJudge(program)
-        if program.judges_numbers and not backend.computes:
+        if program.judges_numbers and not backend.way.computes:
             why = f"it judges numbers, and a {backend.rung.noun} computes none"
             return CheckResult(name=program.name, status=Outcome.SKIPPED, detail=why)
         command = command_of(program, self.subject, self.options)
         result = self.run_command(
             program.name, command, deadline, judge.read, self.fetched[program.name], planned.check
         )
-        result.required, result.stand_in, result.is_program = planned.required, backend.stand_in, True
-        judge.judge(result, backend.good, computes=backend.computes)
+        result.required, result.is_program = planned.required, True
+        result.stand_in = backend.stand_in or result.stand_in
+        judge.judge(result, computes=backend.way.computes)
         return result
 
     def _supervise(
@@ -150,14 +155,22 @@ class Session:
             environment = wheel.added_to(environment, self.subject.image)
         plain = Container(
             self.subject.image.id,
-            [f"{MOUNT_POINT}/{RUNNER}", "--deadline", str(deadline), "--mode", self.backend.rung.noun, *arguments],
+            [f"{MOUNT_POINT}/{RUNNER}", "--deadline", str(deadline), *self.backend.facts, *arguments],
             environment=environment,
-            mounts=[Mount(self.compiled, MOUNT_POINT), *mounts, *self.options.all_mounts],
+            mounts=[Mount(self.compiled, MOUNT_POINT), *self.mounts, *mounts, *self.options.all_mounts],
             user=self.options.user,
             workdir=self.options.workdir,
             timeout=deadline + GRACE_SECONDS,
         )
-        container = self.backend.container(plain, check)
+        # Our own images must serve anyone. Another's may need its own user, and so may a user's files.
+        if (
+            check
+            and self.backend.device.is_virtual
+            and self.subject.cell
+            and not (self.subject.derived or self.options.all_mounts)
+        ):
+            plain = replace(plain, user=plain.user or _NOBODY, environment={"HOME": "/tmp", **environment})
+        container = self.backend.device.container(plain, check, computes=self.backend.way.computes)
 
         def relay(stream: str, chunk: bytes) -> None:
             if on_output and stream == "stderr":
@@ -165,7 +178,7 @@ class Session:
             for news in _PROGRESS.findall(chunk) if check else ():
                 self.say(f"  {news.decode(errors='replace')}")
 
-        result = _read_report(self.engine.run(container, relay))
+        result = _read_report(self.engine.run(container, relay), self.backend)
         result.name = name
         result.output, result.detail = (
             without_secrets(text, container.environment) for text in (result.output, result.detail)
@@ -178,10 +191,15 @@ class Session:
         return result
 
 
-def _read_report(finished: Finished) -> CheckResult:
+def _read_report(finished: Finished, backend: Backend) -> CheckResult:
     try:
-        result = CheckResult.model_validate_json(finished.stdout.rstrip("\n").rpartition("\n")[2])
-    except ValidationError:
+        report = json.loads(finished.stdout.rstrip("\n").rpartition("\n")[2])
+        # gfxcheck says only that all went well. What that proves depends on what it ran on.
+        for part in (report, *report.get("steps", ())):
+            if part["status"] == "ok":
+                part["status"] = backend.good(report.get("stand_in"))
+        result = CheckResult.model_validate(report)
+    except (ValueError, KeyError, TypeError, AttributeError):
         if finished.exit_code in _STOPPED and not (finished.timed_out or finished.out_of_memory):
             raise MachineLacks(
                 "Something outside gfxforge stopped a check's container, so the run came to no verdict.",

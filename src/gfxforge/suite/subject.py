@@ -8,7 +8,7 @@ from gfxforge.base.errors import BadInput, Failed
 from gfxforge.binaries.targets import TargetId
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.issues import KnownIssue
-from gfxforge.catalog.model import Stack, Target
+from gfxforge.catalog.model import Component, Stack, Target
 from gfxforge.engine import Container, Engine, Image
 from gfxforge.image.origin import built_image, cell_of, origin_of
 from gfxforge.image.selection import Selected
@@ -22,6 +22,7 @@ PATH=$PATH:/sbin:$rocm/bin:$rocm/llvm/bin
 for compiler in g++ clang++ amdclang++; do command -v $compiler >/dev/null && echo has compiler; done
 ls /usr/include/hip/hip_runtime_api.h "$rocm"/include/hip/hip_runtime_api.h | sed 's/.*/has headers/'
 dpkg-query --show --showformat='package ${Package} ${Version} ${db:Status-Status}\\n' 'libamdhip64*'
+for program; do command -v "$program" >/dev/null && echo "program $program"; done
 ldconfig -p
 ls "$rocm/lib" $(echo "${LD_LIBRARY_PATH:-}" | tr : ' ')
 true
@@ -70,6 +71,8 @@ class Subject:
             return f"the image has no {component.title}" if component and not self.promises(need) else None
         if read_libraries().get(need) and not self.promises(need):
             return f"the image has no {read_libraries()[need]}.so"
+        if component and (program := _telling_program(component)) and not self.promises(need):
+            return f"the image has no {program}"
         limits = [limit for limit in (component.limits if component else ()) if limit.targets or limit.except_targets]
         reasons = (limit.reason for limit in limits if limit.covers(self.target.name, self.stack))
         return next((reason.replace("{arch}", self.target.name) for reason in reasons), None)
@@ -94,8 +97,11 @@ def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -
         # Under the image's override, the card that it is for shows as the target that it was built for.
         target = cell.target if target.name == cell.runs_on else target
         return Subject(catalog, name, image, target, cell, cell.stack, _components(cell, image), origin.derived)
+    programs = {name: program for name, each in catalog.components.items() if (program := _telling_program(each))}
     try:
-        survey = engine.run(Container(image.id, ["/bin/sh", "-c", _SURVEY], timeout=120)).stdout
+        survey = engine.run(
+            Container(image.id, ["/bin/sh", "-c", _SURVEY, "sh", *programs.values()], timeout=120)
+        ).stdout
     except Failed as error:
         raise BadInput(
             f"{name} has no shell that runs, so its ROCm cannot be found.",
@@ -120,7 +126,14 @@ def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -
             f"The suite must be compiled against the ROCm of {name}, which lacks {' and '.join(missing)}.",
             next_step="Test an image built on it that adds g++, hipcc and the libraries' -dev packages.",
         )
-    return Subject(catalog, name, image, target, None, stack, _libraries_in(survey))
+    found = {component for component, program in programs.items() if f"program {program}\n" in survey}
+    return Subject(catalog, name, image, target, None, stack, _libraries_in(survey) | found)
+
+
+def _telling_program(component: Component) -> str | None:
+    """Shows that somebody's image has a component whose checks need no library."""
+    has_no_library = component.checks and component.programs and not read_libraries().get(component.name)
+    return component.programs[0] if has_no_library else None
 
 
 def _libraries_in(listing: str) -> frozenset[str]:

@@ -30,7 +30,7 @@ class Trial:
 
     @property
     def devices(self) -> range:
-        return range(1 if self.planned.check.takes_all_devices else self.backend.device_count)
+        return range(1 if self.planned.check.takes_all_devices else self.backend.device.count)
 
     def run(self, device: int = 0, step: str | None = None, left_out: Sequence[str] = ()) -> CheckResult:
         """`step` and `left_out` are shell patterns for the labels of steps."""

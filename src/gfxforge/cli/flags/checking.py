@@ -36,7 +36,7 @@ class InspectFlags(ResultsFlag, Selectors):
 
 
 class RehearseFlags(RungFlags, CardlessFlags):
-    """Run an image's real libraries on a stand-in GPU, and check that every kernel they choose exists.
+    """Run an image's own runtime and libraries on a virtual GPU, and check that every kernel they choose exists.
 
     Needs no GPU and computes nothing. After --, give a COMMAND to rehearse in place of the checks.
 

@@ -87,11 +87,9 @@ class RungFlags(SuiteFlags):
 class CardFlags(SuiteFlags):
     gpu: str | None = option("The GPUs to use, by number as `doctor` prints them. Default: all that match the image.")
     risky: bool = switch("Also run what is known to hang or fault this target. The card may take your screen with it.")
-    stand_in: str | None = option(
-        "For testing the suite itself: a library that computes in place of a GPU. Never yields `passed`."
-    )
 
 
 class CardlessFlags(SuiteFlags):
     kernels: bool = switch("List the kernels that each call chose.")
     workdir: str | None = option("The directory in the container in which a COMMAND starts.")
+    no_kernels: bool = switch("The COMMAND need not launch a kernel, as with a test of copies alone.")

@@ -13,7 +13,7 @@ from gfxforge.cli.suite_options import read_options, read_repeat, read_task
 from gfxforge.engine import Engine
 from gfxforge.evidence import Results
 from gfxforge.image.selection import only_one, select_images
-from gfxforge.suite.backends import backend_for
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.subject import subject_of
 from gfxforge.tools.repro import last_failure, reproduce, write_folder
@@ -42,7 +42,7 @@ def repro(out: Output, flags: ReproFlags) -> None:
         options = replace(options, seed=record.seed if record and record.seed is not None else 1)
     attempts = read_repeat(flags.repeat, task)
 
-    backend = backend_for(task, options).open(engine, subject, options)
+    backend = way_of(task).open(engine, subject, options)
     found = reproduce(Trial.prepare(engine, backend, chosen, options, out.note), attempts, out.note)
     files = write_folder(found, directory)
     out.document(

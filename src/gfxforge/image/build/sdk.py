@@ -30,7 +30,11 @@ def build_sdk(builder: Builder, stack: Stack, *, hipcc: bool = True) -> str:
 def ensure_sdk(
     engine: Engine, catalog: Catalog, stack: Stack, say: Callable[[str], None], *, hipcc: bool = True
 ) -> str:
-    """For tasks other than `build`. The image is built as the last `build` of it was, from the same mirror."""
+    return build_sdk(builder_as_before(engine, catalog, stack, say), stack, hipcc=hipcc)
+
+
+def builder_as_before(engine: Engine, catalog: Catalog, stack: Stack, say: Callable[[str], None]) -> Builder:
+    """For tasks other than `build`. It builds as the stack's last `build` did, from the same mirror."""
 
     class Announcing(Progress):
         def started(self, title: str) -> None:
@@ -39,4 +43,4 @@ def ensure_sdk(
 
     present = engine.image(sdk_name(stack, hipcc=False)) or engine.image(sdk_name(stack))
     mirror = present.labels.get(labels.MIRROR) if present else None
-    return build_sdk(Builder(engine, catalog, Announcing(), mirror or None), stack, hipcc=hipcc)
+    return Builder(engine, catalog, Announcing(), mirror or None)

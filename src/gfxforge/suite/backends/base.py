@@ -1,19 +1,18 @@
-"""What a backend must say, so that one runner serves them all."""
+"""A backend is a device and a way to run checks on it, so that one runner serves every rung."""
 
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from gfxforge.base.ladder import Rung, Status
+from gfxforge.base.ladder import Rung
 from gfxforge.catalog import Catalog
-from gfxforge.catalog.issues import KnownIssue
-from gfxforge.engine import Container, Engine
+from gfxforge.engine import Container, Engine, Mount
 from gfxforge.evidence.report import CheckResult, Outcome, Run
-from gfxforge.explain import match_of
 from gfxforge.host import Access, Host, read_host
+from gfxforge.image.selection import Selected
 from gfxforge.suite.checks import Check
+from gfxforge.suite.compiler import Progress
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.rules import PlannedCheck
 from gfxforge.suite.subject import Subject
@@ -21,18 +20,16 @@ from gfxforge.suite.subject import Subject
 if TYPE_CHECKING:
     from gfxforge.suite.session import Session
 
+# Gives each result as soon as it is known.
+Schedule = Callable[["Session", Sequence[PlannedCheck], Run], Iterator[CheckResult]]
+
 
 @dataclass(frozen=True)
-class Backend(ABC):
-    """Where one image's checks run."""
+class Device(ABC):
+    """The GPUs on which one image's checks run."""
 
-    rung: ClassVar[Rung]
-    # Whether answers can be judged.
-    computes: ClassVar[bool] = True
-    # Multiplies the checks' own deadlines.
-    slowness: ClassVar[int] = 1
-    # What suite/build.sh must make besides the checks.
-    parts: ClassVar[tuple[str, ...]] = ()
+    # Whether every launch is seen. Such a GPU can come to no harm, and proves nothing about a card.
+    is_virtual: ClassVar[bool] = False
 
     subject: Subject
     access: Access
@@ -43,19 +40,18 @@ class Backend(ABC):
         return read_host(catalog)
 
     @classmethod
+    def distinct(cls, selected: Sequence[Selected]) -> list[Selected]:
+        """Those that would not be the same run."""
+        return list(selected)
+
+    @classmethod  # noqa: B027 (any image will do, unless a device says otherwise)
+    def require_fit(cls, host: Host, catalog: Catalog, selected: Selected, options: SuiteOptions) -> None:
+        """Refuses a cell that could not run here, so that nobody is told to build it first."""
+
+    @classmethod
     @abstractmethod
     def open(cls, engine: Engine, subject: Subject, options: SuiteOptions, other_targets: Sequence[str] = ()) -> Self:
         """`other_targets` are also tested with this image."""
-
-    @property
-    @abstractmethod
-    def stand_in(self) -> str | None:
-        """What takes the GPU's place, if anything does."""
-
-    @property
-    @abstractmethod
-    def good(self) -> Outcome:
-        """Of a check that went well here."""
 
     @property
     @abstractmethod
@@ -63,27 +59,20 @@ class Backend(ABC):
         """Follows the image's name in a sentence."""
 
     @property
-    def device_count(self) -> int:
+    def count(self) -> int:
         """Each gets the checks that take one device."""
         return 1
 
-    @abstractmethod
-    def runs_by_default(self, check: Check) -> bool: ...
+    def prepare(self, engine: Engine, say: Progress) -> list[Mount]:
+        """Makes what every container needs besides the suite."""
+        return []
 
-    @abstractmethod
-    def adjusted(self, options: SuiteOptions) -> SuiteOptions:
-        """With this backend's defaults for what the user left open."""
-
-    def container(self, container: Container, check: Check | None) -> Container:
+    def container(self, container: Container, check: Check | None, *, computes: bool) -> Container:
         """With all that it needs to reach the GPU. The variables that it has already win."""
         access = self.access
         return replace(
             container, devices=access.devices, groups=access.groups, security_options=access.security_options
         )
-
-    def results(self, session: "Session", planned: Sequence[PlannedCheck], run: Run) -> Iterator[CheckResult]:
-        """Each as soon as it is known."""
-        return map(session.run_check, planned)
 
     @abstractmethod
     def describe(self, run: Run) -> None:
@@ -93,26 +82,68 @@ class Backend(ABC):
     def is_as_shipped(self, run: Run, options: SuiteOptions) -> bool:
         """Whether nothing that the user asked for makes the verdict one on something else than the image."""
 
-    @abstractmethod
-    def earned(self, run: Run, options: SuiteOptions) -> tuple[Status, str]:
-        """The status and reason of a run in which all went well."""
 
-    def warnings(self, run: Run) -> Iterator[str]:
-        subject = self.subject
-        bad = {result.name: result for result in run.checks if result.status.is_bad}
-        for issue in subject.catalog.issues.values():
-            names = [name for name, result in bad.items() if issue.shows_in(name) and _may_explain(issue, result)]
-            if names and subject.is_open_to(issue, run.arch):
-                known = match_of(issue, arch=run.arch)
-                yield f"The failure of {', '.join(names)} fits a known fault: {known.message}. {known.cure}"
+@dataclass(frozen=True)
+class Way:
+    """How the checks of one rung run."""
 
-    def _preloading(self, container: Container, variables: dict[str, str], *libraries: str) -> Container:
-        """Ours come before those that the image or the user preloads."""
-        variables = {**variables, **container.environment}
-        theirs = {**self.subject.image.environment, **variables}.get("LD_PRELOAD", "")
-        return replace(container, environment=variables | {"LD_PRELOAD": " ".join([*libraries, theirs]).strip()})
+    rung: Rung
+    device: type[Device]
+    schedule: Schedule
+    runs_by_default: Callable[[Check], bool]
+    # For a run in which all went well: whether it has earned the rung, and the reason.
+    earned: Callable[[Run, SuiteOptions], tuple[bool, str]]
+    # The seed, if the user gives none.
+    seed: Callable[[], int | None] = lambda: None
+    # Whether answers can be judged.
+    computes: bool = True
+    small_sizes: bool = False
+    # Multiplies the checks' own deadlines.
+    slowness: int = 1
+
+    def open(
+        self, engine: Engine, subject: Subject, options: SuiteOptions, other_targets: Sequence[str] = ()
+    ) -> "Backend":
+        return Backend(self, self.device.open(engine, subject, options, other_targets))
 
 
-def _may_explain(issue: KnownIssue, result: CheckResult) -> bool:
-    """A hazard names its own cause, so only an issue that knows those words fits it."""
-    return result.status is not Outcome.HAZARD or any(re.search(sign, result.detail) for sign in issue.signs)
+@dataclass(frozen=True)
+class Backend:
+    way: Way
+    device: Device
+
+    @property
+    def rung(self) -> Rung:
+        return self.way.rung
+
+    @property
+    def subject(self) -> Subject:
+        return self.device.subject
+
+    @property
+    def stand_in(self) -> str | None:
+        """What a run says has taken the GPU's place, if anything has."""
+        return self.rung.noun if self.device.is_virtual else None
+
+    @property
+    def facts(self) -> list[str]:
+        """As gfxcheck takes them."""
+        way = self.way
+        facts = {
+            "--computes": way.computes,
+            "--small-sizes": way.small_sizes,
+            "--sees-launches": self.device.is_virtual,
+        }
+        return [flag for flag, holds in facts.items() if holds]
+
+    def good(self, stand_in: str | None) -> Outcome:
+        """Of a check that went well. What the check itself found in the GPU's place outweighs what we expected."""
+        return Outcome.EMULATED if self.rung.on_hardware and stand_in else Outcome(self.rung.status)
+
+    def adjusted(self, options: SuiteOptions) -> SuiteOptions:
+        """With this backend's defaults for what the user left open."""
+        options = replace(options, seed=self.way.seed() if options.seed is None else options.seed)
+        if not self.device.is_virtual:
+            return options
+        writes = any(mount.writable for mount in options.mounts)
+        return replace(options, risky=True, user=options.user or (self.device.access.user if writes else None))

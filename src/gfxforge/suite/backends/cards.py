@@ -1,38 +1,22 @@
 """Runs the suite on the host's cards that match the image, and judges the numbers. Only this yields `passed`."""
 
-import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from gfxforge.base.errors import BadInput
-from gfxforge.base.ladder import RUNGS, Status, Task
 from gfxforge.catalog import Catalog
-from gfxforge.engine import Container, Engine, Mount
-from gfxforge.evidence.report import Card, CheckResult, Outcome, Run
+from gfxforge.engine import Engine
+from gfxforge.evidence.report import Card, Run
 from gfxforge.host import Access, EngineKind, Host, choose_gpus, gpu_access, read_host
-from gfxforge.suite.backends.base import Backend
+from gfxforge.image.selection import Selected
+from gfxforge.suite.backends.base import Device
 from gfxforge.suite.backends.matching import OVERRIDE, NoMatchingCard, matching_gpus
-from gfxforge.suite.backends.scheduler import Scheduler
-from gfxforge.suite.backends.virtual_gpu import VirtualGpu
-from gfxforge.suite.checks import Check
-from gfxforge.suite.compiler import MOUNT_POINT, STAND_IN
 from gfxforge.suite.options import SuiteOptions
-from gfxforge.suite.rules import PlannedCheck
 from gfxforge.suite.subject import Subject
-
-if TYPE_CHECKING:
-    from gfxforge.suite.session import Session
-
-_STAND_IN_DIRECTORY = "/gfxforge-stand-in"
-_MOST_STAND_IN_DEVICES = 64
 
 
 @dataclass(frozen=True)
-class Cards(Backend):
-    rung = RUNGS[Task.VALIDATE]
-
+class Cards(Device):
     # In the order in which the container counts them.
     cards: tuple[Card, ...]
     host: Host | None = None
@@ -44,6 +28,15 @@ class Cards(Backend):
     def read_host(cls, catalog: Catalog, options: SuiteOptions) -> Host:
         host = read_host(catalog)
         return replace(host, gpus=choose_gpus(host, "", "all" if options.gpu is None else options.gpu))
+
+    @classmethod
+    def distinct(cls, selected: Sequence[Selected]) -> list[Selected]:
+        """A card has its own mode."""
+        return list({(each.name, each.target.processor): each for each in selected}.values())
+
+    @classmethod
+    def require_fit(cls, host: Host, catalog: Catalog, selected: Selected, options: SuiteOptions) -> None:
+        matching_gpus(host, catalog, selected.name, selected.cell or selected.target.processor, options.environment)
 
     @classmethod
     def open(cls, engine: Engine, subject: Subject, options: SuiteOptions, other_targets: Sequence[str] = ()) -> Self:
@@ -73,36 +66,12 @@ class Cards(Backend):
         return cls(subject, gpu_access(host, gpus, kind), cards, host, wider_access, override)
 
     @property
-    def stand_in(self) -> str | None:
-        return None
-
-    @property
-    def good(self) -> Outcome:
-        return Outcome.SIMULATED if self.stand_in else Outcome.PASSED
-
-    @property
     def where(self) -> str:
         return f"on {', '.join(card.name for card in self.cards)}"
 
     @property
-    def device_count(self) -> int:
+    def count(self) -> int:
         return len(self.cards)
-
-    @property
-    def is_real(self) -> bool:
-        return self.host is not None and self.host.is_this_machine
-
-    def runs_by_default(self, check: Check) -> bool:
-        return "long" not in check.flags
-
-    def adjusted(self, options: SuiteOptions) -> SuiteOptions:
-        return replace(options, seed=secrets.randbits(32)) if options.seed is None else options
-
-    def results(self, session: "Session", planned: Sequence[PlannedCheck], run: Run) -> Iterator[CheckResult]:
-        scheduler = Scheduler(session, self.wider_access)
-        for each in planned:
-            yield from scheduler.results(each)
-        run.warnings += scheduler.silent.values()
 
     def describe(self, run: Run) -> None:
         run.cards, run.override = list(self.cards), self.override
@@ -110,56 +79,25 @@ class Cards(Backend):
             run.kernel, run.driver = self.host.kernel, self.host.driver or "amdgpu of the kernel"
 
     def is_as_shipped(self, run: Run, options: SuiteOptions) -> bool:
-        return self.is_real and not (run.stand_in or options.mounts or set(options.environment) - {OVERRIDE})
-
-    def earned(self, run: Run, options: SuiteOptions) -> tuple[Status, str]:
-        good = [result for result in run.checks if result.status.is_good]
-        doubts = {
-            "on a stand-in, not on a GPU": run.stand_in,
-            "not on this machine's GPUs": not self.is_real,
-            "not on a KFD device": not all(result.kfd or result.is_program for result in good),
-            f"not on {run.arch}": (run.target_id or "").partition(":")[0] != run.arch,
-            "with mounts or variables that the image does not have": not run.as_shipped,
-            "they are only part of what is required": not run.whole,
-        }
-        if doubt := next((text for text, holds in doubts.items() if holds), None):
-            return Status.UNTESTED, f"the checks that ran went well, but {doubt}"
-        return Status.PASSED, f"all {sum(result.required for result in good)} required checks passed"
+        is_real = self.host is not None and self.host.is_this_machine
+        return is_real and not (run.stand_in or _changes_image(options))
 
 
-@dataclass(frozen=True)
-class ImitatedCards(Cards):
-    """For testing the suite itself: a library extends the stand-in runtime so that it computes."""
+def _changes_image(options: SuiteOptions) -> bool:
+    return bool(options.mounts or set(options.environment) - {OVERRIDE})
 
-    parts = ("standin",)
 
-    library: Path = Path()
-
-    @classmethod
-    def read_host(cls, catalog: Catalog, options: SuiteOptions) -> Host:
-        return read_host(catalog)
-
-    @classmethod
-    def open(cls, engine: Engine, subject: Subject, options: SuiteOptions, other_targets: Sequence[str] = ()) -> Self:
-        library = options.stand_in or Path()
-        if not library.is_file() or any(separator in library.name for separator in " :"):
-            raise BadInput(
-                f"{library} is not a library that can be preloaded.",
-                next_step="Give --stand-in a shared library with no space or colon in its name.",
-            )
-        count = options.environment.get("GFXFORGE_GPU_COUNT", "1")
-        if not count.isdecimal() or not 0 < int(count) <= _MOST_STAND_IN_DEVICES:
-            raise BadInput(f"GFXFORGE_GPU_COUNT is {count!r}.", next_step=f"Give 1 to {_MOST_STAND_IN_DEVICES}.")
-        devices = max(int(count), len(options.environment.get("GFXFORGE_GPU_TARGET", "").split(",")))
-        access = gpu_access(read_host(subject.catalog), (), engine.kind)
-        return cls(subject, access, (Card(name="stand-in", real_target="none"),) * devices, library=library.absolute())
-
-    @property
-    def stand_in(self) -> str:
-        return self.library.name
-
-    def container(self, container: Container, check: Check | None) -> Container:
-        container = replace(container, mounts=[*container.mounts, Mount(self.library.parent, _STAND_IN_DIRECTORY)])
-        libraries = f"{MOUNT_POINT}/{STAND_IN}", f"{_STAND_IN_DIRECTORY}/{self.library.name}"
-        variables = VirtualGpu.of(self.subject).environment()
-        return self._preloading(super().container(container, check), variables, *libraries)
+def passed(run: Run, options: SuiteOptions) -> tuple[bool, str]:
+    good = [result for result in run.checks if result.status.is_good]
+    changed = _changes_image(options)
+    doubts = {
+        "on a stand-in, not on a GPU": run.stand_in,
+        "not on this machine's GPUs": not (run.as_shipped or changed),
+        "not on a KFD device": not all(result.kfd or result.is_program for result in good),
+        f"not on {run.arch}": (run.target_id or "").partition(":")[0] != run.arch,
+        "with mounts or variables that the image does not have": changed,
+        "they are only part of what is required": not run.whole,
+    }
+    if doubt := next((text for text, holds in doubts.items() if holds), None):
+        return False, f"the checks that ran went well, but {doubt}"
+    return True, f"all {sum(result.required for result in good)} required checks passed"

@@ -1,14 +1,15 @@
-"""Gives each check its turns on the cards, and makes sure that a card still answers before it gets more work."""
+"""The orders in which checks run."""
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from gfxforge.base import paths
-from gfxforge.evidence.report import CheckResult, Outcome
-from gfxforge.host import Access
+from gfxforge.evidence.report import CheckResult, Outcome, Run
+from gfxforge.suite.backends.cards import Cards
 from gfxforge.suite.checks import HEALTH_CHECK, health_check
 from gfxforge.suite.rules import PlannedCheck
 
@@ -20,23 +21,47 @@ TRACE_BYTES = 64 << 20
 _ALARMING = (Outcome.TIMED_OUT, Outcome.CRASHED, Outcome.DEVICE_ASSERTION)
 
 
+def in_order(session: "Session", planned: Sequence[PlannedCheck], run: Run) -> Iterator[CheckResult]:
+    return map(session.run_check, planned)
+
+
+def two_at_a_time(session: "Session", planned: Sequence[PlannedCheck], run: Run) -> Iterator[CheckResult]:
+    """A check uses only one core while it compiles kernels or works out its answers."""
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            yield from pool.map(session.run_check, planned)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            session.engine.stop_running()
+
+
+def card_by_card(session: "Session", planned: Sequence[PlannedCheck], run: Run) -> Iterator[CheckResult]:
+    turns = _Turns(session)
+    for each in planned:
+        yield from turns.results(each)
+    run.warnings += turns.silent.values()
+
+
 @dataclass
-class Scheduler:
+class _Turns:
+    """Gives each check its turns on the cards, and makes sure that a card still answers before it gets more work."""
+
     session: "Session"
-    # To the cards of all targets under test, where there are more of those.
-    wider_access: Access | None
     # The devices that get no more work, each with why. Nothing ever resets one.
     silent: dict[int, str] = field(default_factory=dict)
 
     @property
     def devices(self) -> range:
-        return range(self.session.backend.device_count)
+        return range(self.session.backend.device.count)
 
     def results(self, planned: PlannedCheck) -> Iterator[CheckResult]:
         """Each as soon as it is known. What follows may add to the detail of an earlier one."""
         check, session, several = planned.check, self.session, len(self.devices) > 1
-        if "any-target" in check.flags and self.wider_access:
-            session = replace(session, backend=replace(session.backend, access=self.wider_access))
+        cards = session.backend.device
+        if "any-target" in check.flags and isinstance(cards, Cards) and cards.wider_access:
+            session = replace(
+                session, backend=replace(session.backend, device=replace(cards, access=cards.wider_access))
+            )
         elif "multi-gpu" in check.flags and not several:
             planned = replace(
                 planned, required=False, skip_reason=planned.skip_reason or "not tested: it needs two GPUs or more"

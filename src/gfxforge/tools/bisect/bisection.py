@@ -58,7 +58,7 @@ class Bisection:
             images = select_images(selection, candidates[0].image)
             target = only_one(images, "A search is for one target", "Give --arch one.").target
         host = read_host(catalog)
-        if RUNGS[question.task].on_hardware and question.options.stand_in is None:
+        if RUNGS[question.task].on_hardware:
             choose_gpus(host, cell.runs_on if cell else target.processor, gpu if cell else gpu or "all")
         # One file for each search and version of gfxforge, so that none reads another's format.
         key = repr((__version__, question.key, str(target), [each.name for each in candidates], host.kernel))

@@ -12,7 +12,7 @@ from gfxforge.engine import Engine
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.image.selection import Selected
 from gfxforge.inspect import inspect_image
-from gfxforge.suite.backends import backend_for
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import health_check
 from gfxforge.suite.compiler import Progress
 from gfxforge.suite.options import SuiteOptions
@@ -60,7 +60,7 @@ class Judge:
         if not RUNGS[asked.task].runs_suite:
             return self._inspected(image)
         subject = subject_of(self.engine, self.catalog, Selected(image, self.target))
-        backend = backend_for(asked.task, asked.options).open(self.engine, subject, asked.options)
+        backend = way_of(asked.task).open(self.engine, subject, asked.options)
         if asked.command or not backend.stand_in:
             trial = Trial.prepare(self.engine, backend, health_check(), asked.options, self.progress)
             if asked.command:

@@ -10,6 +10,7 @@ from typing import Any
 from gfxforge import __version__
 from gfxforge.base import labels
 from gfxforge.base.errors import BadInput
+from gfxforge.base.ladder import RUNGS, Task
 from gfxforge.evidence.privacy import scrub
 from gfxforge.explain import issues_of_check
 from gfxforge.image.render import render_cell
@@ -61,7 +62,7 @@ def _write_context(found: Reproduction, directory: Path) -> bool:
 
 def _facts(found: Reproduction, variables: Mapping[str, str]) -> dict[str, Any]:
     subject, backend = found.trial.session.subject, found.trial.backend
-    cards = backend if isinstance(backend, Cards) else None
+    cards = backend.device if isinstance(backend.device, Cards) else None
     host = cards.host if cards else None
     version = re.compile(rf"{re.escape(labels.COMPONENT)}\.(.+)\.version")
     matches = ((version.fullmatch(key), value) for key, value in sorted(subject.image.labels.items()))
@@ -73,7 +74,7 @@ def _facts(found: Reproduction, variables: Mapping[str, str]) -> dict[str, Any]:
         "steps": list(found.steps),
         "seed": found.trial.session.options.seed,
         "target": found.failure.target or subject.target.name,
-        "stand_in": "computing" if cards and cards.stand_in else backend.stand_in,
+        "stand_in": backend.stand_in or (RUNGS[Task.EMULATE].noun if found.failure.stand_in else None),
         "cell": subject.cell.id if subject.cell else None,
         "content_id": subject.image.content_id,
         "components": {match[1]: value for match, value in matches if match},
@@ -117,9 +118,8 @@ def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_con
     else:
         confirmation = "It compiles, but **did not fail** in the image as the check did."
     stand_ins = {
-        "rehearsal": f"the real libraries with a stand-in HIP runtime that poses as {facts['target']}",
+        "rehearsal": f"the image's own runtime and libraries, on a virtual {facts['target']} that computes nothing",
         "emulation": f"the image's own machine code, run on the CPU by gfxforge's emulator of {facts['target']}",
-        "computing": "a stand-in that computes on the CPU, not on the real libraries",
     }
     summary = f"Expected: {check.summary}"
     if found.steps:

@@ -47,7 +47,7 @@ class Reproduction:
 
 
 def _arguments(trial: Trial) -> list[str]:
-    return [] if trial.backend.computes else ["--no-compare"]
+    return [] if trial.backend.way.computes else ["--no-compare"]
 
 
 @dataclass
@@ -117,7 +117,9 @@ class _Narrowing:
         return smallest_gemm(gemm, fails) if fails(gemm) else None
 
     def short_program(self, gemm: Gemm) -> Program:
-        return gemm_program(gemm, self.trial.session.subject, self.device, rehearsal=not self.trial.backend.computes)
+        return gemm_program(
+            gemm, self.trial.session.subject, self.device, rehearsal=not self.trial.backend.way.computes
+        )
 
     def compiled(self, program: Program) -> Path:
         directory = Path(tempfile.mkdtemp(dir=self.scratch))

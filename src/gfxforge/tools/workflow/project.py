@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gfxforge.base import paths
 from gfxforge.base.errors import Failed
+from gfxforge.base.ladder import Task
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Container, Engine, Mount
 from gfxforge.engine.proxies import proxy_variables
@@ -15,9 +16,8 @@ from gfxforge.evidence.report import Run
 from gfxforge.host import Access, gpu_access, read_host
 from gfxforge.image.origin import built_image
 from gfxforge.plan import Cell
-from gfxforge.suite.backends.emulation import Emulation
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.backends.matching import matching_gpus
-from gfxforge.suite.backends.rehearsal import Rehearsal
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_command
 from gfxforge.suite.subject import cell_subject
@@ -79,12 +79,12 @@ class Workspace:
             how = "ran out of memory" if finished.out_of_memory else f"ended with exit code {finished.exit_code}"
             raise Failed(f"{purpose} {how}.", next_step="Its output is above.")
 
-    def run_without_card(self, kind: type[Rehearsal], command: list[str], progress: Callable[[str], None]) -> Run:
+    def run_without_card(self, task: Task, command: list[str], progress: Callable[[str], None]) -> Run:
         options = SuiteOptions(
             mounts=self._mounts(), environment=self._environment(), user=self._without_cards().user, workdir=_SOURCE
         )
         subject = cell_subject(self.catalog, self.cell, built_image(self.engine, self.cell))
-        backend = kind.open(self.engine, subject, options)
+        backend = way_of(task).open(self.engine, subject, options)
         return run_command(self.engine, backend, command, options, progress, on_output=self.on_output)
 
     def _without_cards(self) -> Access:
@@ -109,14 +109,14 @@ class Workspace:
         }
 
 
-def runs_without_card(test: str, rehearse: str, *, emulate: bool) -> Iterator[tuple[type[Rehearsal], list[str]]]:
+def runs_without_card(test: str, rehearse: str, *, emulate: bool) -> Iterator[tuple[Task, list[str]]]:
     if rehearse.strip():
-        yield Rehearsal, _shell(rehearse.strip())
+        yield Task.REHEARSE, _shell(rehearse.strip())
     elif test.strip() and not emulate:
         # A test checks numbers, and a rehearsal computes none. So its own verdict is ignored, but not a crash.
-        yield Rehearsal, without_verdict(test)
+        yield Task.REHEARSE, without_verdict(test)
     if emulate:
-        yield Emulation, _shell(test)
+        yield Task.EMULATE, _shell(test)
 
 
 def without_verdict(script: str) -> list[str]:

@@ -89,14 +89,12 @@ class ProjectJob:
                     with steps.step("test on a card"):
                         space.run("The test", self.test, access)
                 else:
-                    for backend, command in runs_without_card(self.test, self.rehearse, emulate=self.emulate):
-                        with steps.step(backend.rung.task):
+                    for task, command in runs_without_card(self.test, self.rehearse, emulate=self.emulate):
+                        with steps.step(task):
                             if self.mirror:
-                                # The stand-in GPU is compiled in this image.
+                                # The suite is compiled in this image, and the virtual GPU takes its mirror.
                                 build_sdk(builder, cell.stack, hipcc=False)
-                            report.passed[backend.rung.task] = _judged(
-                                space.run_without_card(backend, command, say), show
-                            )
+                            report.passed[task] = _judged(space.run_without_card(task, command, say), show)
                     steps.skip("test on a card", "nothing ran on a GPU")
                 report.status = RUNGS[Task.VALIDATE if access else list(report.passed)[-1]].status
             except GfxforgeError as error:

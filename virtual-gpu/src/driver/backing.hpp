@@ -1,0 +1,39 @@
+// The host's pages behind a buffer of the GPU.
+#pragma once
+
+#include <memory>
+
+#include "common/process.hpp"
+
+namespace vgpu {
+
+// Past our own wrapper of mmap. Null on failure.
+u8* map_pages(u64 address, u64 size, int protection, int flags, int file = -1, u64 offset = 0);
+
+class Backing {
+public:
+    // Each gives null if the host has no room.
+    static std::shared_ptr<Backing> hidden(u64 size);  // at no address that the program knows
+    static std::shared_ptr<Backing> of_file(int file);
+    static std::shared_ptr<Backing> of_program(u64 address, u64 size);
+
+    Backing(u8* data, u64 size, bool owned, int file) : data_(data), size_(size), owned_(owned), file_(file) {}
+    Backing(const Backing&) = delete;
+    Backing& operator=(const Backing&) = delete;
+    ~Backing();
+
+    u8* data() const { return data_; }
+    u64 size() const { return size_; }
+    // Moves the pages into a file with this name, for other addresses and processes. It stays ours. Negative on failure.
+    int file(const std::string& name);
+    // Gives the pages back, unless others may see them.
+    void discard() const;
+
+private:
+    u8* data_;
+    u64 size_;
+    bool owned_;
+    int file_;
+};
+
+}  // namespace vgpu

@@ -1,0 +1,145 @@
+// Tells the driver the sizes that the program asked for, which ROCr rounds up to pages.
+#include <deque>
+
+#include "common/report.hpp"
+#include "common/symbols.hpp"
+#include "driver/memory.hpp"
+#include "observer/calls.hpp"
+
+namespace vgpu {
+
+EXPORT int hsa_amd_memory_pool_free(u64 address);
+
+namespace {
+
+constexpr size_t most_withheld = 64;
+
+struct Request {
+    u64 pool;
+    u64 size;
+    u64 address;
+};
+
+struct Allocations {
+    std::mutex mutex;
+    std::map<u64, Request> on_device;
+    // Freed of late, and kept from the runtime. Only a request of the same size gets such an address, so a use after free shows.
+    std::deque<Request> withheld;
+    std::multimap<u64, u64> locked;  // the GPU's addresses, by the host's
+
+    // Says whether there was any.
+    template <class Chosen>
+    bool hand_back_last(Chosen chosen) {
+        Lock lock(mutex);
+        const auto found = std::find_if(withheld.rbegin(), withheld.rend(), chosen);
+        if (found == withheld.rend()) return false;
+        const u64 address = found->address;
+        withheld.erase(std::next(found).base());
+        lock.unlock();
+        REAL(hsa_amd_memory_pool_free)(address);
+        return true;
+    }
+};
+
+Allocations& allocations() { return of_this_process<Allocations>(); }
+
+bool is_on_device(u64 address) {
+    return std::any_of(cards().begin(), cards().end(), [&](const Card& card) {
+        const std::optional<Range> range = memory().mapped_at(card, address);
+        return range && range->device_only_of == &card && range->address == address;
+    });
+}
+
+int locked(int status, u64 address, u64 size, const u64* on_gpu) {
+    if (status != 0) return status;
+    memory().ask(*on_gpu, size);
+    const Lock lock(allocations().mutex);
+    allocations().locked.emplace(address, *on_gpu);
+    return status;
+}
+
+}  // namespace
+
+EXPORT int hsa_amd_memory_pool_allocate(u64 pool, u64 size, u32 flags, u64* address) {
+    allocations().hand_back_last([&](const Request& old) { return old.pool == pool && old.size == size; });
+    int status = REAL(hsa_amd_memory_pool_allocate)(pool, size, flags, address);
+    // They still take addresses, of which gfx8 has few.
+    while (status != 0 && allocations().hand_back_last([](const Request&) { return true; }))
+        status = REAL(hsa_amd_memory_pool_allocate)(pool, size, flags, address);
+    if (status != 0) return status;
+    memory().ask(*address, size);
+    if (is_on_device(*address)) {
+        report_once("allocated", "");
+        const Lock lock(allocations().mutex);
+        allocations().on_device[*address] = {pool, size, *address};
+    }
+    return status;
+}
+
+EXPORT int hsa_amd_memory_pool_free(u64 address) {
+    Allocations& known = allocations();
+    // A second free is the runtime's to refuse.
+    known.hand_back_last([&](const Request& old) { return old.address == address; });
+    Lock lock(known.mutex);
+    const auto found = known.on_device.find(address);
+    if (found == known.on_device.end()) {
+        lock.unlock();
+        memory().unask(address);
+        return REAL(hsa_amd_memory_pool_free)(address);
+    }
+    memory().withdraw(address);
+    known.withheld.push_back(found->second);
+    known.on_device.erase(found);
+    const u64 oldest = known.withheld.size() > most_withheld ? known.withheld.front().address : 0;
+    lock.unlock();
+    known.hand_back_last([&](const Request& old) { return old.address == oldest; });
+    return 0;
+}
+
+EXPORT int hsa_memory_free(u64 address) { return hsa_amd_memory_pool_free(address); }
+
+// The runtime's addresses end with it.
+EXPORT int hsa_shut_down() {
+    while (allocations().hand_back_last([](const Request&) { return true; })) {
+    }
+    return REAL(hsa_shut_down)();
+}
+
+EXPORT int hsa_amd_memory_lock(u64 address, u64 size, void* agents, int count, u64* on_gpu) {
+    return locked(REAL(hsa_amd_memory_lock)(address, size, agents, count, on_gpu), address, size, on_gpu);
+}
+
+EXPORT int hsa_amd_memory_lock_to_pool(u64 address, u64 size, void* agents, int count, u64 pool, u32 flags, u64* on_gpu) {
+    return locked(REAL(hsa_amd_memory_lock_to_pool)(address, size, agents, count, pool, flags, on_gpu), address, size, on_gpu);
+}
+
+EXPORT int hsa_amd_memory_unlock(u64 address) {
+    Lock lock(allocations().mutex);
+    if (const auto found = allocations().locked.find(address); found != allocations().locked.end()) {
+        memory().unask(found->second);
+        allocations().locked.erase(found);
+    }
+    lock.unlock();
+    return REAL(hsa_amd_memory_unlock)(address);
+}
+
+// Managed memory comes this way, and so does each later advice about a part of it.
+EXPORT int hsa_amd_svm_attributes_set(u64 address, u64 size, void* attributes, u64 count) {
+    const int status = REAL(hsa_amd_svm_attributes_set)(address, size, attributes, count);
+    const bool shared = std::any_of(cards().begin(), cards().end(), [&](const Card& card) { return memory().is_shared(card, address); });
+    if (status == 0 && shared && !memory().xnack && !memory().asked_at(address)) memory().ask(address, size);
+    return status;
+}
+
+EXPORT int hsa_amd_ipc_memory_attach(const void* handle, u64 size, u32 count, const void* agents, u64* address) {
+    const int status = REAL(hsa_amd_ipc_memory_attach)(handle, size, count, agents, address);
+    if (status == 0) memory().ask(*address, size);
+    return status;
+}
+
+EXPORT int hsa_amd_ipc_memory_detach(u64 address) {
+    memory().unask(address);
+    return REAL(hsa_amd_ipc_memory_detach)(address);
+}
+
+}  // namespace vgpu

@@ -1,0 +1,32 @@
+// What a code object's notes say of its kernels. The image's own comgr reads them, and only when they are asked for.
+#pragma once
+
+#include <optional>
+
+#include "common/elf.hpp"
+
+namespace vgpu {
+
+struct KernelFacts {
+    u64 most_threads = 1024;
+    u64 lds_bytes = 0;
+    u64 explicit_bytes = 0;  // of the arguments that the program gives
+    bool has_hidden_arguments = false;
+};
+
+class Metadata {
+public:
+    // Keeps a copy of the notes.
+    Metadata(const Bytes& file, const Elf& elf);
+
+    std::optional<KernelFacts> of(const std::string& kernel);
+
+private:
+    void read();
+
+    std::once_flag is_read_;
+    std::vector<u8> head_;
+    std::map<std::string, KernelFacts> kernels_;
+};
+
+}  // namespace vgpu

@@ -1,0 +1,222 @@
+#include "observer/modules.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "common/report.hpp"
+#include "common/symbols.hpp"
+#include "observer/calls.hpp"
+#include "observer/code.hpp"
+#include "observer/files.hpp"
+
+namespace vgpu {
+namespace {
+
+struct Stub {
+    const void* binary;
+    const char* name;
+};
+
+struct Registry {
+    std::mutex mutex;
+    std::unordered_map<const void*, std::shared_ptr<Source>> sources;  // by the handles of modules and of bundles
+    std::unordered_map<const void*, Stub> stubs;
+    std::unordered_map<const void*, Kernel> functions;
+    // Libraries ask module after module for a kernel. A miss matters only if no hit follows.
+    std::set<std::string> unanswered;
+
+    // A child keeps what its program has registered.
+    Registry() {
+        pthread_atfork([] { lasting<Registry>().mutex.lock(); }, [] { lasting<Registry>().mutex.unlock(); }, [] { lasting<Registry>().mutex.unlock(); });
+    }
+};
+
+thread_local Source* being_loaded = nullptr;
+
+std::optional<std::vector<u8>> contents_of(const std::string& path) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) return std::nullopt;
+    std::vector<u8> contents;
+    u8 block[1 << 14];
+    for (ssize_t size = 0; (size = read(file, block, sizeof block)) > 0;) contents.insert(contents.end(), block, block + size);
+    close(file);
+    return contents;
+}
+
+void explain_refusal(const std::string& file, const Bytes& image) {
+    const Objection objection = objection_to(image);
+    // No fault yet if it is only for another target: Tensile tries the files for each xnack mode in turn.
+    const char* const kinds[] = {nullptr, "refused", "foreign", "fault"};
+    if (objection.kind != Objection::None) report_once(kinds[objection.kind], file + ' ' + objection.problem);
+}
+
+template <class Load>
+int load_module(const std::string& file, void* const* module, Load load) {
+    const auto source = std::make_shared<Source>(Source{file});
+    const Loading loading(source.get());
+    const int status = load();
+    const Lock lock(lasting<Registry>().mutex);
+    if (status == 0) lasting<Registry>().sources[*module] = source;
+    return status;
+}
+
+// The call gives no size. If the image is the file that was just read, that file gives both a size and a name.
+template <class Load>
+int load_from_memory(void* const* module, const u8* image, Load load) {
+    constexpr size_t header_bytes = 64;
+    const std::string path = take_opened_code_file();
+    u8 header[header_bytes];
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    const off_t size = file >= 0 ? lseek(file, 0, SEEK_END) : -1;
+    const ssize_t known = file >= 0 ? pread(file, header, sizeof header, 0) : -1;
+    if (file >= 0) close(file);
+    const bool is_file = known == 0 || (known > 0 && image != nullptr && std::memcmp(image, header, size_t(known)) == 0);
+    const std::string name = is_file ? path : "a module loaded from memory";
+    const Bytes bytes{image, is_file ? u64(size) : unknown_size};
+
+    // The runtime crashes on some damage, so a bare code object, which is quick to read, is judged first.
+    const bool is_judged = bytes.size < header_bytes || (image != nullptr && bytes.begins(ELFMAG));
+    if (is_judged) explain_refusal(name, bytes);
+    const int status = load_module(name, module, load);
+    if (status != 0 && !is_judged) explain_refusal(name, bytes);
+    return status;
+}
+
+template <class Use>
+int use_stub(const void* stub, Use use) {
+    const std::optional<Kernel> kernel = kernel_of_stub(stub);
+    const Loading loading(kernel ? kernel->source.get() : nullptr);
+    const int status = use();
+    if (kernel && status != 0) blame_bundle(*kernel, status);
+    return status;
+}
+
+}  // namespace
+
+Loading::Loading(Source* source) : outer_(std::exchange(being_loaded, source)) {}
+Loading::~Loading() { being_loaded = outer_; }
+
+std::optional<KernelFacts> Kernel::facts() const {
+    const std::shared_ptr<Metadata> metadata = std::atomic_load(&source->metadata);
+    return metadata != nullptr ? metadata->of(name) : std::nullopt;
+}
+
+Kernel kernel_of_function(const void* function) {
+    auto& registry = lasting<Registry>();
+    const Lock lock(registry.mutex);
+    const auto found = registry.functions.find(function);
+    return found != registry.functions.end() ? found->second : Kernel{};
+}
+
+std::optional<Kernel> kernel_of_stub(const void* stub) {
+    auto& registry = lasting<Registry>();
+    const Lock lock(registry.mutex);
+    const auto found = registry.stubs.find(stub);
+    if (found == registry.stubs.end() || registry.sources.count(found->second.binary) == 0) return std::nullopt;
+    return Kernel{found->second.name, registry.sources[found->second.binary]};
+}
+
+bool blame_bundle(const Kernel& kernel, int status) {
+    constexpr int invalid_device_function = 98;
+    const Source& source = *kernel.source;
+    if (source.bundle == nullptr || kernel.facts()) return false;
+    const Objection objection = objection_to({source.bundle, unknown_size});
+    if (objection.kind != Objection::None)
+        report_once("fault", source.file + ' ' + objection.problem);
+    else if (status == invalid_device_function)
+        report_once("fault", source.file + " has no kernel " + kernel.name);
+    return objection.kind != Objection::None || status == invalid_device_function;
+}
+
+// Every runtime hands its code to ROCr this way, out of its bundle.
+EXPORT int hsa_code_object_reader_create_from_memory(const u8* start, u64 size, u64* reader) {
+    try {
+        const Elf elf({start, size}, Elf::Form::File);
+        // HIP's own kernels are loaded inside whichever call first needs them.
+        const std::map<u64, std::string> kernels = elf.kernels();
+        if (being_loaded != nullptr && !kernels.empty() && !starts_with(kernels.begin()->second, "__amd_roc"))
+            std::atomic_store(&being_loaded->metadata, std::make_shared<Metadata>(Bytes{start, size}, elf));
+        require_sound(elf);
+    } catch (const Damage& damage) {
+        if (start != nullptr && size != 0)
+            report_once("fault", (being_loaded != nullptr ? being_loaded->file : "a code object") + ' ' + damage.problem);
+    }
+    return REAL(hsa_code_object_reader_create_from_memory)(start, size, reader);
+}
+
+EXPORT void* __hipRegisterFatBinary(const void* given) {  // NOLINT(bugprone-reserved-identifier)
+    constexpr u32 holds_bundle = 0x48495046;
+    struct Wrapper {
+        u32 magic, version;
+        const u8* bundle;
+    };
+    const auto* wrapper = static_cast<const Wrapper*>(given);
+    void* const binary = REAL(__hipRegisterFatBinary)(given);
+    const auto source = std::make_shared<Source>(Source{file_of(given), wrapper->magic == holds_bundle ? wrapper->bundle : nullptr});
+    const Lock lock(lasting<Registry>().mutex);
+    lasting<Registry>().sources[binary] = source;
+    return binary;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+EXPORT void __hipRegisterFunction(void* binary, const void* stub, char* unused, const char* name, u64 a, u64 b, u64 c, u64 d, u64 e, u64 f) {
+    REAL(__hipRegisterFunction)(binary, stub, unused, name, a, b, c, d, e, f);
+    const Lock lock(lasting<Registry>().mutex);
+    lasting<Registry>().stubs[stub] = {binary, name};
+}
+
+EXPORT int hipFuncGetAttributes(void* attributes, const void* stub) {
+    return use_stub(stub, [&] { return REAL(hipFuncGetAttributes)(attributes, stub); });
+}
+
+EXPORT int hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int threads, u64 lds) {
+    return use_stub(stub, [&] { return REAL(hipOccupancyMaxActiveBlocksPerMultiprocessor)(blocks, stub, threads, lds); });
+}
+
+EXPORT int hipModuleLoad(void** module, const char* path) {
+    const int status = load_module(path != nullptr ? path : "", module, [&] { return REAL(hipModuleLoad)(module, path); });
+    if (status == 0 || path == nullptr) return status;
+    if (const std::optional<std::vector<u8>> contents = contents_of(path))
+        explain_refusal(path, {contents->data(), contents->size()});
+    else
+        report_once("missing", path);
+    return status;
+}
+
+EXPORT int hipModuleLoadData(void** module, const u8* image) {
+    return load_from_memory(module, image, [&] { return REAL(hipModuleLoadData)(module, image); });
+}
+
+EXPORT int hipModuleLoadDataEx(void** module, const u8* image, u32 count, void* options, void* values) {
+    return load_from_memory(module, image, [&] { return REAL(hipModuleLoadDataEx)(module, image, count, options, values); });
+}
+
+EXPORT int hipModuleUnload(void* module) {
+    Lock lock(lasting<Registry>().mutex);
+    lasting<Registry>().sources.erase(module);
+    lock.unlock();
+    const Call call(Purpose::AwaitDevice);
+    return REAL(hipModuleUnload)(module);
+}
+
+EXPORT int hipModuleGetFunction(void** function, void* module, const char* name) {
+    const int status = REAL(hipModuleGetFunction)(function, module, name);
+    auto& registry = lasting<Registry>();
+    const Lock lock(registry.mutex);
+    const auto source = registry.sources.find(module);
+    if (name == nullptr || source == registry.sources.end()) return status;
+    if (status != 0) {
+        registry.unanswered.insert(name);
+        report_once("sought", name);
+    } else {
+        registry.functions[*function] = {name, source->second};
+        if (registry.unanswered.erase(name) != 0) report("found", name);
+    }
+    return status;
+}
+
+}  // namespace vgpu

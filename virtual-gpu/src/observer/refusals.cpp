@@ -1,0 +1,32 @@
+// Notes whether a program hears of a call that the runtime has refused.
+#include "common/report.hpp"
+#include "common/symbols.hpp"
+#include "observer/calls.hpp"
+
+namespace vgpu {
+namespace {
+
+// Never destroyed, as HIP may be called from any destructor.
+thread_local std::string* last_refusal = nullptr;
+
+int heard(int status) {
+    if (status != 0 && last_refusal != nullptr && !last_refusal->empty()) {
+        report("heard", *last_refusal);
+        last_refusal->clear();
+    }
+    return status;
+}
+
+}  // namespace
+
+void report_refusal(const std::string& what) {
+    if (last_refusal == nullptr) last_refusal = new std::string;
+    // A loop that ignores its errors would fill the journal.
+    if (*last_refusal != what) report("refusal", *last_refusal = what);
+}
+
+EXPORT int hipGetLastError() { return heard(REAL(hipGetLastError)()); }
+EXPORT int hipExtGetLastError() { return heard(REAL(hipExtGetLastError)()); }
+EXPORT int hipPeekAtLastError() { return heard(REAL(hipPeekAtLastError)()); }
+
+}  // namespace vgpu

@@ -1,0 +1,187 @@
+// Tells the scheduler what the program submits, and what it waits for.
+#include <utility>
+
+#include "common/symbols.hpp"
+#include "observer/calls.hpp"
+#include "processor/hsa.hpp"
+#include "processor/scheduler.hpp"
+
+namespace vgpu {
+namespace {
+
+// A test may want to see work unfinished. One that asks this often in a row is waiting.
+constexpr unsigned questions_that_make_a_wait = 8;
+
+struct ThreadState {
+    Purpose purpose = Purpose::Unknown;
+    unsigned questions = 0;
+    bool awaits_next_work = false;
+    bool waits_blindly = false;
+};
+
+thread_local ThreadState thread;
+
+Scheduler::Reach reach() { return thread.purpose == Purpose::AwaitDevice ? Scheduler::Reach::Device : Scheduler::Reach::Queue; }
+
+bool run_for(u64 signal) { return signal != 0 && scheduler().run_for(hsa::value_address(signal), reach()); }
+
+using Wait = i64(u64 signal, int condition, i64 value, u64 timeout, int state);
+
+i64 wait(Wait* real, u64 signal, int condition, i64 value, u64 timeout) {
+    // HIP asks to spin, which would take a core from the emulator.
+    constexpr int blocked = 0;
+    constexpr u64 for_ever = u64{1} << 40;
+    thread.questions = 0;
+    const i64 now = load(at<hsa::Signal>(signal).value);
+    const bool met[] = {now == value, now != value, now < value, now >= value};
+    const bool blind = !met[condition & 3] && !run_for(signal) && timeout >= for_ever;
+    if (blind) scheduler().begin_blind_wait();
+    const i64 seen = real(signal, condition, value, timeout, blocked);
+    if (blind) scheduler().end_blind_wait();
+    return seen;
+}
+
+i64 ask(i64 (*real)(u64), u64 signal) {
+    if (thread.purpose != Purpose::Submit && real(signal) > 0 && ++thread.questions >= questions_that_make_a_wait) {
+        thread.questions = 0;
+        run_for(signal);
+    }
+    return real(signal);
+}
+
+void stored(u64 signal, u64 queue) {
+    if (signal != 0 && queue != 0)
+        scheduler().rung(queue, std::exchange(thread.awaits_next_work, false), reach());
+    else
+        scheduler().look();
+}
+
+// Asked first, since any other signal may be gone once it has changed.
+u64 queue_of_doorbell(u64 signal) { return signal != 0 && at<hsa::Signal>(signal).kind < 0 ? at<hsa::Signal>(signal).queue : 0; }
+
+}  // namespace
+
+Call::Call(Purpose purpose) : outer_(std::exchange(thread.purpose, purpose)) {
+    if (purpose == Purpose::Submit) thread.questions = 0;
+}
+
+Call::~Call() {
+    thread.purpose = outer_;
+    if (std::exchange(thread.waits_blindly, false)) scheduler().end_blind_wait();
+}
+
+// ROCr's functions.
+
+EXPORT int hsa_queue_create(u64 agent, u32 size, u32 type, void* on_error, void* data, u32 scratch, u32 lds, u64* queue) {
+    const int status = REAL(hsa_queue_create)(agent, size, type, on_error, data, scratch, lds, queue);
+    if (status == 0) scheduler().adopt(*queue);
+    return status;
+}
+
+#define STORES(name)                                 \
+    EXPORT void name(u64 signal, i64 value) {        \
+        const u64 queue = queue_of_doorbell(signal); \
+        REAL(name)(signal, value);                   \
+        stored(signal, queue);                       \
+    }
+#define WAITS(name) \
+    EXPORT i64 name(u64 signal, int condition, i64 value, u64 timeout, int) { return wait(REAL(name), signal, condition, value, timeout); }
+#define ASKS(name) \
+    EXPORT i64 name(u64 signal) { return ask(REAL(name), signal); }
+#define WAITS_FOR_SEVERAL(name)           \
+    EXPORT u64 name(ANY_PARAMETERS) {     \
+        scheduler().run_all();            \
+        return REAL(name)(ANY_ARGUMENTS); \
+    }
+#define COPIES(name)                                                                   \
+    EXPORT int name(ANY_PARAMETERS, u64 k) {                                           \
+        scheduler().begin_copy();                                                      \
+        const int status = REAL(name)(ANY_ARGUMENTS, k);                               \
+        scheduler().end_copy(std::exchange(thread.awaits_next_work, false), reach()); \
+        return status;                                                                 \
+    }
+// These spin on packets of their own.
+#define WORKS(name)                       \
+    EXPORT int name(ANY_PARAMETERS) {     \
+        scheduler().expect_work();        \
+        return REAL(name)(ANY_ARGUMENTS); \
+    }
+
+STORES(hsa_signal_store_relaxed)
+STORES(hsa_signal_store_screlease)
+STORES(hsa_signal_store_release)
+WAITS(hsa_signal_wait_relaxed)
+WAITS(hsa_signal_wait_scacquire)
+WAITS(hsa_signal_wait_acquire)
+ASKS(hsa_signal_load_relaxed)
+ASKS(hsa_signal_load_scacquire)
+ASKS(hsa_signal_load_acquire)
+WAITS_FOR_SEVERAL(hsa_amd_signal_wait_any)
+WAITS_FOR_SEVERAL(hsa_amd_signal_wait_all)
+WAITS_FOR_SEVERAL(hsa_signal_group_wait_any_relaxed)
+WAITS_FOR_SEVERAL(hsa_signal_group_wait_any_scacquire)
+COPIES(hsa_amd_memory_async_copy)
+COPIES(hsa_amd_memory_async_copy_on_engine)
+COPIES(hsa_amd_memory_async_copy_rect)
+WORKS(hsa_memory_copy)
+WORKS(hsa_amd_memory_fill)
+WORKS(hsa_executable_freeze)
+
+// A thread may then sleep until the handler has run, where we cannot see it. HIP sets the handler before it submits the packet.
+EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, void* handler, void* data) {
+    const int status = REAL(hsa_amd_signal_async_handler)(signal, condition, value, handler, data);
+    if (thread.purpose != Purpose::Submit && thread.purpose != Purpose::Ask)
+        thread.awaits_next_work = !run_for(signal);
+    else if (!std::exchange(thread.waits_blindly, true))
+        scheduler().begin_blind_wait();
+    return status;
+}
+
+// HIP's functions. Those of launches, copies and fills have files of their own.
+
+#define FOR(purpose, name)                  \
+    EXPORT int name(ANY_PARAMETERS) {       \
+        const Call call(Purpose::purpose); \
+        return REAL(name)(ANY_ARGUMENTS);   \
+    }
+#define CALLS_BACK(name)                              \
+    EXPORT int name(ANY_PARAMETERS) {                 \
+        const Call call(Purpose::Submit);             \
+        const int status = REAL(name)(ANY_ARGUMENTS); \
+        scheduler().expect_callback();                \
+        return status;                                \
+    }
+// A program that is compiled for a default stream in each thread calls the second.
+#define EITHER(define, ...) define(__VA_ARGS__) define(__VA_ARGS__##_spt)
+
+EITHER(FOR, Submit, hipEventRecord)
+EITHER(FOR, Submit, hipStreamWaitEvent)
+EITHER(FOR, Submit, hipGraphLaunch)
+EITHER(FOR, Submit, hipMemcpy3DAsync)
+EITHER(FOR, Submit, hipMemcpyToSymbolAsync)
+EITHER(FOR, Submit, hipMemcpyFromSymbolAsync)
+FOR(Submit, hipEventRecordWithFlags)
+FOR(Submit, hipMemcpyPeerAsync)
+FOR(Submit, hipMemPrefetchAsync)
+FOR(Submit, hipMallocAsync)
+FOR(Submit, hipMallocFromPoolAsync)
+FOR(Submit, hipFreeAsync)
+FOR(Ask, hipEventQuery)
+EITHER(FOR, Ask, hipStreamQuery)
+FOR(AwaitDevice, hipDeviceSynchronize)
+FOR(AwaitDevice, hipDeviceReset)
+FOR(AwaitDevice, hipFree)
+FOR(AwaitDevice, hipHostFree)
+FOR(AwaitDevice, hipHostUnregister)
+EITHER(CALLS_BACK, hipLaunchHostFunc)
+EITHER(CALLS_BACK, hipStreamAddCallback)
+
+// Always the same, so that a library that times its candidates chooses the same one on every run. MIOpen repeats a candidate that
+// took under 5 seconds, which would only waste the emulator's time.
+EXPORT int hipEventElapsedTime(float* milliseconds, void* start, void* stop) {
+    const int status = REAL(hipEventElapsedTime)(milliseconds, start, stop);
+    if (status == 0) *milliseconds = emulating() ? 8192 : 1;
+    return status;
+}
+
+}  // namespace vgpu

@@ -1,0 +1,233 @@
+#include "processor/scheduler.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+namespace vgpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Work that nothing is seen to wait for runs after this long, for a program that waits by reading memory.
+constexpr Clock::duration long_patience = 10s;
+constexpr Clock::duration short_patience = 500ms;
+constexpr Clock::duration shortest_sleep = 100us;
+constexpr Clock::duration longest_sleep = 1s;
+
+bool runs_late() {
+    static const bool late = emulating() && setting("GFXFORGE_EMULATOR_ASYNC") != "0";
+    return late;
+}
+
+}  // namespace
+
+u32 Scheduler::add(std::unique_ptr<Ring> ring) {
+    const Lock lock(mutex_);
+    u32 id = 0;
+    while (entries_.count(id) != 0) ++id;
+    entries_[id].ring = std::move(ring);
+    if (!std::exchange(is_serving_, true)) {
+        std::thread(&Scheduler::serve, this).detach();
+        // A hazard counts even in a kernel that nothing waited for.
+        std::atexit([] { scheduler().run_all(); });
+    }
+    return id;
+}
+
+bool Scheduler::remove(u32 id) {
+    const Lock running(running_);
+    const Lock lock(mutex_);
+    return entries_.erase(id) != 0;
+}
+
+void Scheduler::look() {
+    const Lock lock(mutex_);
+    notice_own_work();
+    if (std::none_of(entries_.begin(), entries_.end(), [](const auto& entry) { return entry.second.is_due(); })) return;
+    is_woken_ = true;
+    woken_.notify_one();
+}
+
+void Scheduler::expect_work() {
+    const Lock lock(mutex_);
+    const Clock::time_point now = Clock::now();
+    // If it is not looking often already.
+    if (now - std::exchange(last_call_, now) < 8 * shortest_sleep) return;
+    is_woken_ = true;
+    woken_.notify_one();
+}
+
+void Scheduler::adopt(u64 hsa_queue) {
+    const Lock lock(mutex_);
+    for (auto& [id, entry] : entries_) entry.is_programs |= entry.ring->serves(hsa_queue);
+}
+
+void Scheduler::notice(Entry& entry, bool may_be_late) {
+    const u64 submitted = entry.ring->submitted();
+    if (submitted <= entry.noticed) return;
+    if (entry.ring->has_work_from(std::max(entry.noticed, entry.ring->done()))) entry.ticket = ++last_ticket_;
+    entry.noticed = submitted;
+    const u64 backlog = may_be_late && runs_late() ? entry.ring->backlog() : 0;
+    entry.wanted = std::max(entry.wanted, submitted - std::min(submitted, backlog));
+    last_work_ = Clock::now();
+}
+
+void Scheduler::notice_own_work() {
+    for (auto& [id, entry] : entries_)
+        if (!runs_late() || (!entry.is_programs && copies_under_way_ == 0)) notice(entry, false);
+}
+
+void Scheduler::rung(u64 hsa_queue, bool is_awaited, Reach reach) {
+    Lock lock(mutex_);
+    for (auto& [id, entry] : entries_) {
+        if (!entry.ring->serves(hsa_queue)) continue;
+        notice(entry, !is_awaited);
+        if (is_awaited) entry.wanted = entry.ring->submitted();
+        if (is_awaited && reach == Reach::Device) want_all(&entry.ring->card);
+    }
+    run_if_due(lock);
+}
+
+void Scheduler::begin_copy() {
+    const Lock lock(mutex_);
+    notice_own_work();
+    ++copies_under_way_;
+}
+
+void Scheduler::end_copy(bool is_awaited, Reach reach) {
+    Lock lock(mutex_);
+    --copies_under_way_;
+    for (auto& [id, entry] : entries_) {
+        if (entry.is_programs || entry.noticed == entry.ring->submitted()) continue;
+        notice(entry, !is_awaited);
+        if (is_awaited && reach == Reach::Device) want_all(&entry.ring->card);
+    }
+    run_if_due(lock);
+}
+
+// Says whether any packet writes it.
+bool Scheduler::want_writer_of(u64 address, Reach reach) {
+    bool found = false;
+    for (auto& [id, entry] : entries_) {
+        const u64 position = entry.ring->position_after(address);
+        if (position == 0) continue;
+        found = true;
+        entry.wanted = std::max(entry.wanted, position);
+        if (reach == Reach::Device) want_all(&entry.ring->card);
+    }
+    return found;
+}
+
+// Of one card, or of all. Says whether that is more than was wanted.
+bool Scheduler::want_all(const Card* card) {
+    bool more = false;
+    for (auto& [id, entry] : entries_) {
+        const u64 submitted = entry.ring->submitted();
+        if ((card != nullptr && card != &entry.ring->card) || entry.wanted >= submitted) continue;
+        entry.wanted = submitted;
+        more = true;
+    }
+    return more;
+}
+
+bool Scheduler::run_for(u64 address, Reach reach) {
+    Lock lock(mutex_);
+    if (!want_writer_of(address, reach)) return false;
+    run_if_due(lock);
+    return true;
+}
+
+void Scheduler::run_all() {
+    Lock lock(mutex_);
+    want_all(nullptr);
+    run_if_due(lock);
+}
+
+void Scheduler::begin_blind_wait() {
+    const Lock lock(mutex_);
+    if (blind_waits_++ == 0) last_work_ = Clock::now();
+}
+
+void Scheduler::end_blind_wait() {
+    const Lock lock(mutex_);
+    --blind_waits_;
+}
+
+void Scheduler::expect_callback() {
+    const Lock lock(mutex_);
+    expects_callback_ = true;
+}
+
+std::vector<Scheduler::Entry*> Scheduler::runnable() {
+    notice_own_work();
+    std::vector<Entry*> found;
+    for (auto& [id, entry] : entries_)
+        if (entry.is_due() || entry.ring->is_at_open_barrier()) found.push_back(&entry);
+    std::stable_sort(found.begin(), found.end(), [](const Entry* one, const Entry* other) { return one->ticket > other->ticket; });
+    return found;
+}
+
+void Scheduler::run_if_due(Lock& lock) {
+    const bool any = !runnable().empty();
+    lock.unlock();
+    if (any) run();
+}
+
+// Until nothing that is due can get on.
+void Scheduler::run() {
+    const Lock running(running_);
+    Lock lock(mutex_);
+    const auto wanted = [&] {
+        u64 sum = 0;
+        for (const auto& [id, entry] : entries_) sum += entry.wanted;
+        return sum;
+    };
+    for (bool got_on = true; got_on;) {
+        got_on = is_blocked_ = is_stalled_ = false;
+        for (Entry* entry : runnable()) {
+            const bool is_due = entry->is_due();
+            lock.unlock();
+            const Step step = entry->ring->step();
+            lock.lock();
+            const u64 before = wanted();
+            for (const u64 address : is_due ? step.awaited : std::vector<u64>()) is_blocked_ |= !want_writer_of(address, Reach::Queue);
+            is_stalled_ |= step.kind == Step::Stalled;
+            got_on = step.kind == Step::Done || wanted() != before;
+            if (got_on) break;
+        }
+        // A kernel may be waiting for any other.
+        if (!got_on && is_stalled_) got_on = want_all(nullptr);
+        if (got_on) last_work_ = Clock::now();
+    }
+    if (std::all_of(entries_.begin(), entries_.end(), [](const auto& entry) { return entry.second.ring->done() == entry.second.ring->submitted(); }))
+        expects_callback_ = false;
+    if (runnable().empty()) return;
+    // The rest waits for the host.
+    is_woken_ = true;
+    woken_.notify_one();
+}
+
+Clock::duration Scheduler::patience() const { return blind_waits_ != 0 || expects_callback_ || is_blocked_ ? short_patience : long_patience; }
+
+void Scheduler::serve() {
+    sigset_t signals;
+    sigfillset(&signals);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    for (Lock lock(mutex_);;) {
+        if (Clock::now() - last_work_ > patience()) want_all(nullptr);
+        run_if_due(lock);
+        lock.lock();
+        is_woken_ = false;
+        // It looks less and less often, so that an idle process costs nothing.
+        const Clock::duration quiet = Clock::now() - std::max(last_call_, last_work_);
+        const Clock::duration sleep = is_stalled_ ? shortest_sleep : std::clamp(quiet / 8, shortest_sleep, longest_sleep);
+        // By the wall clock, since the C libraries of older images lack the wait by the steady one.
+        woken_.wait_until(lock, std::chrono::system_clock::now() + sleep, [&] { return is_woken_; });
+    }
+}
+
+// gfxcheck calls this between steps, so that none is blamed for another's work.
+EXPORT void gfxforge_virtual_gpu_settle() { scheduler().run_all(); }
+
+}  // namespace vgpu
