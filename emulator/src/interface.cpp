@@ -18,7 +18,11 @@ struct gfxemu_waiting : Launch {
 
 namespace {
 
-thread_local std::string last_error;
+// No object with a destructor, which the C libraries of older images cannot register for a thread.
+std::string& last_error() {
+    thread_local auto* const text = new std::string;
+    return *text;
+}
 
 template <class Call>
 gfxemu_status guarded(Call call) {
@@ -26,10 +30,10 @@ gfxemu_status guarded(Call call) {
         call();
         return GFXEMU_OK;
     } catch (const Error& error) {
-        last_error = error.what();
+        last_error() = error.what();
         return error.status();
     } catch (const std::exception& error) {
-        last_error = std::string("the emulator failed: ") + error.what();
+        last_error() = std::string("the emulator failed: ") + error.what();
         return GFXEMU_UNSUPPORTED;
     }
 }
@@ -49,7 +53,7 @@ void carry_on(std::unique_ptr<gfxemu_waiting> launch, gfxemu_outcome& outcome) {
 
 }  // namespace
 
-const char* gfxemu_error() { return last_error.c_str(); }
+const char* gfxemu_error() { return last_error().c_str(); }
 
 gfxemu_status gfxemu_device_create(const gfxemu_options* options, gfxemu_device** device) {
     return guarded([&] {

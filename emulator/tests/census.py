@@ -9,18 +9,12 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from gfxemu import Device, Refusal
+from gfxemu import Device
 
 target, *files = sys.argv[1:]
 uses, lacked, examples = Counter(), Counter(), {}
 for file in files:
-    try:
-        device = Device(target, Path(file).read_bytes())
-    except Refusal as refusal:
-        if f"not for {target}" not in str(refusal):
-            raise
-        continue
-    with device:
+    with Device(target, Path(file).read_bytes()) as device:
         for opcode, count, lacking, example in device.census():
             uses[opcode] += count
             if lacking:

@@ -7,9 +7,26 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 
+from loader import Loaded
+
 library = c.CDLL(os.environ["GFXEMU_LIBRARY"])
 library.gfxemu_error.restype = c.c_char_p
-Triple = c.c_uint32 * 3
+# Of the targets that the tests use. The product has them from recipes/targets.yaml.
+GENERATIONS = {
+    "gfx803": "gcn3",
+    "gfx900": "vega",
+    "gfx906": "vega",
+    "gfx908": "cdna1",
+    "gfx90a": "cdna2",
+    "gfx942": "cdna3",
+    "gfx1010": "rdna1",
+    "gfx1030": "rdna2",
+    "gfx1100": "rdna3",
+    "gfx1151": "rdna3",
+    "gfx1200": "rdna4",
+    "gfx1201": "rdna4",
+}
+WITH_SRAM_ECC = ("gfx906", "gfx908", "gfx90a", "gfx942")
 
 
 class Status(IntEnum):
@@ -17,7 +34,7 @@ class Status(IntEnum):
     FINDING = 1
     TRAP = 2
     DEADLINE = 3
-    BAD_OBJECT = 4
+    BAD_KERNEL = 4
     BAD_REQUEST = 5
     UNSUPPORTED = 6
 
@@ -53,26 +70,36 @@ OnOpcode = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p, c.c_uint64, c.c_uint64, c.c
 
 class _Options(c.Structure):
     _fields_ = (
-        ("target", c.c_char_p),
-        ("threads", c.c_uint32),
-        ("unchecked", c.c_uint32),
+        *((name, c.c_char_p) for name in ("processor", "generation", "decoder")),
+        *(
+            (name, c.c_uint32)
+            for name in ("lds_bytes", "sram_ecc", "compute_units", "scattered", "threads", "unchecked")
+        ),
         ("seed", c.c_uint64),
         ("deadline_seconds", c.c_double),
         ("user", c.c_void_p),
         ("on_finding", OnFinding),
-        ("other_callbacks", c.c_void_p * 2),
-        ("compute_units", c.c_uint32),
-        ("scattered", c.c_uint32),
+        ("other_callbacks", c.c_void_p * 3),
     )
 
 
 class _Dispatch(c.Structure):
     _fields_ = (
-        ("arguments", c.c_char_p),
-        ("arguments_size", c.c_size_t),
-        ("grid", Triple),
-        ("block", Triple),
-        ("rest", Triple),
+        ("packet", c.c_uint64 * 8),
+        ("queue", c.c_uint64),
+        ("index", c.c_uint64),
+        ("name", c.c_char_p),
+        ("argument_bytes", c.c_uint32),
+        ("chore", c.c_char_p),
+    )
+
+
+class Outcome(c.Structure):
+    _fields_ = (
+        ("waiting", c.c_void_p),
+        ("instructions", c.c_uint64),
+        ("stray_address", c.c_uint64),
+        ("strayed", c.c_uint32),
     )
 
 
@@ -81,56 +108,76 @@ def call(name, *arguments):
         raise Refusal(status)
 
 
-def make(name, *arguments):
-    handle = c.c_void_p()
-    call(name, *arguments, c.byref(handle))
-    return handle
-
-
 class Device:
-    """A device with one code object."""
+    """A device with one code object. Kernels see an array at the host's address, unless it is given another."""
 
     def __init__(self, target, elf, threads=1, checked=True, seed=0, deadline=60, **options):
-        self.findings = []
-        self._options = _Options(target.encode(), threads, not checked, seed, deadline, None, OnFinding(self._found))
-        for name, value in options.items():
-            setattr(self._options, name, value)
-        self._device = make("device_create", c.byref(self._options))
-        try:
-            self._module = make("module_load", self._device, elf, c.c_size_t(len(elf)))
-        except Refusal:
-            library.gfxemu_device_destroy(self._device)
-            raise
+        self.findings, self.outcome, self.code = [], Outcome(), Loaded(elf)
+        self._options = _Options(
+            target.encode(),
+            GENERATIONS.get(target, "unknown").encode(),
+            sram_ecc=target in WITH_SRAM_ECC,
+            threads=threads,
+            unchecked=not checked,
+            seed=seed,
+            deadline_seconds=deadline,
+            on_finding=OnFinding(self._found),
+            **options,
+        )
+        self._device = c.c_void_p()
+        call("device_create", c.byref(self._options), c.byref(self._device))
+        self._arguments = (c.c_uint64 * 8)()
+        # Of an amd_queue_t, kernels read only the apertures.
+        self._queue = (c.c_uint32 * 64)(*[0] * 16, 0x10000, 0x20000)
+        for memory in (self.code.memory, self._arguments, self._queue):
+            self.map(c.addressof(memory), c.sizeof(memory))
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        library.gfxemu_module_unload(self._module)
         library.gfxemu_device_destroy(self._device)
 
     def _found(self, _, finding):
         fields = (getattr(finding.contents, name) for name, _ in _Finding._fields_)
         self.findings.append(Finding(*(x.decode(errors="replace") if isinstance(x, bytes) else x for x in fields)))
 
-    def memory(self, function, array, *arguments):
-        call(f"memory_{function}", self._device, c.c_void_p(array.ctypes.data), *arguments)
+    def map(self, memory, size, address=None, card_address=0, private=False):
+        call("memory_map", self._device, struct.pack("4QI4x", address or memory, size, memory, card_address, private))
+
+    def unmap(self, address):
+        call("memory_unmap", self._device, c.c_uint64(address))
 
     @contextmanager
-    def holding(self, *arrays, private=False):
+    def holding(self, *arrays, **options):
         for array in arrays:
-            self.memory("register_private" if private else "register", array, c.c_size_t(array.nbytes))
+            self.map(array.ctypes.data, array.nbytes, **options)
         try:
             yield
         finally:
             for array in arrays:
-                self.memory("unregister", array)
+                self.unmap(array.ctypes.data)
 
-    def run(self, name, *arrays, grid=(64,), block=(64,)):
-        """The kernel gets the addresses of the arrays, which the device must be holding."""
-        packed = struct.pack(f"{len(arrays)}Q", *(array.ctypes.data for array in arrays))
-        dispatch = _Dispatch(packed, len(packed), *(Triple(*(*sizes, 1, 1)[:3]) for sizes in (grid, block)))
-        call("launch", make("module_kernel", self._module, name.encode()), c.byref(dispatch))
+    def start(self, name, *arrays, grid=(64,), block=(64,), chore=None):
+        """The kernel gets the addresses of the arrays, which the device must be holding, or the numbers."""
+        self._arguments[: len(arrays)] = [each if isinstance(each, int) else each.ctypes.data for each in arrays]
+        descriptor = self.code.address_of(f"{name}.kd")
+        lds, scratch = (c.c_uint32 * 2).from_address(descriptor)
+        sizes = (*(*block, 1, 1)[:3], *(*grid, 1, 1)[:3])
+        packet = struct.pack(
+            "6H5I2Q16x", 2, 3, *sizes[:3], 0, *sizes[3:], scratch, lds, descriptor, c.addressof(self._arguments)
+        )
+        words = (c.c_uint64 * 8).from_buffer_copy(packet)
+        dispatch = _Dispatch(words, c.addressof(self._queue), 0, name.encode(), 8 * len(arrays), chore)
+        call("launch", self._device, c.byref(dispatch), c.byref(self.outcome))
+
+    def resume(self):
+        call("resume", c.c_void_p(self.outcome.waiting), c.byref(self.outcome))
+
+    def run(self, *arguments, **options):
+        self.start(*arguments, **options)
+        while self.outcome.waiting:
+            self.resume()
 
     def launch(self, names, *arrays, copied=None, **sizes):
         """Runs each kernel on the arrays. With `copied` they are private, and the host then reads that."""
@@ -138,14 +185,15 @@ class Device:
             for name in names.split():
                 self.run(name, *arrays, **sizes)
             if copied is not None:
-                self.memory("read", copied, c.c_size_t(copied.nbytes))
+                call("memory_read", self._device, c.c_uint64(copied.ctypes.data), c.c_uint64(copied.nbytes))
 
     def census(self):
         """Returns (opcode, uses, those that the emulator lacks, one of the latter) for each opcode."""
-        rows = []
+        rows, functions = [], self.code.functions()
 
         def note(_, opcode, count, lacking, example):
             rows.append((opcode.decode(), count, lacking, example and example.decode()))
 
-        call("module_census", self._module, OnOpcode(note), None)
+        packed = b"".join(struct.pack("2Q", *function) for function in functions)
+        call("census", self._device, packed, c.c_size_t(len(functions)), OnOpcode(note), None)
         return rows

@@ -2,10 +2,33 @@
 
 import random
 
+import numpy as np
+
 INTEGERS = ("u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64")
 FLOATS = ("f16", "f32", "f64")
 INPUTS = 8
 _PER_TYPE = 3
+ITEMS = 512
+HOST = f"void run(const u64* in, u64* out) {{ for (int i = 0; i < {ITEMS}; ++i) out[i] = compute(in + {INPUTS} * i); }}"
+# In `uniform` a whole wave has the same inputs, so the compiler takes the scalar unit.
+KERNELS = """
+KERNEL varying(const u64* restrict in, u64* restrict out) { u32 i = GROUP * 64 + X; out[i] = compute(in + %d * i); }
+KERNEL uniform(const u64* restrict in, u64* restrict out) { out[GROUP] = compute(in + %d * GROUP); }
+""".replace("%d", str(INPUTS))
+_EDGES = (
+    0,
+    1,
+    2**64 - 1,
+    2**63,
+    2**63 - 1,
+    2**31,
+    2**32 - 1,
+    0x7F8 << 52,
+    0x7FF << 52,
+    0x7C << 56,
+    1 << 48,
+    0x3F8 << 52,
+)
 
 _HELPERS = """
 #define INLINE static inline __attribute__((always_inline))
@@ -53,10 +76,31 @@ _ON_WIDE_FLOATS = (
     "__builtin_ldexp{f}({a}, i8_1)",
 )
 _ON_PAIRS = "({{ {t}x2 v = ({t}x2){{{a}, {b}}} * ({t}x2){{{c}, -{a}}}; v = v + v.yx; {c} = v.y - 1; v.x; }})"
+# What CDNA 4 has instructions for. Clang 19 knows neither that nor these builtins.
+_FOR_CDNA4 = {
+    **dict.fromkeys(INTEGERS, ("({a} ^ {b}) & ~{c}", "({a} & {b}) | ({c} & ({a} | {b}))", "~({a} | {b}) ^ {c}")),
+    **dict.fromkeys(FLOATS, ("MOST({a}, {b})", "LEAST(LEAST({a}, -{b}), {c})")),
+}
+# LLVM 22 takes the half that v_ashr_pk_u8_i32 leaves alone for zero, so the result goes through memory.
+_FOR_CDNA4["i32"] += (
+    "({{ volatile u16 v = (u8)LIMIT({a} >> {n}, -128, 127) | (u8)LIMIT({b} >> {n}, -128, 127) << 8; v; }})",
+    "({{ volatile u16 v = LIMIT({a} >> {n}, 0, 255) | LIMIT({b} >> {n}, 0, 255) << 8; v; }})",
+) * 3
+_FOR_CDNA4["f16"] += (
+    "({{ f16x2 v = LEAST(MOST(((f16x2){{{a}, {b}}}), ((f16x2){{{c}, {a}}})), ({c} - (f16x2){{1, 2}})); v.x - v.y; }})",
+    "({{ f16x2 v = __builtin_convertvector((f32x2){{f32_0, f32_1}}, f16x2); v = v + {a}; v.x - v.y; }})",
+)
+_FOR_CDNA4["f32"] += ("(f32)(__bf16){a}",)
+_CDNA4_HELPERS = """
+#define MOST __builtin_elementwise_maximum
+#define LEAST __builtin_elementwise_minimum
+#define LIMIT(x, low, high) __builtin_elementwise_min(__builtin_elementwise_max(x, low), high)
+"""
 
 
 class _Writer:
-    def __init__(self, seed):
+    def __init__(self, seed, cdna4):
+        self.cdna4 = cdna4
         self.random = random.Random(seed)
 
     def variable(self, kind):
@@ -74,7 +118,11 @@ class _Writer:
             return self.converted(kind)
         forms = _ON_INTEGERS if kind in INTEGERS else _ON_FLOATS
         forms += _ON_WIDE_FLOATS * (kind in ("f32", "f64")) + (_ON_PAIRS,) * (kind in ("f16", "f32"))
+        forms += _FOR_CDNA4[kind] * 2 * self.cdna4
         bits = int(kind[1:])
+        # LLVM 22 may drop the masks of a 64-bit product of 24-bit numbers.
+        if self.cdna4 and bits == 64:
+            forms = tuple(form for form in forms if "0xffffff" not in form)
         return self.random.choice(forms).format(
             **{name: self.variable(kind) for name in "abc"},
             t=kind,
@@ -103,13 +151,21 @@ class _Writer:
         return " ".join(self.statement(depth) for _ in range(length))
 
 
-def program(seed, length=120):
+def program(seed, length=120, cdna4=False):
     """Defines `u64 compute(const u64* in)`, which reads INPUTS words."""
-    writer = _Writer(seed)
+    writer = _Writer(seed, cdna4)
+    helpers = _HELPERS + _CDNA4_HELPERS * cdna4
     lines = ["u64 sum = 0;", "u32 table[8] = {in[0], in[1], in[2], 3, 4, 5, 6, 7};"]
     for kind in INTEGERS + FLOATS:
         for number in range(_PER_TYPE):
             word = f"in[{writer.random.randrange(INPUTS)}]"
             value = f"as_{kind}({word} >> 64 - {kind[1:]})" if kind in FLOATS else word
             lines.append(f"{kind} {kind}_{number} = {value};")
-    return f"{_HELPERS} INLINE u64 compute(const u64* in) {{ {' '.join(lines)} {writer.block(length, 2)} return sum; }}"
+    return f"{helpers} INLINE u64 compute(const u64* in) {{ {' '.join(lines)} {writer.block(length, 2)} return sum; }}"
+
+
+def inputs(seed):
+    generator = np.random.default_rng(seed)
+    bits = generator.integers(0, 2**64, ITEMS * INPUTS, np.uint64)
+    at_edge = generator.random(bits.size) < 0.2
+    return np.where(at_edge, generator.choice(np.array(_EDGES, np.uint64), bits.size), bits)

@@ -1,6 +1,5 @@
 """gfx803's stale cache lines, against what spy1134/rocm-gfx803 measured on an RX 590."""
 
-import ctypes
 from contextlib import suppress
 
 import numpy as np
@@ -80,8 +79,7 @@ def test_a_page_that_is_allocated_filled_and_read_1000_times(load, word3, stale)
     with device_for(reader("k", load, word3, start="15 * n")) as device:
         for trial in range(1000):
             data, out = np.full(1024, trial % 97 + 1, np.uint32), words()
-            with device.holding(data, out):
-                device.memory("place", data, ctypes.c_uint64(PAGE))
+            with device.holding(data, card_address=PAGE), device.holding(out):
                 run(device, "k", data, out)
             wrong += not np.array_equal(out, data[::16])
         assert (wrong, len(device.findings) > 0) == (stale, stale > 0)
@@ -91,8 +89,7 @@ def test_memory_at_a_fresh_address_is_never_stale():
     with device_for(reader("k", "buffer")) as device:
         for trial in range(4):
             data, out = words() + trial, words()
-            with device.holding(data, out):
-                device.memory("place", data, ctypes.c_uint64(PAGE + 4096 * trial))
+            with device.holding(data, card_address=PAGE + 4096 * trial), device.holding(out):
                 device.run("k", data, out)
             assert np.array_equal(out, data)
 
@@ -187,12 +184,10 @@ def test_the_finding_names_the_load_the_descriptor_and_the_write(missed):
     data, out = words(), words()
     with device_for(reader("first", "buffer"), reader("later", "flat"), FILL) as device, device.holding(data, out):
         device.run("first", data, out)
-        if "kernel" in missed:
-            device.run("fill", data, out)
-        else:
+        if "host" in missed:
             data[:] = 7
-        if "copy" in missed:
-            device.memory("written", data, ctypes.c_size_t(data.nbytes), b"a copy")
+        else:
+            device.run("fill", data, out, chore=None if "kernel" in missed else missed.encode())
         run(device, "later", data, out)
     (found,) = device.findings
     assert (found.kind, found.kernel, found.instruction.split()[0]) == ("stale-cache", "later", "flat_load_dword")
@@ -232,8 +227,7 @@ def test_the_old_bytes_do_not_depend_on_the_threads():
 
 def test_two_allocations_cannot_lie_at_one_place():
     first, second = words(2048), words()
-    with device_for(FILL) as device, device.holding(first, second):
-        device.memory("place", first, ctypes.c_uint64(PAGE))
+    with device_for(FILL) as device, device.holding(first, card_address=PAGE):
         for address, problem in ((PAGE + 4096, "overlap"), (PAGE + 8200, "no page")):
             with pytest.raises(Refusal, match=problem):
-                device.memory("place", second, ctypes.c_uint64(address))
+                device.map(second.ctypes.data, second.nbytes, card_address=address)

@@ -1,6 +1,7 @@
-"""A damaged code object gets an error, or runs within its bounds. GFXEMU_SEEDS sets how long this looks."""
+"""A damaged kernel gets an error, or runs within its bounds. GFXEMU_SEEDS sets how long this looks."""
 
 import contextlib
+import ctypes
 import os
 import random
 
@@ -24,38 +25,32 @@ def sound(target):
     return for_gpu(target, SOURCE, "-fvisibility=protected")
 
 
-def refusal_of(elf, target="gfx803"):
-    with pytest.raises(Refusal) as caught:
-        Device(target, elf)
-    return caught.value
+def test_an_unknown_generation_is_our_limit():
+    with pytest.raises(Refusal, match="does not know the instructions of gfx600") as caught:
+        Device("gfx600", sound("gfx803"))
+    assert caught.value.status == Status.UNSUPPORTED
 
 
-def test_a_file_that_is_cut_short_is_called_damaged():
-    elf = sound("gfx803")
-    for size in range(1, len(elf), 97):
-        refusal = refusal_of(elf[:size])
-        assert (refusal.status, "is damaged" in str(refusal)) == (Status.BAD_OBJECT, True)
-
-
-def test_code_for_another_target_is_refused():
-    assert "not for gfx900" in str(refusal_of(sound("gfx803"), "gfx900"))
-
-
-def test_an_unknown_target_is_our_limit():
-    assert refusal_of(sound("gfx803"), "gfx600").status == Status.UNSUPPORTED
+@pytest.mark.parametrize("entry", [0, 2, 1 << 40, -(1 << 40)])
+def test_a_descriptor_that_points_to_no_code_is_refused(entry):
+    with Device("gfx803", sound("gfx803")) as device, pytest.raises(Refusal, match="points to no code") as caught:
+        ctypes.c_int64.from_address(device.code.address_of("k.kd") + 16).value = entry
+        device.launch("k", words())
+    assert caught.value.status == Status.BAD_KERNEL
 
 
 @pytest.mark.parametrize("target", ["gfx803", "gfx942", "gfx1201"])
 def test_random_damage_never_crashes(target):
-    elf = sound(target)
-    places = [at for at, byte in enumerate(elf) if byte]
     ran = 0
     for seed in range(TRIES):
-        dice, damaged = random.Random(seed), bytearray(elf)
-        for _ in range(dice.randint(1, 6)):
-            at = min(dice.choice(places) + dice.randrange(4), len(elf) - 1)
-            damaged[at] = dice.choice((0, 255, dice.randrange(256), damaged[at] ^ 1 << dice.randrange(8)))
-        with contextlib.suppress(Refusal), Device(target, bytes(damaged), deadline=0.05) as device:
+        dice = random.Random(seed)
+        with contextlib.suppress(Refusal), Device(target, sound(target), deadline=0.05) as device:
+            # The descriptor and all that follows: code and data.
+            memory, first = device.code.memory, device.code.address_of("k.kd") - device.code.base
+            places = [at for at, byte in enumerate(bytes(memory)) if byte and at >= first]
+            for _ in range(dice.randint(1, 6)):
+                at = min(dice.choice(places) + dice.randrange(4), len(memory) - 1)
+                memory[at] = dice.choice((0, 255, dice.randrange(256), memory[at] ^ 1 << dice.randrange(8)))
             device.census()
             device.launch("k", words())
             ran += 1

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from gfxemu import Device
-from kernels import device_with, for_gpu
+from gfxemu import Device, Refusal, Status
+from kernels import TARGETS, device_with, for_gpu
 
 LANE = np.arange(64, dtype=np.uint32)
 ROUND = "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), "
@@ -171,3 +171,89 @@ def test_two_8_bit_floats_are_widened_from_either_half(target, kind, expected):
     with Device(target, for_gpu(target, source)) as device:
         device.launch("k", np.array([0x40, 0xC2, 0x7F, 0x01], np.uint8), floats, grid=(1,), block=(1,))
     np.testing.assert_array_equal(floats, np.float32(expected))
+
+
+def with_constant_zero(target, text, fields):
+    """The instruction's words, with 0x80 in the sources `fields`, as newer LLVMs fill the unused ones."""
+    marker = (0x12345678).to_bytes(4, "little")
+    elf = for_gpu(target, f'KERNEL k() {{ asm volatile(".long 0x12345678\\n{text}"); }}')
+    words = np.frombuffer(elf, np.uint32, 3, elf.index(marker) + 4).copy()
+    for index in fields:
+        assert words[1] >> 9 * index & 0x1FF == 0
+        words[1] |= 0x80 << 9 * index
+    return ".long " + ", ".join(map(hex, words[: 3 if "dpp" in text or "0x" in text else 2]))
+
+
+def run_in_v20(target, text):
+    """v20 starts as 3 and v21 as 5. The result is v20."""
+    lines = f"v_mov_b32 v20, 3\\nv_mov_b32 v21, 5\\n{text}\\nv_mov_b32 %0, v20"
+    body = f'asm volatile("{lines}" : "=v"(p[X]) :: "v20", "v21");'
+    results = np.zeros(64, np.uint32)
+    with device_with(body, target) as device:
+        device.launch("k", results)
+    return set(results)
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "fields", "expected"),
+    [
+        *((target, "v_mul_lo_u32 v20, v20, v21", [2], 15) for target in TARGETS),
+        *((target, "v_not_b32_e64 v20, v21", [1, 2], 2**32 - 6) for target in ("gfx803", "gfx1010", "gfx1201")),
+        *((target, "v_pk_add_u16 v20, v20, v21", [2], 8) for target in ("gfx900", "gfx1030", "gfx1100")),
+        *((target, "v_nop_e64", [0, 1, 2], 3) for target in ("gfx942", "gfx1100")),
+        # A 0 in a source that is used stays a 0.
+        ("gfx1100", "v_or_b32_e64 v20, v21, 0", [2], 5),
+        ("gfx1100", "v_mul_lo_u32 v20, 0x100, v21", [2], 1280),
+        ("gfx1100", "v_add_nc_u32_e64_dpp v20, v20, v21 row_xmask:1", [2], 8),
+        ("gfx1151", "v_add_nc_u16 v20, v20, v21", [2], 8),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_unused_sources_may_hold_the_constant_zero(target, text, fields, expected):
+    assert run_in_v20(target, with_constant_zero(target, text, fields)) == {expected}
+
+
+@pytest.mark.parametrize(("target", "wait"), [("gfx1100", "s_waitcnt lgkmcnt(0)"), ("gfx1201", "s_wait_kmcnt 0")])
+def test_messages_read_the_clock_and_the_doorbell(target, wait):
+    body = """
+    const u64 start = __builtin_amdgcn_s_sendmsg_rtnl(131);
+    while (__builtin_amdgcn_s_sendmsg_rtnl(131) - start < 1000) ++p[0];
+    p[1] = __builtin_amdgcn_s_sendmsg_rtn(131) - start;
+    p[2] = __builtin_amdgcn_s_sendmsg_rtn(128);"""
+    seen = np.array([0, 0, 7], np.uint32)
+    with device_with(body, target) as device:
+        device.launch("k", seen, grid=(1,), block=(1,))
+    assert (seen[0] > 10, 1000 <= seen[1] < 1100, seen[2]) == (True, True, 0)
+
+    asking = "s_sendmsg_rtn_b32 s20, sendmsg(MSG_RTN_GET_DOORBELL); {}; v_mov_b32 %0, s20".format
+    assert not run(target, asking(wait)).any()
+    with pytest.raises(Refusal, match="s20 is read with no wait"):
+        run(target, asking("s_nop 0"))
+
+
+@pytest.mark.parametrize("target", ["gfx906", "gfx90a", "gfx1030"])
+def test_the_grids_barrier_may_be_initialised(target):
+    body = """
+    if (GROUP == 0) __builtin_amdgcn_ds_gws_init(2, 0);
+    __atomic_fetch_add(p, 1, __ATOMIC_SEQ_CST);
+    __builtin_amdgcn_ds_gws_barrier(2, 0);
+    p[1 + GROUP] = __atomic_load_n(p, __ATOMIC_SEQ_CST);"""
+    seen = np.zeros(4, np.uint32)
+    with device_with(body, target) as device:
+        device.launch("k", seen, grid=(3,), block=(1,))
+    assert list(seen) == [3] * 4
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "message"),
+    [
+        ("gfx906", "image_load %0, v[0:3], s[0:7] dmask:1", "textures are not emulated"),
+        ("gfx1100", "image_sample %0, [v0, v2], s[0:7], s[8:11] dmask:1 dim:2D", "textures are not emulated"),
+        ("gfx1030", "buffer_load_format_x %0, %1, s[0:3], 0 idxen", "textures are not emulated"),
+        ("gfx1100", "s_sendmsg_rtn_b32 s20, sendmsg(MSG_RTN_GET_TMA)", "lacks message 130"),
+    ],
+)
+def test_a_refusal_says_what_is_lacking(target, text, message):
+    with pytest.raises(Refusal, match=message) as caught:
+        run(target, text)
+    assert caught.value.status == Status.UNSUPPORTED

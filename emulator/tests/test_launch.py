@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from gfxemu import Device, Refusal, Status
 from kernels import TARGETS, device_with, for_gpu, words
+from loader import Loaded
 
 
 def refusal_of(body, deadline=60, **shape):
@@ -90,3 +91,55 @@ def test_what_the_emulator_lacks_is_its_own_limit_and_the_census_lists_it():
 @pytest.mark.parametrize("shape", [{"block": (2000,)}, {"grid": (0,)}])
 def test_an_impossible_shape_is_the_callers_mistake(shape):
     assert refusal_of("p[X] = 0;", **shape).status == Status.BAD_REQUEST
+
+
+def test_a_kernel_that_waits_for_another_is_set_aside_and_resumed():
+    source = """KERNEL waits(u32* p) { while (!__atomic_load_n(p, __ATOMIC_ACQUIRE)) {} p[1 + GROUP] = 5; }
+    KERNEL sets(u32* p) { __atomic_store_n(p, 1, __ATOMIC_RELEASE); }"""
+    flags = np.zeros(4, np.uint32)
+    with Device("gfx906", for_gpu("gfx906", source)) as device, device.holding(flags):
+        device.start("waits", flags, grid=(192,))
+        waiting = device.outcome.waiting
+        assert waiting
+        device.run("sets", flags)
+        device.outcome.waiting = waiting
+        device.resume()
+        assert not device.outcome.waiting
+    assert list(flags) == [1, 5, 5, 5]
+
+
+def test_kernels_see_memory_at_the_address_that_it_is_mapped_to():
+    data, address = words(), 1 << 36
+    with device_with("p[X] += 1;") as device:
+        device.map(data.ctypes.data, data.nbytes, address)
+        device.run("k", address)
+        with pytest.raises(Refusal, match="reads 4 bytes at offset 256 of an allocation of 256"):
+            device.run("k", address + 4)
+        assert (device.outcome.strayed, device.outcome.stray_address) == (1, address + 256)
+    assert (data == words() + 1).all()
+
+
+def test_what_was_decoded_goes_when_its_memory_is_unmapped():
+    one, other = (for_gpu("gfx803", f"KERNEL k(u32* p) {{ p[X] = {value}; }}") for value in (1, 2))
+    seen = words()
+    with Device("gfx803", one) as device:
+        device.launch("k", seen)
+        code = device.code
+        device.unmap(code.base)
+        code.memory[:] = Loaded(other).memory
+        device.map(code.base, len(code.memory))
+        device.launch("k", seen)
+    assert (seen == 2).all()
+
+
+def test_a_copy_by_the_runtime_passes_on_the_blame_for_an_undefined_word():
+    source = """KERNEL leaks(u32* p) { LDS volatile u32 s[64]; p[X] = s[X]; }
+    KERNEL copies(u32* to, u32* from) { to[X] = from[X]; }"""
+    first, second, host = words(), words(), words()
+    with Device("gfx803", for_gpu("gfx803", source)) as device:
+        with device.holding(first, second, private=True), device.holding(host):
+            device.run("leaks", first)
+            device.run("copies", second, first, chore=b"a copy")
+            with pytest.raises(Refusal):
+                device.run("copies", host, second, chore=b"a copy")
+        assert [(found.kind, found.kernel) for found in device.findings] == [("undefined-value", "leaks")]

@@ -9,7 +9,7 @@
 namespace gfxemu {
 
 // In the order in which they inherit instructions. RDNA descends from Vega, and shares no spelling with CDNA that means another thing.
-enum class Generation : u8 { Gcn3, Vega, Cdna1, Cdna2, Cdna3, Rdna1, Rdna2, Rdna3, Rdna4 };
+enum class Generation : u8 { Gcn3, Vega, Cdna1, Cdna2, Cdna3, Cdna4, Rdna1, Rdna2, Rdna3, Rdna4 };
 
 struct Target {
     std::string processor;

@@ -65,7 +65,7 @@ void LdsRaces::start(const Bytes& tags, unsigned waves) {
 
 void LdsRaces::log(std::vector<Entry>& entries, const Wave& wave, const Instruction& instruction, const Pattern& pattern) {
     Entry entry;
-    each_lane(max_lanes, [&](size_t lane) { entry.offsets[lane] = u16(pattern.offsets[lane]); });
+    each_lane(max_lanes, [&](size_t lane) { entry.offsets[lane] = pattern.offsets[lane]; });
     entry.lanes = pattern.lanes;
     entry.ticket = wave.checker->issued(counter_of(instruction));
     entry.wave = &wave;

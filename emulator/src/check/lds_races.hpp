@@ -21,7 +21,7 @@ public:
 
 private:
     struct Entry {
-        std::array<u16, max_lanes> offsets;
+        std::array<u32, max_lanes> offsets;
         u64 lanes;
         u64 ticket;  // its place in the wave's queue
         const Wave* wave;

@@ -28,13 +28,13 @@ u64 RegisterChecker::undefined_lanes(const Operand& operand) const {
 u64 RegisterChecker::undefined_exec() const { return join(u32(undefined_[sgpr::exec]), u32(undefined_[sgpr::exec + 1])) & wave_.all_lanes; }
 
 // Compilers widen a 32-bit integer by pairing it with any register, when only the low half of the result matters.
+// They fill a conversion's 32 items only as far as they need them, too.
 u64 RegisterChecker::spoiled_lanes(const Operand& operand) const {
     if (operand.type == Type::Mask) return undefined_bits(operand);
-    if (operand.count != 2 || operand.type == Type::F64 || !operand.in_registers()) return undefined_lanes(operand);
-    const u64 low = undefined(operand.place, operand.reg);
-    const u64 high = undefined(operand.place, operand.reg + 1);
-    if (operand.place == Place::Vector) return low & high;
-    return low != 0 && high != 0 ? ~u64{0} : 0;
+    if (operand.count < 2 || operand.type == Type::F64 || !operand.in_registers()) return undefined_lanes(operand);
+    u64 all = ~u64{0};
+    for (unsigned word = 0; word < operand.count; ++word) all &= undefined_lanes({operand.place, u16(operand.reg + word), 1, operand.type});
+    return all;
 }
 
 u64 RegisterChecker::spoiled_by_sources(const Instruction& instruction) const {

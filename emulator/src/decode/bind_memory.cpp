@@ -108,7 +108,7 @@ void Binder::bind_flat(Statement& statement, const Meaning& meaning) {
     const Direction direction = meaning.access.direction;
     const CachePolicy policy = take_cache_policy(statement);
     if (direction == Direction::Load || (direction == Direction::Atomic && policy.returns))
-        set_loaded(instruction, operands.next_in(Place::Vector));
+        set_loaded(instruction, meaning.has(IntoLds) ? register_token(Place::Vector, vgpr::spare) : operands.next_in(Place::Vector));
     instruction.source[0] = operands.next_in(Place::Vector, meaning.form == Form::Scratch).operand;
     if (direction != Direction::Load) instruction.source[1] = operands.next_in(Place::Vector).operand;
     if (meaning.form != Form::Flat) instruction.source[2] = operands.next_in(Place::Scalar, true).operand;
@@ -116,6 +116,7 @@ void Binder::bind_flat(Statement& statement, const Meaning& meaning) {
     instruction.immediate[0] = i32(statement.take_number("offset", 0));
     instruction.coherent = policy.coherent;
     emit(instruction);
+    if (meaning.has(IntoLds)) emit_store_into_lds(instruction, 0x3fffc);
 }
 
 void Binder::bind_buffer(Statement& statement, const Meaning& meaning) {
@@ -123,9 +124,9 @@ void Binder::bind_buffer(Statement& statement, const Meaning& meaning) {
     Operands operands(statement);
     const Direction direction = meaning.access.direction;
     const CachePolicy policy = take_cache_policy(statement);
-    // A load into LDS goes by way of a spare register. Older LLVMs name a register that it does not write.
+    // Older LLVMs name a register that a load into LDS does not write.
     const bool into_lds = statement.take_flag("lds");
-    if (into_lds && (direction != Direction::Load || meaning.access.words != 1)) lacking("LDS form of", statement.opcode);
+    if (into_lds && direction != Direction::Load) lacking("LDS form of", statement.opcode);
     if (into_lds && operands.left() == 4) operands.next();
     const Token data = into_lds ? register_token(Place::Vector, vgpr::spare) : operands.next_in(Place::Vector);
     if (direction == Direction::Load || (direction == Direction::Atomic && policy.returns)) set_loaded(instruction, data);
@@ -138,12 +139,16 @@ void Binder::bind_buffer(Statement& statement, const Meaning& meaning) {
     instruction.immediate[1] = (statement.take_flag("offen") ? HasOffset : 0) | (statement.take_flag("idxen") ? HasIndex : 0);
     instruction.coherent = policy.coherent;
     emit(instruction);
-    if (!into_lds) return;
+    if (into_lds) emit_store_into_lds(instruction, target_.generation == Generation::Cdna4 ? 0x3ffff : 0xffff);
+}
 
-    Instruction store = start(meaning_for("store into lds"));
-    store.source[1] = data.operand;
+// A load into LDS goes by way of spare registers.
+void Binder::emit_store_into_lds(const Instruction& load, u32 m0_bits) {
+    if (load.result.count != 1 && target_.generation != Generation::Cdna4) lacking("load into LDS of", "several words");
+    Instruction store = start(meaning_for("store into lds x" + std::to_string(load.result.count)));
+    store.source[1] = load.result;
     store.source[3] = register_token(Place::Scalar, sgpr::m0).operand;
-    store.immediate[0] = instruction.immediate[0];
+    store.immediate = {load.immediate[0], i32(m0_bits)};
     emit(store);
 }
 

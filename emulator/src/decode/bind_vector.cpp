@@ -80,7 +80,8 @@ void Binder::bind_vector(Statement& statement, const Meaning& meaning, const std
     const std::vector<u32> high = statement.take_list("op_sel");
     const size_t named_sources = statement.operands.size() - 1;
     const bool high_result = (high.size() > named_sources && high.back() != 0) || statement.operands[0].high_half;
-    for (unsigned index = 0; index < meaning.source_count(); ++index) {
+    if (meaning.has(ReadsTable)) instruction.constant[3] = u64(statement.take_number("bitop3", 0));
+    for (unsigned index = 0; index < meaning.source_count() - unsigned(meaning.has(ReadsTable)); ++index) {
         const bool upper = index < named_sources ? is_set(high, index) || tokens[index].high_half : high_result;
         if (is_16_bit(meaning.sources[index]))
             select_half(instruction.source[index], upper);
@@ -89,6 +90,9 @@ void Binder::bind_vector(Statement& statement, const Meaning& meaning, const std
     }
     // v_permlane keeps its flags there.
     instruction.immediate[0] = i32(is_set(high, 0)) + 2 * i32(is_set(high, 1));
+    // These are about inactive lanes, which a swap refuses to read.
+    if (starts_with(opcode, "v_permlane") && ends_with(opcode, "_swap_b32"))
+        for (const char* flag : {"fi", "bound_ctrl"}) statement.take(flag);
 
     if (Operand& result = instruction.result; is_16_bit(meaning.result)) {
         select_half(result, high_result);
@@ -190,6 +194,32 @@ void Binder::bind_mixed(Statement& statement, const Meaning& meaning) {
         instruction.result.preserve = true;
     }
     if (ends_with(statement.opcode, "_dpp")) return emit_across_lanes(statement, instruction);
+    emit(instruction);
+}
+
+// The data may fill many registers, or the part of one that op_sel names. The last source is the scale.
+void Binder::bind_scaled(Statement& statement, const Meaning& meaning) {
+    std::array<Token, max_sources> tokens;
+    Instruction instruction = vector_operands(statement, meaning, tokens);
+    if (instruction.clamp) lacking("clamp on", statement.opcode);
+    const Conversion& conversion = meaning.conversion;
+    const std::vector<u32> high = statement.take_list("op_sel");
+    const auto fit = [&](Operand& operand, unsigned bits, unsigned part) {
+        if (bits > 32 && (operand.place != Place::Vector || operand.negate || operand.absolute)) lacking("operands of", statement.opcode);
+        if (part != 0 && (part + 1) * bits > 32) lacking("op_sel on", statement.opcode);
+        if (bits > 32) operand.count = u8(bits / 32);
+        operand.width = u8(std::min(bits, 32U));
+        operand.shift = u8(part * bits);
+    };
+
+    const unsigned source_bits = conversion.count * bits_in(conversion.from) / conversion.data_sources();
+    for (unsigned index = 0; index < conversion.data_sources(); ++index)
+        fit(instruction.source[index], source_bits, unsigned(is_set(high, 0)) + 2 * unsigned(is_set(high, 1)));
+    // The last entry is always the result's upper half, and the one before it the upper byte of a half.
+    const unsigned result_bits = conversion.count * bits_in(conversion.to);
+    const auto upper = unsigned(high.size() > meaning.source_count() && high.back() != 0);
+    fit(instruction.result, result_bits, result_bits == 8 ? 2 * upper + unsigned(high.size() == 4 && is_set(high, 2)) : upper);
+    instruction.result.preserve = result_bits < 32;
     emit(instruction);
 }
 

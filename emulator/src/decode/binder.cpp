@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/half.hpp"
 #include "base/text.hpp"
 #include "check/registers.hpp"
@@ -81,6 +82,7 @@ bool Binder::bind_statement(Statement& statement) {
         case Form::Packed: bind_packed(statement, meaning); break;
         case Form::Mixed: bind_mixed(statement, meaning); break;
         case Form::Matrix: bind_matrix(statement, meaning); break;
+        case Form::Scaled: bind_scaled(statement, meaning); break;
         case Form::Control: bind_control(statement, meaning); break;
         case Form::Wait: bind_wait(statement, meaning); break;
         case Form::Nothing: statement.drop_modifiers(); break;
@@ -186,8 +188,10 @@ Instruction Binder::start(const Meaning& meaning) const {
 
 const Meaning& Binder::meaning_for(const std::string& opcode) const {
     const Meaning* meaning = find_meaning(opcode, target_.generation);
-    if (meaning == nullptr) lacking("instruction", opcode);
-    return *meaning;
+    if (meaning != nullptr) return *meaning;
+    if (starts_with(opcode, "image_") || opcode.find("_format_") != std::string::npos)
+        fail(GFXEMU_UNSUPPORTED, "textures are not emulated, and %s works on one", opcode.c_str());
+    lacking("instruction", opcode);
 }
 
 // The type decides the number of registers, as LLVM cannot know the wave's size.
@@ -205,6 +209,9 @@ Operand Binder::destination(const Token& token, Type type) const {
 }
 
 void Binder::set_source(Instruction& instruction, unsigned index, const Token& token, Type type) const {
+    const bool modifies_pair = type == Type::U32 && (token.operand.negate || token.operand.absolute);
+    if (instruction.meaning->has(PlainBits) && !is_float(type) && (token.notation == Notation::Float || modifies_pair))
+        lacking("inline floats and sign modifiers for", "bf16 and packed floats");
     instruction.source[index] = typed(token, type);
     instruction.constant[index] = constant_as(token, instruction.meaning->has(PackedHalves) && index < 2 ? Type::F16 : type);
 }
@@ -219,6 +226,7 @@ std::array<Token, max_sources> Binder::source_tokens(const Statement& statement,
     if (statement.operands.size() < first) lacking("operands of", statement.opcode);
     for (size_t index = first; index < statement.operands.size(); ++index) add(statement.operands[index]);
     if (meaning.has(ReadsResult)) add(statement.operands[0]);
+    if (meaning.has(ReadsTable)) add({Operand(Place::Constant, 0, 0, Type::None)});
     if (meaning.has(ReadsScc)) add(register_token(Place::Scalar, sgpr::scc));
     if (meaning.has(ReadsM0)) add(register_token(Place::Scalar, sgpr::m0));
     if (meaning.has(ReadsExec)) add(register_token(Place::Scalar, sgpr::exec));

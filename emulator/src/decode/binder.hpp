@@ -29,10 +29,12 @@ private:
     void bind_vector(Statement& statement, const Meaning& meaning, const std::string& opcode);
     void bind_packed(Statement& statement, const Meaning& meaning);
     void bind_mixed(Statement& statement, const Meaning& meaning);
+    void bind_scaled(Statement& statement, const Meaning& meaning);
     void emit_across_lanes(Statement& statement, Instruction instruction);
 
     // bind_matrix.cpp and bind_one_lane.cpp
     void bind_matrix(Statement& statement, const Meaning& meaning);
+    void bind_formats_and_scales(Statement& statement, Instruction& instruction);
     void bind_in_one_lane(Statement& statement, std::string twin);
 
     // bind_memory.cpp
@@ -40,6 +42,7 @@ private:
     void bind_lds(Statement& statement, const Meaning& meaning);
     void bind_flat(Statement& statement, const Meaning& meaning);
     void bind_buffer(Statement& statement, const Meaning& meaning);
+    void emit_store_into_lds(const Instruction& load, u32 m0_bits);
     void set_loaded(Instruction& instruction, const Token& token) const;
 
     Instruction start(const Meaning& meaning) const;

@@ -120,12 +120,44 @@ std::unique_ptr<Disassembler> Disassembler::open(const Target& target, const cha
 std::optional<Disassembly> Disassembler::disassemble(std::string_view code) {
     code = code.substr(0, longest_instruction);
     if (code.size() < 4) return std::nullopt;
-    std::optional<Disassembly> found = disassemble_halves(code);
-    if (!found) found = ask_llvm(code);
-    if (!found) found = disassemble_cmpx(code);
+    std::optional<Disassembly> found = disassemble_as_given(code);
+    if (!found) found = disassemble_without_unused(code);
     if (!found || found->size % 4 != 0 || found->size == 0 || found->size > code.size()) return std::nullopt;
     found->text.erase(0, found->text.find_first_not_of(" \t"));
     return found;
+}
+
+std::optional<Disassembly> Disassembler::disassemble_as_given(std::string_view code) {
+    std::optional<Disassembly> found = disassemble_halves(code);
+    if (!found) found = ask_llvm(code);
+    return found ? found : disassemble_cmpx(code);
+}
+
+// VOP3 and VOP3P always have fields for three sources. Newer LLVMs put the constant 0 in the unused ones, and older ones demand s0.
+std::optional<Disassembly> Disassembler::disassemble_without_unused(std::string_view code) {
+    constexpr u32 constant_zero = 0x80;
+    constexpr u32 another_register = 4;
+    constexpr unsigned source_bits = 9;
+    const u32 encoding = read_as<u32>(code.data()) >> 24;
+    const bool has_fields = generation_ >= Generation::Rdna1 ? encoding >> 2 == 0x35 || encoding == 0xcc : encoding >> 2 == 0x34;
+    if (!has_fields || code.size() < 8) return std::nullopt;
+
+    std::string changed(code);
+    const auto ask_with = [&](u32 sources) {
+        write_as(changed.data() + 4, sources);
+        return disassemble_as_given(changed);
+    };
+    auto sources = read_as<u32>(code.data() + 4);
+    for (const unsigned first : {2 * source_bits, source_bits, 0U}) {
+        if (field(sources, first, source_bits) != constant_zero && field(sources, first, source_bits) != 0) break;
+        sources &= ~(constant_zero << first);
+        std::optional<Disassembly> found = ask_with(sources);
+        if (!found) continue;
+        // A field that can name another register is in use, and we would have made s0 of its 0.
+        const std::optional<Disassembly> other = ask_with(sources | (another_register << first));
+        return other && other->text != found->text ? std::nullopt : found;
+    }
+    return std::nullopt;
 }
 
 // RDNA 3.5 names a register's halves as RDNA 3 does, and relabelled kernels use that. LLVM 21 reads them only for RDNA 3.

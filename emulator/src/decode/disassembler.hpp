@@ -29,6 +29,8 @@ protected:
 
 private:
     virtual std::optional<Disassembly> ask_llvm(std::string_view code) = 0;
+    std::optional<Disassembly> disassemble_as_given(std::string_view code);
+    std::optional<Disassembly> disassemble_without_unused(std::string_view code);
     std::optional<Disassembly> disassemble_cmpx(std::string_view code);
     std::optional<Disassembly> disassemble_halves(std::string_view code);
 

@@ -24,6 +24,23 @@ u32 permuted_byte(u32 high, u32 low, u32 selector) {
     return selector < 12 ? picked : fixed;
 }
 
+u32 choose_bits(u32 mask, u32 if_set, u32 if_clear) { return (mask & if_set) | (~mask & if_clear); }
+
+// Each bit of the result is bit 4a + 2b + c of the table.
+u32 look_up_bits(u32 a, u32 b, u32 c, u32 table) {
+    const auto by_c = [&](unsigned row) { return choose_bits(c, -((table >> (row + 1)) & 1), -((table >> row) & 1)); };
+    return choose_bits(a, choose_bits(b, by_c(6), by_c(4)), choose_bits(b, by_c(2), by_c(0)));
+}
+
+template <class Byte>
+Meaning shift_to_bytes() {
+    const Meaning meaning = picking([](i32 a, i32 b, u32 count) {
+        const auto byte = [&](i32 value) { return u32{u8(saturate<Byte>(value >> (count & 31)))}; };
+        return byte(a) | (byte(b) << 8);
+    });
+    return meaning.returns(Type::U16).with(KeepsHalf);
+}
+
 void define_moves() {
     const Meaning move = lanewise([](u32 a) { return a; });
     const Meaning select = lanewise([](u32 a, u32 b, Bit mask) { return mask ? b : a; }).with(ReadsVcc).flows(Flow::Select);
@@ -50,7 +67,10 @@ void define_logic() {
     define("v_xor3_b32", lanewise([](u32 a, u32 b, u32 c) { return a ^ b ^ c; }));
     define("v_and_or_b32", picking([](u32 a, u32 b, u32 c) { return (a & b) | c; }));
     define("v_lshl_or_b32", picking([](u32 a, u32 b, u32 c) { return (a << (b & 31)) | c; }));
-    define("v_bfi_b32", picking([](u32 mask, u32 a, u32 b) { return (mask & a) | (~mask & b); }));
+    define("v_bfi_b32", picking([](u32 mask, u32 a, u32 b) { return choose_bits(mask, a, b); }));
+    define_both("v_bitop3",
+                picking([](u32 a, u32 b, u32 c, u32 table) { return look_up_bits(a, b, c, table); }).with(ReadsTable | KeepsHalf));
+    define("v_prng_b32", lanewise([](u32 a) { return (a << 1) ^ (all_or_none(a >> 31 != 0) & 197); }));
 }
 
 void define_shifts() {
@@ -70,6 +90,8 @@ void define_shifts() {
     define_both("lshrrev_b16", right.on(Type::U16));
     define_both("ashrrev_i16", right.on(Type::I16));
 
+    define("v_ashr_pk_i8_i32", shift_to_bytes<i8>());
+    define("v_ashr_pk_u8_i32", shift_to_bytes<u8>());
     define("v_alignbit_b32", picking([](u32 high, u32 low, u32 count) { return funnel_shift(high, low, count & 31); }));
     define("v_alignbyte_b32", picking([](u32 high, u32 low, u32 count) { return funnel_shift(high, low, 8 * (count & 3)); }));
 }

@@ -88,6 +88,17 @@ void wait_for_grid(Wave& wave, const Instruction& instruction) {
 // Counts instructions, so that a kernel that times itself stays reproducible.
 void read_clock(Wave& wave, const Instruction& instruction) { wave.set_pair(instruction.result.reg, wave.group->instructions()); }
 
+void ask_for_answer(Wave& wave, const Instruction& instruction) {
+    constexpr u32 doorbell = 128;
+    constexpr u32 real_time = 131;
+    const u32 message = field(constant_of(instruction), 0, 8);
+    if (message != doorbell && message != real_time) fail(GFXEMU_UNSUPPORTED, "the emulator lacks message %u", message);
+    // Kernels ask for their queue's doorbell only to name it in an interrupt.
+    const u64 answer = message == real_time ? wave.group->instructions() : 0;
+    std::memcpy(&wave.s[instruction.result.reg], &answer, size_t{4} * instruction.result.count);
+    if (wave.checker != nullptr) wave.checker->issue(Counter::Scalar, instruction, ~u64{0});
+}
+
 struct HardwareField {
     enum Register : u32 {
         Mode = 1,
@@ -143,6 +154,9 @@ void set_register(Wave& wave, const Instruction& instruction) {
     if (part.id == HardwareField::TrapStatus) return;  // No exception is ever noted there.
     if (part.id != HardwareField::Mode) fail(GFXEMU_UNSUPPORTED, "the emulator cannot write hardware register %u", part.id);
     set_mode_field(wave, part.first, part.count, wave.scalar32(instruction, 0));
+    constexpr unsigned saturates_narrow_floats = 23;
+    if (bit(wave.mode, saturates_narrow_floats) && wave.group->launch().target().generation == Generation::Cdna4)
+        fail(GFXEMU_UNSUPPORTED, "the emulator lacks the mode FP16_OVFL, in which conversions saturate");
 }
 
 template <unsigned first>
@@ -177,11 +191,15 @@ void define_control() {
     // Compilers put s_barrier_signal just before it.
     define("s_barrier_wait", control(enter<WaveState::AtBarrier>).with(EndsBlock));
     define("ds_gws_barrier", control(wait_for_grid).takes(Type::U32).with(EndsBlock).flows(Flow::Own));
+    // It gives the count for the first barrier, which every barrier gives again.
+    define("ds_gws_init", meaning_of(nullptr, Form::Nothing));
     define("s_sleep", control(enter<WaveState::Polling>).with(EndsBlock));
     define("s_trap", control(trap).with(EndsBlock));
     define("s_code_end", control(illegal).with(EndsBlock));
     define("v_illegal", control(illegal).with(EndsBlock));
     define("s_sendmsg", control(send_message));
+    define("s_sendmsg_rtn_b32", control(ask_for_answer, Type::U32));
+    define("s_sendmsg_rtn_b64", control(ask_for_answer, Type::U64));
     define("s_memtime", control(read_clock, Type::U64));
     define("s_memrealtime", control(read_clock, Type::U64));
     define("s_getreg_b32", control(get_register, Type::U32));

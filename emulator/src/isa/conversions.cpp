@@ -42,6 +42,10 @@ void define_packing() {
     define_picking("v_cvt_pkrtz_f16_f32", lanewise([](f32 a, f32 b) {
                        return pack_halves(float_to_half(a, Rounding::TowardZero), float_to_half(b, Rounding::TowardZero));
                    }));
+    define_picking("v_cvt_pk_f16_f32", lanewise([](f32 a, f32 b) {
+                       return pack_halves(float_to_half(a, Rounding::Nearest), float_to_half(b, Rounding::Nearest));
+                   }));
+    define_picking("v_cvt_pk_bf16_f32", lanewise([](f32 a, f32 b) { return pack_halves(to_bfloat(a), to_bfloat(b)); }));
     define_picking("v_cvt_pknorm_i16_f32", lanewise([](f32 a, f32 b) { return pack_halves(signed_norm(a), signed_norm(b)); }));
     define_picking("v_cvt_pknorm_u16_f32", lanewise([](f32 a, f32 b) { return pack_halves(unsigned_norm(a), unsigned_norm(b)); }));
     define_picking("v_cvt_pk_u16_u32", lanewise([](u32 a, u32 b) { return pack_halves(saturate<u16>(a), saturate<u16>(b)); }));
@@ -62,6 +66,7 @@ void define_conversions() {
     define("v_cvt_f32_f64", cast<f32, f64>());
     define("v_cvt_f64_f32", cast<f64, f32>());
     define("v_cvt_f32_f16", cast<f32, f32>().takes(Type::F16));
+    define("v_cvt_f32_bf16", lanewise([](u32 a) { return from_bfloat(a); }).takes(Type::Bits16).with(PlainBits));
     define("v_cvt_f16_f32", cast<f32, f32>().returns(Type::F16));
     define("v_cvt_f16_i16", cast<f32, i32>().takes(Type::I16).returns(Type::F16));
     define("v_cvt_f16_u16", cast<f32, i32>().takes(Type::U16).returns(Type::F16));
@@ -84,12 +89,12 @@ void define_conversions() {
     define("v_cvt_rpi_i32_f32", lanewise([](f32 a) { return to_integer<i32>(std::floor(f64{a} + 0.5)); }));
     define("v_cvt_pk_fp8_f32", to_two_bytes<to_fnuz<3, 8>>(Generation::Cdna3));
     define("v_cvt_pk_bf8_f32", to_two_bytes<to_fnuz<2, 16>>(Generation::Cdna3));
-    define("v_cvt_pk_fp8_f32", to_two_bytes<to_fp8>(Generation::Rdna4));
-    define("v_cvt_pk_bf8_f32", to_two_bytes<to_bf8>(Generation::Rdna4));
+    define("v_cvt_pk_fp8_f32", to_two_bytes<to_fp8>(Generation::Cdna4));
+    define("v_cvt_pk_bf8_f32", to_two_bytes<to_bf8>(Generation::Cdna4));
     define_widening<from_fp8_fnuz>("fp8", Generation::Cdna3);
     define_widening<from_bf8_fnuz>("bf8", Generation::Cdna3);
-    define_widening<from_fp8>("fp8", Generation::Rdna4);
-    define_widening<from_bf8>("bf8", Generation::Rdna4);
+    define_widening<from_fp8>("fp8", Generation::Cdna4);
+    define_widening<from_bf8>("bf8", Generation::Cdna4);
     define_packing();
 }
 

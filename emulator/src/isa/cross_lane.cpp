@@ -151,6 +151,21 @@ void swap_registers(Wave& wave, const Instruction& instruction) {
     write_lanes(wave, instruction.source[0].reg, old, wave.exec(), undefined);
 }
 
+// The result's lanes that have the bit `apart` trade values with the source's lanes that lack it.
+template <unsigned apart>
+void swap_rows(Wave& wave, const Instruction& instruction) {
+    Row partners;
+    each_lane(max_lanes, [&](size_t lane) { partners[lane] = u32(lane) ^ apart; });
+    const u64 active = wave.exec();
+    if (lanes_from(wave, partners, active) != active) fail(GFXEMU_UNSUPPORTED, "the emulator lacks swaps with inactive lanes");
+    const u64 upper = active & lanes_where(max_lanes, [](size_t lane) { return (lane & apart) != 0; });
+    Row leaving;
+    permute(leaving, wave.v[instruction.result.reg], partners, max_lanes);
+    const u64 undefined = lanes_from(wave, partners, undefined_in(wave, instruction.result));
+    pull(wave, instruction.result.reg, instruction.source[0].reg, partners, active, upper);
+    write_lanes(wave, instruction.source[0].reg, leaving, active & ~upper, undefined);
+}
+
 // A move whose source or destination M0 shifts. Past the kernel's registers, it reads v0 and writes nothing.
 template <bool shift_source, bool shift_result>
 void move_relative(Wave& wave, const Instruction& instruction) {
@@ -191,6 +206,8 @@ void define_cross_lane() {
     define("v_permlane16_b32", own(permute_rows<0>, Form::Vector, word, word, word));
     define("v_permlanex16_b32", own(permute_rows<16>, Form::Vector, word, word, word));
     define("v_permlane64_b32", own(swap_halves, Form::Vector, word));
+    define("v_permlane16_swap_b32", own(swap_rows<16>, Form::Vector, word));
+    define("v_permlane32_swap_b32", own(swap_rows<32>, Form::Vector, word));
     define("v_swap_b32", own(swap_registers, Form::Vector, word));
     define("dpp", own(move_across, Form::Vector, word));
     define("ds_bpermute_b32", own(permute_backward, Form::Lds, word).with(SkipsLds));

@@ -53,7 +53,10 @@ void define_dots() {
     define("v_dot2_f32_f16", halves);
     define("v_dot2c_f32_f16", halves.with(ReadsResult));
     define("v_dot2_f16_f16", halves.takes(Type::U32, Type::U32, Type::F16).returns(Type::F16));
-    define("v_dot2_f32_bf16", lanewise([](u32 a, u32 b, f32 c) { return float_dot<from_bfloat>(a, b, c); }));
+    const Meaning bfloats = lanewise([](u32 a, u32 b, f32 c) { return float_dot<from_bfloat>(a, b, c); });
+    define("v_dot2_f32_bf16", bfloats.with(PlainBits));
+    define("v_dot2_f32_bf16", bfloats.since(Generation::Rdna3));
+    define("v_dot2c_f32_bf16", bfloats.with(PlainBits | ReadsResult));
     define("v_dot2_bf16_bf16", lanewise([](u32 a, u32 b, u32 c) { return to_bfloat(float_dot<from_bfloat>(a, b, from_bfloat(c))); })
                                    .takes(Type::U32, Type::U32, Type::Bits16)
                                    .returns(Type::Bits16));

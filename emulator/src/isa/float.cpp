@@ -2,6 +2,10 @@
 #include "isa/arithmetic.hpp"
 #include "isa/lanewise.hpp"
 
+// Their later versions would keep the library out of images with an older C library.
+asm(".symver exp2f, exp2f@GLIBC_2.2.5");
+asm(".symver log2, log2@GLIBC_2.2.5");
+
 namespace gfxemu {
 namespace {
 
@@ -87,6 +91,21 @@ void define_extreme(const std::string& name) {
         define_sizes<T>(maximum ? "v_maxmin" : "v_minmax",
                         lanewise([](T a, T b, T c) { return flushed(extreme<!maximum>(extreme<maximum>(a, b), c)); }));
     }
+}
+
+// As IEEE 754-2019 has it: any NaN wins.
+template <bool maximum>
+f32 strict_extreme(f32 a, f32 b) {
+    const f32 unless_a = is_nan(b) ? quieted(b) : extreme_number<maximum>(a, b);
+    return is_nan(a) ? quieted(a) : unless_a;
+}
+
+template <bool maximum>
+void define_strict_extreme(const std::string& name) {
+    const Meaning meaning =
+        lanewise([](f32 a, f32 b, f32 c) { return flushed(strict_extreme<maximum>(strict_extreme<maximum>(a, b), c)); });
+    define("v_" + name + "3_f32", meaning);
+    define("v_pk_" + name + "3_f16", meaning.on(Type::F16).in_form(Form::Packed));
 }
 
 f32 median_number(f32 a, f32 b, f32 c) {
@@ -180,6 +199,8 @@ void define_float() {
     define_extreme<f32, true>("max");
     define_extreme<f64, false>("min");
     define_extreme<f64, true>("max");
+    define_strict_extreme<false>("minimum");
+    define_strict_extreme<true>("maximum");
     define_sizes<f32>("v_med3", lanewise([](f32 a, f32 b, f32 c) { return median_number(a, b, c); }), KeepsHalf);
     define_parts<f32>();
     define_parts<f64>();

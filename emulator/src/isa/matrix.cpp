@@ -1,6 +1,8 @@
 // MFMA and WMMA. They ignore EXEC and the MODE register. Sums are fused and go up k; how the hardware groups them is not published.
 #include "isa/matrix.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "check/registers.hpp"
 #include "isa/narrow_floats.hpp"
@@ -10,7 +12,7 @@
 namespace gfxemu {
 namespace {
 
-constexpr unsigned most_depth = 16;
+constexpr unsigned most_depth = scaled_depth;
 constexpr unsigned most_result_items = 32;
 
 template <class T>
@@ -20,7 +22,14 @@ using Lanes = std::array<T, max_lanes>;
 template <class T>
 void unpack(Lanes<T>& to, const Row* rows, unsigned index, unsigned bits, Element element, Generation generation, size_t lanes) {
     const Row* from = rows + index * bits / 32;
-    const unsigned shift = index * bits % 32;
+    unsigned shift = index * bits % 32;
+    // An item of six bits may lie in two registers.
+    Row joined;
+    if (bits == 6 && shift + bits > 32) {
+        each_lane(lanes, [&](size_t lane) { joined[lane] = u32(join(from[0][lane], from[1][lane]) >> shift); });
+        from = &joined;
+        shift = 0;
+    }
     const auto by = [&](auto read) { each_lane(lanes, [&](size_t lane) { to[lane] = T(read(from[0][lane] >> shift)); }); };
     if constexpr (std::is_same_v<T, f64>) {
         each_lane(lanes, [&](size_t lane) { to[lane] = bit_cast<f64>(join(from[0][lane], from[1][lane])); });
@@ -37,6 +46,9 @@ void unpack(Lanes<T>& to, const Row* rows, unsigned index, unsigned bits, Elemen
             case Element::Bf16: return by([=](u32 word) { return from_bfloat(normal(word, 0x7f80)); });
             case Element::Fp8: return by([=](u32 word) { return fnuz ? from_fp8_fnuz(word) : from_fp8(word); });
             case Element::Bf8: return by([=](u32 word) { return fnuz ? from_bf8_fnuz(word) : from_bf8(word); });
+            case Element::Fp6: return by([](u32 word) { return from_fp6(word); });
+            case Element::Bf6: return by([](u32 word) { return from_bf6(word); });
+            case Element::Fp4: return by([](u32 word) { return from_fp4(word); });
             case Element::Xf32: return by([](u32 word) { return bit_cast<f32>(word & ~0x1fffU); });
             default: return by([](u32 word) { return bit_cast<f32>(word); });
         }
@@ -88,6 +100,27 @@ unsigned lane_of_b(unsigned lane, i32 pattern) {
     return pattern < 3 ? lane % 32 + 32 * unsigned(pattern - 1) : lane % 16 + 16 * unsigned(pattern - 4);
 }
 
+MatrixShape shape_of(const Instruction& instruction) {
+    MatrixShape shape = instruction.meaning->matrix;
+    if (!shape.chooses_formats()) return shape;
+    shape.a = chosen_formats[field(u32(instruction.immediate[MatrixFlags]), FormatOfA, 3)];
+    shape.b = chosen_formats[field(u32(instruction.immediate[MatrixFlags]), FormatOfB, 3)];
+    return shape;
+}
+
+// The first step of a scaled product. It too ignores EXEC.
+void load_scale(Wave& wave, const Instruction& instruction) {
+    const Operand& source = instruction.source[0];
+    Row& scales = wave.v[instruction.result.reg];
+    if (source.place == Place::Vector)
+        scales = wave.v[source.reg];
+    else
+        fill(scales, wave.scalar32(instruction, 0), max_lanes);
+    each_lane(max_lanes, [&](size_t lane) { scales[lane] = field(scales[lane], source.shift, source.width); });
+    if (wave.checker != nullptr)
+        wave.checker->set_undefined(Place::Vector, instruction.result.reg, ~u64{0}, wave.checker->undefined_lanes(source));
+}
+
 template <class T>
 T multiply_add(T a, T b, T c) {
     if constexpr (std::is_integral_v<T>)
@@ -102,7 +135,7 @@ public:
     Product(Wave& wave, const Instruction& instruction)
         : wave_(wave),
           instruction_(instruction),
-          shape_(instruction.meaning->matrix),
+          shape_(shape_of(instruction)),
           generation_(wave.group->launch().target().generation),
           groups_(wave.lanes / side),
           step_(shape_.order == RowOrder::Rdna3 ? wave.lanes : side * shape_.blocks) {}
@@ -115,7 +148,13 @@ public:
         std::array<Lanes<T>, most_result_items> sums;
         for (unsigned item = 0; item < items; ++item) {
             read_addend(sums[item], item);
-            for (unsigned group = 0; group < groups_; ++group) accumulate(&sums[item][size_t{group} * side], item, group);
+            for (unsigned group = 0; group < groups_; ++group) {
+                T* const row = &sums[item][size_t{group} * side];
+                if (scaled())
+                    accumulate_scaled(row, item, group);
+                else
+                    accumulate(row, item, group);
+            }
             if (instruction_.clamp) saturate_sums(sums[item], item);
         }
         if (wave_.checker != nullptr) follow_undefined(items);
@@ -125,6 +164,7 @@ public:
 
 private:
     bool has(MatrixFlag flag) const { return (instruction_.immediate[MatrixFlags] & flag) != 0; }
+    bool scaled() const { return instruction_.source[3].present(); }
     unsigned index_of(unsigned item) const { return item * shape_.result_bits() / bits_in(shape_.result) + unsigned(has(InHighHalves)); }
     void negate_if(MatrixFlag flag, Lanes<T>& values) const {
         if (has(flag)) each_lane(wave_.lanes, [&](size_t lane) { values[lane] = -values[lane]; });
@@ -140,6 +180,18 @@ private:
             if (pattern == 0) continue;
             const Lanes<T> unmoved = b_[item];
             for (unsigned lane = 0; lane < max_lanes; ++lane) b_[item][lane] = unmoved[lane_of_b(lane, pattern)];
+        }
+        if (shape_.chooses_formats() && bits_in(shape_.a) == 8) join_runs(a_);
+        if (shape_.chooses_formats() && bits_in(shape_.b) == 8) join_runs(b_);
+    }
+
+    // With 8-bit items a lane has 16 from the first half of k and 16 from the second. This gives it 32 neighbours, as with narrower ones.
+    void join_runs(std::array<Lanes<T>, most_depth>& items) const {
+        constexpr unsigned run = scaled_depth / 2;
+        const std::array<Lanes<T>, most_depth> split = items;
+        for (unsigned k = 0; k < scaled_depth * groups_; ++k) {
+            const Lanes<T>& from = split[k / (run * groups_) * run + k % run];
+            std::copy_n(&from[k / run % groups_ * side], side, &items[k % scaled_depth][k / scaled_depth * side]);
         }
     }
 
@@ -161,18 +213,34 @@ private:
         return {row + side * ((block & ~shared) | (broadcast & shared)), side * block};
     }
 
+    __attribute__((always_inline)) void add_products(std::array<T, side>& row, unsigned a_lane, unsigned b_lane) const {
+        for (unsigned k = 0; k < shape_.depth; ++k) {
+            const T factor = a_[k][a_lane];
+            const T* const others = &b_[k][b_lane];
+#pragma GCC unroll 1
+            for (size_t column = 0; column < side; ++column) row[column] = multiply_add(factor, others[column], row[column]);
+        }
+    }
+
     void accumulate(T* sums, unsigned item, unsigned group) const {
         std::array<T, side> row;
         std::memcpy(row.data(), sums, sizeof row);
-        for (auto [a_lane, b_lane] = first_lanes(item, group); b_lane < wave_.lanes; a_lane += step_, b_lane += step_) {
-            for (unsigned k = 0; k < shape_.depth; ++k) {
-                const T factor = a_[k][a_lane];
-                const T* const others = &b_[k][b_lane];
-#pragma GCC unroll 1
-                for (size_t column = 0; column < side; ++column) row[column] = multiply_add(factor, others[column], row[column]);
+        for (auto [a_lane, b_lane] = first_lanes(item, group); b_lane < wave_.lanes; a_lane += step_, b_lane += step_)
+            add_products(row, a_lane, b_lane);
+        std::memcpy(sums, row.data(), sizeof row);
+    }
+
+    // Each lane's items have a scale of their own.
+    void accumulate_scaled(T* sums, unsigned item, unsigned group) const {
+        if constexpr (std::is_same_v<T, f32>) {
+            const Row* const scales = &wave_.v[instruction_.source[3].reg];
+            for (auto [a_lane, b_lane] = first_lanes(item, group); b_lane < wave_.lanes; a_lane += step_, b_lane += step_) {
+                std::array<T, side> row{};
+                add_products(row, a_lane, b_lane);
+                for (unsigned column = 0; column < side; ++column)
+                    sums[column] = f32(sums[column] + row[column] * from_scale(scales[0][a_lane]) * from_scale(scales[1][b_lane + column]));
             }
         }
-        std::memcpy(sums, row.data(), sizeof row);
     }
 
     // Products of bytes are small, so only adding C can overflow.
@@ -197,8 +265,12 @@ private:
 
     void follow_undefined(unsigned items) const {
         RegisterChecker& checker = *wave_.checker;
-        const u64 in_a = checker.undefined_lanes(instruction_.source[0]);
-        const u64 in_b = checker.undefined_lanes(instruction_.source[1]);
+        const auto in_factor = [&](unsigned index) {
+            const u64 in_scale = scaled() ? checker.undefined(Place::Vector, instruction_.source[3].reg + index) : 0;
+            return checker.undefined_lanes(instruction_.source[index]) | in_scale;
+        };
+        const u64 in_a = in_factor(0);
+        const u64 in_b = in_factor(1);
         const Operand& addend = instruction_.source[2];
         const unsigned registers = instruction_.result.count;
         std::array<u64, most_result_items> spoiled;
@@ -212,7 +284,7 @@ private:
 
     Wave& wave_;
     const Instruction& instruction_;
-    const MatrixShape& shape_;
+    const MatrixShape shape_;
     const Generation generation_;
     const unsigned groups_;  // of `side` lanes
     const unsigned step_;    // from a lane to the one with the next items of k
@@ -263,6 +335,15 @@ constexpr Factors mfma_factors[] = {
     {"i32", nullptr, "i8", Element::I32, Element::I8, Element::I8, 8},
 };
 
+// CDNA 4 has these too, for one block.
+constexpr Factors deep_mfma_factors[] = {
+    {"f32", nullptr, "f16", Element::F32, Element::F16, Element::F16, 8},
+    {"f32", nullptr, "bf16", Element::F32, Element::Bf16, Element::Bf16, 8},
+    {"i32", nullptr, "i8", Element::I32, Element::I8, Element::I8, 16},
+    {"f32", nullptr, "f8f6f4", Element::F32, Element::Fp8, Element::Fp8, scaled_depth},
+    {"scale_f32", nullptr, "f8f6f4", Element::F32, Element::Fp8, Element::Fp8, scaled_depth},
+};
+
 void define_mfma(const Factors& factors, u8 side, u8 blocks) {
     const Meaning meaning = product_of({side, blocks, factors.depth, factors.a, factors.b, factors.result, RowOrder::Mfma});
     const std::string start = format("v_mfma_%s_%ux%ux%u", factors.result_name, side, side, factors.depth * max_lanes / (side * blocks));
@@ -291,6 +372,9 @@ void define_matrices() {
     for (const Factors& factors : mfma_factors)
         for (const auto& [side, blocks] : {std::pair<u8, u8>{32, 1}, {16, 1}, {32, 2}, {16, 4}, {4, 16}})
             define_mfma(factors, side, blocks);
+    for (const Factors& factors : deep_mfma_factors)
+        for (const u8 side : {16, 32}) define_mfma(factors, side, 1);
+    define("load scale", meaning_of(load_scale, Form::Matrix, Type::U32).flows(Flow::Own));
     constexpr Factors doubles{"f64", "f64", "f64", Element::F64, Element::F64, Element::F64, 1};
     define_mfma(doubles, 16, 1);
     define_mfma(doubles, 4, 4);

@@ -20,6 +20,7 @@ void define_all() {
     define_bits();
     define_float();
     define_conversions();
+    define_scaled_conversions();
     define_division();
     define_comparisons();
     define_cross_lane();

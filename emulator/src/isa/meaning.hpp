@@ -11,7 +11,23 @@
 namespace gfxemu {
 
 // How the operands are written, which decides how they are bound.
-enum class Form : u8 { Scalar, Vector, Packed, Mixed, Matrix, Control, Wait, Nothing, ScalarMemory, Lds, Flat, Global, Scratch, Buffer };
+enum class Form : u8 {
+    Scalar,
+    Vector,
+    Packed,
+    Mixed,
+    Matrix,
+    Scaled,
+    Control,
+    Wait,
+    Nothing,
+    ScalarMemory,
+    Lds,
+    Flat,
+    Global,
+    Scratch,
+    Buffer
+};
 
 enum Trait : u32 {
     ReadsResult = 1 << 0,  // The destination is also the next source.
@@ -32,6 +48,9 @@ enum Trait : u32 {
     HighHalf = 1 << 15,
     PackedHalves = 1 << 16,  // The first two sources each hold two halves.
     SkipsLds = 1 << 17,      // It only borrows the wiring of LDS.
+    ReadsTable = 1 << 18,    // The last source is the truth table that `bitop3` gives.
+    PlainBits = 1 << 19,     // Its narrow floats come as bits: what an inline float, or the sign of a pair, would mean is not published.
+    IntoLds = 1 << 20,       // A load whose data goes to LDS.
 };
 
 // How undefined bits get from the sources to the result.
@@ -59,6 +78,17 @@ struct Access {
     AtomicOperation atomic = nullptr;
 };
 
+// A conversion of `count` items that share a scale.
+struct Conversion {
+    Element from = Element::F32;
+    Element to = Element::F32;
+    u8 count = 0;
+
+    bool narrows() const { return bits_in(to) < bits_in(from); }
+    // Single-precision items come from two sources in turn.
+    unsigned data_sources() const { return from == Element::F32 ? 2 : 1; }
+};
+
 struct Meaning {
     Handler run = nullptr;
     Handler run_ready = nullptr;  // a quicker one, if there is one, for when each operand is direct or spread
@@ -72,6 +102,7 @@ struct Meaning {
     Generation first_generation = Generation::Gcn3;
     Access access;
     MatrixShape matrix;
+    Conversion conversion;
 
     bool has(Trait trait) const { return (traits & trait) != 0; }
     unsigned source_count() const;
@@ -102,6 +133,7 @@ void define_integer();
 void define_bits();
 void define_float();
 void define_conversions();
+void define_scaled_conversions();
 void define_division();
 void define_comparisons();
 void define_cross_lane();

@@ -2,6 +2,7 @@
 #include "base/half.hpp"
 #include "isa/arithmetic.hpp"
 #include "isa/meaning.hpp"
+#include "isa/narrow_floats.hpp"
 #include "memory/addressing.hpp"
 
 namespace gfxemu {
@@ -71,6 +72,14 @@ void define_transfer(const std::string& lds_name, const char* newer_name, const 
     for (const SpaceName& space : vector_spaces)
         for (const char* name : {newer_name, older_name})
             define(std::string(space.prefix) + (loads ? "load_" : "store_") + name, accessing(space.run, space.form, access));
+}
+
+void define_loads_into_lds() {
+    for (const Size& size : sizes)
+        if (size.access.direction == load)
+            define(std::string("global_load_lds_") + size.older_name, accessing(run_global, Form::Global, size.access).with(IntoLds));
+    for (const u8 words : {1, 3, 4})
+        define("store into lds x" + std::to_string(words), accessing(run_store_into_lds, Form::Buffer, {store, 4, words}));
 }
 
 void define_lds_pairs() {
@@ -171,12 +180,19 @@ u64 add_halves(u64 old, u64 data, u64) {
     return pack_halves(sum(0), sum(16));
 }
 
+u64 add_bfloats(u64 old, u64 data, u64) {
+    const auto sum = [&](unsigned at) { return to_bfloat(from_bfloat(u32(old >> at)) + from_bfloat(u32(data >> at))); };
+    return pack_halves(sum(0), sum(16));
+}
+
 }  // namespace
 
 void define_memory() {
     for (const Size& size : sizes) define_transfer(size.name, size.name, size.older_name, size.access);
     for (const HalfSize& size : half_sizes) define_transfer(size.lds_name, size.newer_name, size.older_name, size.access);
-    define("store into lds", accessing(run_store_into_lds, Form::Buffer, {store}));
+    define_loads_into_lds();
+    define("ds_read_b64_tr_b8", accessing(run_lds_transposed<8>, Form::Lds, {load, 4, 2}));
+    define("ds_read_b64_tr_b16", accessing(run_lds_transposed<16>, Form::Lds, {load, 4, 2}));
     define("global_load_tr_b64", accessing(run_global_transposed, Form::Global, {load, 4, 2}));
     define("global_load_tr_b128", accessing(run_global_transposed, Form::Global, {load, 4, 4}));
     define_lds_pairs();
@@ -186,6 +202,7 @@ void define_memory() {
     define_float_atomics<f32>();
     define_float_atomics<f64>();
     define_atomic<u32>({"pk_add_f", nullptr, "pk_add_f"}, 'h', add_halves);
+    define_atomic<u32>({"pk_add_bf", nullptr, "pk_add_bf"}, 'h', add_bfloats);
 }
 
 }  // namespace gfxemu

@@ -1,6 +1,7 @@
-// Floats of 16 and 8 bits, as dot and matrix products read them. Branch-free, so that loops over them vectorise.
+// Floats of 16 bits and fewer, as dot and matrix products read them. Branch-free, so that loops over them vectorise.
 #pragma once
 
+#include "base/row.hpp"
 #include "isa/arithmetic.hpp"
 
 namespace gfxemu {
@@ -29,11 +30,19 @@ inline u32 to_bfloat(f32 value) {
 
 inline f32 nan_if(bool condition, f32 value) { return bit_cast<f32>(bits_of(value) | (all_or_none(condition) & 0x7fc00000)); }
 
-// RDNA 4 has the formats of the Open Compute Project. CDNA 3's have no infinity, and a NaN in place of -0.
+// CDNA 4 and RDNA 4 have the formats of the Open Compute Project. CDNA 3's have no infinity, and a NaN in place of -0.
 inline f32 from_fp8(u32 bits) { return nan_if((bits & 0x7f) == 0x7f, finite_value<4, 3, 7>(bits)); }
 inline f32 from_bf8(u32 bits) { return from_half(bits << 8); }
 inline f32 from_fp8_fnuz(u32 bits) { return nan_if((bits & 0xff) == 0x80, finite_value<4, 3, 8>(bits)); }
 inline f32 from_bf8_fnuz(u32 bits) { return nan_if((bits & 0xff) == 0x80, finite_value<5, 2, 16>(bits)); }
+
+// These have neither infinities nor NaNs.
+inline f32 from_fp6(u32 bits) { return finite_value<2, 3, 1>(bits); }
+inline f32 from_bf6(u32 bits) { return finite_value<3, 2, 3>(bits); }
+inline f32 from_fp4(u32 bits) { return finite_value<2, 1, 1>(bits); }
+
+// A scale is eight bits of exponent. As a double, its product with any float is exact.
+inline f64 from_scale(u32 exponent) { return bit_cast<f64>(exponent == 0xff ? u64{0xfff} << 51 : u64{exponent + 1023 - 127} << 52); }
 
 // The inverse of finite_value for the magnitude, to the nearest even. What is too large gives a number past the format's last.
 template <unsigned fraction_bits, unsigned bias>
@@ -49,6 +58,11 @@ inline u32 sign_of_byte(f32 value) { return field(bits_of(value), 31, 1) << 7; }
 // None of these saturates.
 inline u32 to_fp8(f32 value) { return sign_of_byte(value) | lesser(nearest_magnitude<3, 7>(value), 0x7fU); }
 inline u32 to_bf8(f32 value) { return sign_of_byte(value) | (is_nan(value) ? 0x7e : lesser(nearest_magnitude<2, 15>(value), 0x7cU)); }
+
+// What is too large, or a NaN, gives the largest.
+inline u32 to_fp6(f32 value) { return (sign_of_byte(value) >> 2) | lesser(nearest_magnitude<3, 1>(value), 31U); }
+inline u32 to_bf6(f32 value) { return (sign_of_byte(value) >> 2) | lesser(nearest_magnitude<2, 3>(value), 31U); }
+inline u32 to_fp4(f32 value) { return (sign_of_byte(value) >> 4) | lesser(nearest_magnitude<1, 1>(value), 7U); }
 
 template <unsigned fraction_bits, unsigned bias>
 inline u32 to_fnuz(f32 value) {

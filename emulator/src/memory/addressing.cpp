@@ -31,7 +31,8 @@ void check_address(const Wave& wave, const Instruction& instruction) {
 }
 
 void issue(Wave& wave, const Instruction& instruction, Counter counter) {
-    if (wave.checker == nullptr) return;
+    // A load into LDS is counted by its second half.
+    if (wave.checker == nullptr || instruction.result.reg == vgpr::spare) return;
     // RDNA counts stores apart, and no register waits for them.
     if (counter == Counter::Memory && !instruction.result.present() && wave.group->launch().target().rdna()) return;
     wave.checker->issue(counter, instruction, wave.exec());
@@ -157,13 +158,15 @@ void run_buffer(Wave& wave, const Instruction& instruction) {
         if (generation == Generation::Gcn3) note_descriptor(wave, instruction, wave.s[instruction.source[2].reg + 3]);
         access_buffer(wave, instruction, buffer.base + scalar_offset, offsets, wave.exec(), limit);
     }
-    if (instruction.result.reg != vgpr::spare) issue(wave, instruction, Counter::Memory);
+    issue(wave, instruction, Counter::Memory);
 }
 
 void run_store_into_lds(Wave& wave, const Instruction& instruction) {
-    const u32 start = field(wave.s[sgpr::m0], 0, 16) + u32(instruction.immediate[0]);
+    const u32 start = (wave.s[sgpr::m0] & u32(instruction.immediate[1])) + u32(instruction.immediate[0]);
+    // Three words take the room of four.
+    const u32 stride = instruction.meaning->access.words == 1 ? 4 : 16;
     Row offsets;
-    each_lane(max_lanes, [&](size_t lane) { offsets[lane] = start + 4 * u32(lane); });
+    each_lane(max_lanes, [&](size_t lane) { offsets[lane] = start + stride * u32(lane); });
     access_lds(wave, instruction, registers_of(instruction), offsets, wave.exec());
     if (wave.checker != nullptr) wave.checker->count_only(Counter::Memory);
 }

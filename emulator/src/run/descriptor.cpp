@@ -63,7 +63,8 @@ Descriptor read_descriptor(const Allocation& code, u64 address, const std::strin
         kernel.preloaded_words = field(stored.preload, 0, 7);
         kernel.preload_offset = field(stored.preload, 7, 9);
     }
-    kernel.scratch_offset = bit(stored.resources2, 0) && target.generation != Generation::Cdna3 && target.generation < Generation::Rdna3;
+    const bool finds_own_scratch = target.generation >= (target.rdna() ? Generation::Rdna3 : Generation::Cdna3);
+    kernel.scratch_offset = bit(stored.resources2, 0) && !finds_own_scratch;
     kernel.user_sgprs = field(stored.resources2, 1, 5);
     for (unsigned axis = 0; axis < 3; ++axis) kernel.workgroup_id[axis] = bit(stored.resources2, 7 + axis);
     kernel.workgroup_info = bit(stored.resources2, 10);

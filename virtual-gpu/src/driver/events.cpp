@@ -46,6 +46,7 @@ int Events::destroy(u32 id) {
 void Events::set(Event& event) {
     event.is_set = !event.auto_reset || event.waiters == 0;
     event.age = ++newest_age_;
+    event.heard_by.clear();
     if (event.waiters != 0) changed_.notify_all();
 }
 
@@ -64,8 +65,7 @@ int Events::reset(u32 id) {
 }
 
 int Events::wait(kfd::Wait& request) {
-    // ROCr 6.4 forgets the ages that it has seen, and then spins, on cards too (rocm-systems#7425). So no thread hears of one twice.
-    thread_local u64 heard[mailbox_count];
+    const std::thread::id self = std::this_thread::get_id();
     auto* const awaited = &at<kfd::AwaitedEvent>(request.events);
     Lock lock(mutex_);
     if (!std::all_of(awaited, awaited + request.count, [&](const auto& one) { return events_.count(one.id) != 0; })) return EINVAL;
@@ -74,7 +74,7 @@ int Events::wait(kfd::Wait& request) {
     for (u32 index = 0; index < request.count; ++index) {
         const kfd::AwaitedEvent& one = awaited[index];
         Event& event = events_[one.id];
-        const bool missed = event.type == kfd::SignalEvent && one.last_age != 0 && one.last_age != event.age && heard[one.id] != event.age;
+        const bool missed = event.type == kfd::SignalEvent && one.last_age != 0 && one.last_age != event.age && event.heard_by.count(self) == 0;
         ages[index] = event.is_set || missed ? 0 : event.age;
         event.is_set &= !event.auto_reset;
         ++event.waiters;
@@ -97,7 +97,8 @@ int Events::wait(kfd::Wait& request) {
         Event& event = events_[one.id];
         event.waiters -= std::min(event.waiters, 1U);
         if (!has_come(index)) continue;
-        if (event.type == kfd::SignalEvent && one.last_age != 0) heard[one.id] = one.last_age = event.age;
+        event.heard_by.insert(self);
+        if (event.type == kfd::SignalEvent && one.last_age != 0) one.last_age = event.age;
         if (event.type == kfd::MemoryEvent) one.fault = event.fault;
     }
     return 0;

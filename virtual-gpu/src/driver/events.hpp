@@ -3,6 +3,8 @@
 
 #include <condition_variable>
 #include <map>
+#include <set>
+#include <thread>
 
 #include "driver/kfd.hpp"
 
@@ -32,6 +34,8 @@ private:
         u64 slept_at_age = 0;
         unsigned waiters = 0;
         kfd::MemoryFault fault{};
+        // ROCr 6.4 forgets the ages that it has seen, and then spins, on cards too (rocm-systems#7425). So no thread hears of one twice.
+        std::set<std::thread::id> heard_by{};
     };
 
     void set(Event& event);

@@ -1,7 +1,6 @@
 #include "observer/files.hpp"
 
 #include <cerrno>
-#include <cstdio>
 
 #include "common/process.hpp"
 #include "common/report.hpp"
@@ -9,22 +8,24 @@
 namespace vgpu {
 namespace {
 
-thread_local char opened_code_file[4096];
+// Never destroyed, as files are opened from destructors too.
+std::string& opened_code_file() {
+    thread_local auto* const path = new std::string;
+    return *path;
+}
 
 }  // namespace
 
 void note_opened(const char* path, bool found) {
     const int reason = errno;
     const bool is_code = ends_with(path, ".co") || ends_with(path, ".hsaco");
-    if (found && is_code) std::snprintf(opened_code_file, sizeof opened_code_file, "%s", path);
+    if (found && is_code) opened_code_file() = path;
     if (!found && reason == ENOENT && (is_code || ends_with(path, ".dat"))) report_once("missing", path);
     errno = reason;
 }
 
 std::string take_opened_code_file() {
-    std::string path = opened_code_file;
-    opened_code_file[0] = '\0';
-    return path;
+    return std::exchange(opened_code_file(), "");
 }
 
 }  // namespace vgpu
