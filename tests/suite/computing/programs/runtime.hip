@@ -1,18 +1,12 @@
-// Uses one part of the HIP runtime, named by the first argument, and prints what came of it.
+// What a program asks of the HIP runtime.
+#include <hip/hip_cooperative_groups.h>
 #include <hip/hip_ext.h>
-#include <hip/hip_runtime.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
 #include <cassert>
-#include <cstdio>
-#include <cstdlib>
 #include <fstream>
-#include <functional>
-#include <map>
-#include <string>
 
-#define HIP(call) \
-    if (const hipError_t status = call) std::printf("%s: %s\n", #call, hipGetErrorName(status)), std::exit(1)
+#include "uses.hpp"
 
 struct Mixed {
     char small;
@@ -33,8 +27,6 @@ extern "C" __global__ void describe(char tag, Mixed mixed, int* out) {
 }
 
 extern "C" __global__ void count_items(int* out) { atomicAdd(out, 1), atomicAdd(&counter, 1); }
-extern "C" __global__ void add(int* out, int amount) { *out += amount; }
-extern "C" __global__ void copy_one(int* out, const int* in) { *out = *in; }
 extern "C" __global__ void add_variables() { shared_total += counter++; }
 extern "C" __global__ void greet(const char* name) { printf("%s %d of %*u: %.2f %llx%%\n", name, int(blockIdx.x), 3, gridDim.x, 1.5, 1ull << 40); }
 extern "C" __global__ void insist(int value) { assert(value > 0); }
@@ -49,44 +41,29 @@ extern "C" __global__ void reverse_unsynchronized(int* out) {
     out[threadIdx.x] = lds[255 - threadIdx.x];
 }
 
+extern "C" __global__ void store_unwritten(int* out) {
+    __shared__ volatile int lds[64];
+    out[threadIdx.x] = lds[threadIdx.x];
+}
+
+extern "C" __global__ void sum_on_heap(int* out, int count) {
+    volatile int* values = static_cast<int*>(malloc(count * sizeof(int)));
+    for (int i = 0; i < count; ++i) values[i] = i;
+    atomicAdd(out, values[count - 1]);
+    free(const_cast<int*>(values));
+}
+
+extern "C" __global__ void meet(int* count, int* out) {
+    if (threadIdx.x == 0) atomicAdd(count, 1);
+    cooperative_groups::this_grid().sync();
+    if (threadIdx.x == 0) out[blockIdx.x] = atomicAdd(count, 0);
+}
+
+extern "C" __global__ void fetch(int* out, hipTextureObject_t texture) { *out = tex1Dfetch<int>(texture, 0); }
+
 namespace {
 
 char** words;
-
-int* pinned(int count = 1) {
-    int* memory;
-    HIP(hipHostMalloc(&memory, count * sizeof(int), 0));
-    for (int i = 0; i < count; ++i) memory[i] = 0;
-    return memory;
-}
-
-int* on_device(int count = 1) {
-    int* memory;
-    HIP(hipMalloc(&memory, count * sizeof(int)));
-    HIP(hipMemset(memory, 0, count * sizeof(int)));
-    HIP(hipDeviceSynchronize());
-    return memory;
-}
-
-hipStream_t stream(unsigned flags = hipStreamNonBlocking) {
-    hipStream_t made;
-    HIP(hipStreamCreateWithFlags(&made, flags));
-    return made;
-}
-
-void order(hipStream_t first, hipStream_t then) {
-    hipEvent_t event;
-    HIP(hipEventCreate(&event));
-    HIP(hipEventRecord(event, first));
-    HIP(hipStreamWaitEvent(then, event, 0));
-}
-
-void show(const int* values, int count = 1) {
-    HIP(hipDeviceSynchronize());
-    std::printf("result:");
-    for (int i = 0; i < count; ++i) std::printf(" %d", values[i]);
-    std::puts("");
-}
 
 void arguments() {
     int* out = pinned(8);
@@ -94,7 +71,7 @@ void arguments() {
     show(out, 8);
 }
 
-void partial_workgroup() {
+void load_module(int threads) {
     hipModule_t module;
     hipFunction_t function;
     HIP(hipModuleLoad(&module, words[2]));
@@ -102,7 +79,7 @@ void partial_workgroup() {
     int* out = pinned(2);
     std::size_t size = sizeof out;
     void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &out, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
-    HIP(hipExtModuleLaunchKernel(function, 150, 3, 1, 64, 2, 1, 0, nullptr, nullptr, extra));
+    HIP(hipExtModuleLaunchKernel(function, threads, 4, 1, 64, 2, 1, 0, nullptr, nullptr, extra));
     void* variable;
     HIP(hipModuleGetGlobal(&variable, &size, module, "counter"));
     HIP(hipMemcpyDtoH(out + 1, variable, size));
@@ -154,25 +131,6 @@ void print() {
     HIP(hipDeviceSynchronize());
 }
 
-void early_read() {
-    int* out = pinned(2);
-    add<<<1, 1>>>(out, 7);
-    out[1] = out[0];
-    show(out, 2);
-}
-
-// What a consumer sees of a producer's 7: with nothing between them, with an event, and through the null stream.
-void streams() {
-    int *made = on_device(3), *out = pinned(3);
-    for (int way = 0; way < 3; ++way) {
-        const hipStream_t producer = way == 2 ? nullptr : stream(), consumer = stream(way == 2 ? hipStreamDefault : hipStreamNonBlocking);
-        add<<<1, 1, 0, producer>>>(made + way, 7);
-        if (way == 1) order(producer, consumer);
-        copy_one<<<1, 1, 0, consumer>>>(out + way, made + way);
-    }
-    show(out, 3);
-}
-
 void peer(bool allowed) {
     int *theirs = on_device(), *out = pinned();
     add<<<1, 1>>>(theirs, 7);
@@ -183,22 +141,106 @@ void peer(bool allowed) {
     show(out);
 }
 
-void touch(int* address) {
-    add<<<1, 1>>>(address, 1);
-    (void)hipDeviceSynchronize();
-}
-
 void use_after_free() {
     int* gone = on_device();
     HIP(hipFree(gone));
+    on_device(2);
     touch(gone);
 }
 
-void registered() {
+void registered(int index) {
     static int values[1024];
-    HIP(hipHostRegister(values, sizeof values, 0));
-    touch(values);
+    int* seen;
+    HIP(hipHostRegister(values, 1000, 0));
+    HIP(hipHostGetDevicePointer(reinterpret_cast<void**>(&seen), values, 0));
+    touch(seen + index);
     show(values);
+}
+
+void managed(int index) {
+    int* values;
+    HIP(hipMallocManaged(&values, 1000));
+    values[0] = 0;
+    touch(values + index);
+    show(values);
+}
+
+void leak(bool by_another_buffer) {
+    int *made = on_device(64), *other = on_device(64), host[64];
+    store_unwritten<<<1, 64>>>(made);
+    if (by_another_buffer) HIP(hipMemcpy(other, made, sizeof host, hipMemcpyDeviceToDevice));
+    HIP(hipMemcpy(host, by_another_buffer ? other : made, sizeof host, hipMemcpyDeviceToHost));
+}
+
+void allocate_in_kernel() {
+    int* out = pinned(2);
+    sum_on_heap<<<1, 2>>>(out, 10);
+    // Too much for the first blocks, so the host allocates while the kernel waits.
+    sum_on_heap<<<1, 1>>>(out + 1, 1 << 12);
+    show(out, 2);
+}
+
+void cooperate() {
+    int *count = on_device(), *out = pinned(4);
+    void* arguments[] = {&count, &out};
+    HIP(hipLaunchCooperativeKernel(meet, 4, 64, arguments, 0, nullptr));
+    show(out, 4);
+}
+
+// Two handles, side by side in one range of addresses.
+void map_by_hand() {
+    hipMemAllocationProp kind = {};
+    kind.type = hipMemAllocationTypePinned;
+    kind.location = {hipMemLocationTypeDevice, 0};
+    const hipMemAccessDesc access = {kind.location, hipMemAccessFlagsProtReadWrite};
+    const std::size_t size = 2 << 20;
+    char* start;
+    HIP(hipMemAddressReserve(reinterpret_cast<void**>(&start), 2 * size, 0, nullptr, 0));
+    int* out = pinned(2);
+    for (int half = 0; half < 2; ++half) {
+        hipMemGenericAllocationHandle_t handle;
+        HIP(hipMemCreate(&handle, size, &kind, 0));
+        HIP(hipMemMap(start + half * size, size, 0, handle, 0));
+        HIP(hipMemSetAccess(start + half * size, size, &access, 1));
+        int* place = reinterpret_cast<int*>(start + size) + half - 1;
+        HIP(hipMemset(place, 0, sizeof *place));
+        add<<<1, 1>>>(place, 5 + half);
+        copy_one<<<1, 1>>>(out + half, place);
+    }
+    show(out, 2);
+}
+
+int in_child(const std::function<int()>& body) {
+    int status = 0;
+    if (fork() == 0) std::_Exit(body());
+    wait(&status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+// As on a card, a child may start a runtime of its own, or use none, and its parent goes on.
+void fork_twice() {
+    const int before = in_child([] {
+        int* out = pinned();
+        add<<<1, 1>>>(out, 3);
+        return hipDeviceSynchronize() ? 0 : *out;
+    });
+    int *kept = on_device(), *out = pinned();
+    add<<<1, 1>>>(kept, 7);
+    const int after = in_child([] { return 4; });
+    copy_one<<<1, 1>>>(out, kept);
+    HIP(hipDeviceSynchronize());
+    show({before, after, *out});
+}
+
+void use_texture() {
+    hipResourceDesc resource = {};
+    resource.resType = hipResourceTypeLinear;
+    resource.res.linear = {on_device(64), hipCreateChannelDesc<int>(), 256};
+    const hipTextureDesc description = {};
+    hipTextureObject_t texture;
+    HIP(hipCreateTextureObject(&texture, &resource, &description, nullptr));
+    fetch<<<1, 1>>>(pinned(), texture);
+    touch(nullptr);
 }
 
 void export_memory() {
@@ -263,16 +305,20 @@ void queries() {
 
 int main(int, char** given) {
     words = given;
-    const std::map<std::string, std::function<void()>> uses = {
+    const Uses uses = {
         {"arguments", arguments},
-        {"partial-workgroup", partial_workgroup},
+        {"whole-workgroups", [] { load_module(128); }},
+        {"partial-workgroup", [] { load_module(150); }},
         {"variables", variables},
         {"graph", graph},
         {"printf", print},
-        {"early-read", early_read},
-        {"streams", streams},
         {"peer", [] { peer(true); }},
-        {"registered", registered},
+        {"registered", [] { registered(0); }},
+        {"managed", [] { managed(0); }},
+        {"malloc", allocate_in_kernel},
+        {"cooperative", cooperate},
+        {"virtual-memory", map_by_hand},
+        {"fork", fork_twice},
         {"export", export_memory},
         {"import", import_memory},
         {"queries", queries},
@@ -281,10 +327,18 @@ int main(int, char** given) {
         {"race", [] { reverse_unsynchronized<<<1, 256>>>(on_device(256)); }},
         {"wild", [] { touch(reinterpret_cast<int*>(0x1234560)); }},
         {"overrun", [] { on_device(1024), touch(on_device(1024) + 1024); }},
+        {"far-overrun", [] { on_device(1 << 16), touch(on_device(1024) + 9000), on_device(1 << 16); }},
+        {"overrun-in-page", [] { touch(on_device(250) + 250); }},
+        {"pinned-overrun", [] { touch(pinned(250) + 250); }},
+        {"registered-overrun", [] { registered(250); }},
+        {"managed-overrun", [] { managed(250); }},
+        {"undefined", [] { leak(false); }},
+        {"undefined-copied", [] { leak(true); }},
+        {"host-touch", [] { *static_cast<volatile int*>(on_device()) = 1; }},
         {"pageable", [] { touch(new int(0)); }},
         {"use-after-free", use_after_free},
         {"peer-without-access", [] { peer(false); }},
-        {"lacking", [] { touch(on_device()), (void)hipFreeArray(nullptr), touch(nullptr); }},
+        {"texture", use_texture},
     };
     uses.at(given[1])();
 }

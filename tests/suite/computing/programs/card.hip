@@ -1,0 +1,65 @@
+// What the runtime says of the card, and how it answers a mistake.
+#include "uses.hpp"
+
+// It takes 128 registers, so that few waves fit.
+extern "C" __global__ void greedy() { asm volatile("" ::: "v127"); }
+
+namespace {
+
+void describe() {
+    hipDeviceProp_t card;
+    HIP(hipGetDeviceProperties(&card, 0));
+    std::printf("result: %s integrated=%d managed=%d concurrent=%d tallest=%d doubles=%d\n", card.gcnArchName, card.integrated,
+                card.managedMemory, card.concurrentManagedAccess, card.maxGridSize[1], card.arch.hasDoubles);
+}
+
+void occupancy() {
+    int light, heavy;
+    HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&light, add, 256, 0));
+    HIP(hipOccupancyMaxActiveBlocksPerMultiprocessor(&heavy, greedy, 256, 0));
+    touch(on_device());
+    show({light, heavy});
+}
+
+void last_error() {
+    void* memory;
+    int count;
+    const int refused = hipMalloc(&memory, std::size_t{1} << 50);
+    HIP(hipGetDeviceCount(&count));
+    const int last = hipGetLastError();
+    touch(on_device());
+    show({refused, last});
+}
+
+void expected_error() {
+    int* out = pinned();
+    add<<<1, 2048>>>(out, 1);
+    const bool refused = hipGetLastError() != hipSuccess;
+    add<<<1, 1>>>(out, refused);
+    show(out);
+}
+
+void pageable() {
+    int* value = new int(0);
+    touch(value);
+    show(value);
+}
+
+void on_last_device() {
+    int count;
+    HIP(hipGetDeviceCount(&count));
+    HIP(hipSetDevice(count - 1));
+    int* out = pinned();
+    touch(out);
+    show(out);
+}
+
+}  // namespace
+
+int main(int, char** words) {
+    const Uses uses = {
+        {"describe", describe}, {"occupancy", occupancy},        {"last-error", last_error},       {"expected-error", expected_error},
+        {"pageable", pageable}, {"last-device", on_last_device}, {"copy-only", [] { on_device(); }},
+    };
+    uses.at(words[1])();
+}
