@@ -100,7 +100,8 @@ gfxemu_status gfxemu_census(gfxemu_device* device, const gfxemu_function* functi
                             void* user) {
     return guarded([&] {
         std::vector<std::string_view> code(count);
-        for (size_t index = 0; index < count; ++index) code[index] = {static_cast<const char*>(functions[index].code), functions[index].size};
+        for (size_t index = 0; index < count; ++index)
+            code[index] = {static_cast<const char*>(functions[index].code), functions[index].size};
         for (const auto& [opcode, uses] : take_census(code, given(device).decoder))
             given(callback)(user, opcode.c_str(), uses.count, uses.lacking, uses.lacking != 0 ? uses.example.c_str() : nullptr);
     });

@@ -67,12 +67,12 @@ void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern&
         });
         access.replace(word, fresh, pattern.lanes & signs(changed, wave.lanes));
         if (const u64 lanes = pattern.lanes & signs(racing, wave.lanes); lanes != 0)
-            report(wave, instruction, "reads", span.start + pattern.offsets[lowest_bit(lanes)] + size_t{4} * word, found[lowest_bit(lanes)]);
+            report(wave, instruction, "reads", span.start + pattern.offsets[lowest_bit(lanes)] + size_t{4} * word,
+                   found[lowest_bit(lanes)]);
     }
 }
 
-void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span,
-                 const Row* values) {
+void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span, const Row* values) {
     const Stamps access(wave, pattern, span.stamp_bytes());
     const auto size = u32(low_bits(8 * pattern.bytes));
     Row old[4];

@@ -18,7 +18,6 @@ struct StampRange {
 
 void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span);
 // Called before the memory is changed.
-void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span,
-                 const Row* values);
+void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span, const Row* values);
 
 }  // namespace gfxemu

@@ -123,8 +123,7 @@ void access_global(Wave& wave, const Instruction& instruction, const Registers& 
             return (addresses.high[lane] - u32(low < start_low) == start_high) & (low - start_low <= last);
         });
         transfer(wave, instruction, registers, span, offsets, inside);
-        if (wave.group->caches() != nullptr)
-            pass_vector_cache(wave, instruction, registers, *allocation, span.start, offsets, inside);
+        if (wave.group->caches() != nullptr) pass_vector_cache(wave, instruction, registers, *allocation, span.start, offsets, inside);
         lanes &= ~inside;
     }
 }

@@ -82,7 +82,8 @@ void check_stored_value(const Wave& wave, const Instruction& instruction, const 
     for (unsigned reg = registers.first; reg < registers.first + registers.count; ++reg)
         if (const u64 undefined = lanes & wave.checker->undefined(Place::Vector, reg); undefined != 0) {
             std::optional<Finding>& carried = wave.group->carried;
-            if (!carried) return wave.report(Fault::UndefinedValue, instruction, format("lane %u stores an undefined value", lowest_bit(undefined)));
+            if (!carried)
+                return wave.report(Fault::UndefinedValue, instruction, format("lane %u stores an undefined value", lowest_bit(undefined)));
             carried->workgroup = wave.group->index();
             return wave.group->findings().add(*carried);
         }

@@ -5,10 +5,10 @@
 #include <type_traits>
 
 // The next function of that name, with this type. It is looked up once.
-#define NEXT(Function, name)                                                             \
-    ([] {                                                                                \
+#define NEXT(Function, name)                                                                                \
+    ([] {                                                                                                   \
         static auto* const next = reinterpret_cast<std::add_pointer_t<Function>>(vgpu::next_symbol(#name)); \
-        return next;                                                                     \
+        return next;                                                                                        \
     }())
 
 // In a wrapper: the function that it wraps.

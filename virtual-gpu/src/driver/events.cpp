@@ -74,7 +74,8 @@ int Events::wait(kfd::Wait& request) {
     for (u32 index = 0; index < request.count; ++index) {
         const kfd::AwaitedEvent& one = awaited[index];
         Event& event = events_[one.id];
-        const bool missed = event.type == kfd::SignalEvent && one.last_age != 0 && one.last_age != event.age && event.heard_by.count(self) == 0;
+        const bool missed =
+            event.type == kfd::SignalEvent && one.last_age != 0 && one.last_age != event.age && event.heard_by.count(self) == 0;
         ages[index] = event.is_set || missed ? 0 : event.age;
         event.is_set &= !event.auto_reset;
         ++event.waiters;

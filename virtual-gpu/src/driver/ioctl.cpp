@@ -24,7 +24,8 @@ int list_apertures(kfd::ApertureList& list) {
     for (const Card& card : cards()) {
         const u64 limit = gfxemu::low_bits(card.major < 9 ? 40 : 47);
         if (card.index < list.count)
-            (&at<kfd::Apertures>(list.apertures))[card.index] = {lds, lds + ~0U, scratch, scratch + ~0U, first_address, limit, card.gpu_id, 0};
+            (&at<kfd::Apertures>(list.apertures))[card.index] = {lds,           lds + ~0U, scratch,     scratch + ~0U,
+                                                                 first_address, limit,     card.gpu_id, 0};
     }
     list.count = list.count == 0 ? u32(cards().size()) : std::min(list.count, u32(cards().size()));
     return 0;

@@ -33,7 +33,8 @@ public:
     explicit Path(const char* given) : path_(given) {
         if (given == nullptr || given[0] != '/') return;
         for (const std::string_view start : {"/dev/kfd", "/dev/dri", "/sys/devices/virtual/kfd", "/sys/class/kfd", "/sys/module/amdgpu"}) {
-            if (!starts_with(given, start) || (given[start.size()] != '/' && given[start.size()] != '\0') || card_files() == nullptr) continue;
+            if (!starts_with(given, start) || (given[start.size()] != '/' && given[start.size()] != '\0') || card_files() == nullptr)
+                continue;
             std::snprintf(ours_, sizeof ours_, "%s%s", card_files(), given);
             path_ = ours_;
             is_device_ = starts_with(given, "/dev");

@@ -80,8 +80,8 @@ void Memory::map(const Card& card, u64 handle, u64 address, u64 offset, u64 size
     const std::lock_guard lock(mutex_);
     const Buffer& buffer = buffers_.at(handle);
     const bool device_only = (buffer.flags & (kfd::Vram | kfd::Coherent)) == kfd::Vram;
-    tables_[card.index].buffers[address] = {address, size, buffer.backing->data() + offset, handle, device_only ? buffer.owner : nullptr,
-                                            0, buffer.backing};
+    tables_[card.index].buffers[address] = {
+        address, size, buffer.backing->data() + offset, handle, device_only ? buffer.owner : nullptr, 0, buffer.backing};
     ++version_;
 }
 
@@ -149,7 +149,8 @@ void Memory::unask(u64 address) {
         if (!tables.shared.remove(start, end)) continue;
         for (const auto& [other, what] : asked_)
             if (other < end && other + what.size > start)
-                tables.shared.add(std::max(start, other / page_bytes * page_bytes), std::min(end, round_up(other + what.size, page_bytes)), true);
+                tables.shared.add(std::max(start, other / page_bytes * page_bytes), std::min(end, round_up(other + what.size, page_bytes)),
+                                  true);
     }
 }
 

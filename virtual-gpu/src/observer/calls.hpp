@@ -7,8 +7,8 @@ namespace vgpu {
 
 enum class Purpose {
     Unknown,
-    Submit,        // It returns before its work is done.
-    Ask,           // whether work is done
+    Submit,       // It returns before its work is done.
+    Ask,          // whether work is done
     AwaitDevice,  // all of one's work
 };
 

@@ -127,7 +127,8 @@ std::vector<u8> decompressed(const Bytes& packed) {
     std::vector<u8> plain(size);
     u64 made = size;
     if (method == 0) {
-        if (decompressor<int(void*, u64*, const void*, u64)>("libz.so.1", "uncompress")(plain.data(), &made, stream.start, stream.size) != 0)
+        if (decompressor<int(void*, u64*, const void*, u64)>("libz.so.1", "uncompress")(plain.data(), &made, stream.start, stream.size) !=
+            0)
             made = 0;
     } else {
         const u64 frame = decompressor<u64(const void*, u64)>("libzstd.so.1", "ZSTD_findFrameCompressedSize")(stream.start, stream.size);
@@ -164,7 +165,8 @@ Objection objection_to(const Bytes& image) {
         const Bytes code = plain.empty() ? image : Bytes{plain.data(), plain.size()};
         // HIP gives up on a bundle at the first visible GPU that it has no code for.
         for (const Gpu& gpu : visible_gpus())
-            if (Objection found = code.begins(bundle_magic) ? judge_bundle(code, gpu) : judge_object(code, gpu); found.kind != Objection::None)
+            if (Objection found = code.begins(bundle_magic) ? judge_bundle(code, gpu) : judge_object(code, gpu);
+                found.kind != Objection::None)
                 return found;
         return {};
     } catch (const Damage& damage) {

@@ -26,9 +26,9 @@ int judged(int status, std::initializer_list<Touched> touched) {
 
 }  // namespace
 
-#define TOUCHES(name, purpose, ...)                                \
-    EXPORT int name(ANY_PARAMETERS) {                              \
-        const Call call(Purpose::purpose);                         \
+#define TOUCHES(name, purpose, ...)                              \
+    EXPORT int name(ANY_PARAMETERS) {                            \
+        const Call call(Purpose::purpose);                       \
         return judged(REAL(name)(ANY_ARGUMENTS), {__VA_ARGS__}); \
     }
 #define BOTH_FORMS(name, suffix, ...) TOUCHES(name##suffix, Unknown, __VA_ARGS__) TOUCHES(name##Async##suffix, Submit, __VA_ARGS__)

@@ -24,8 +24,6 @@ void note_opened(const char* path, bool found) {
     errno = reason;
 }
 
-std::string take_opened_code_file() {
-    return std::exchange(opened_code_file(), "");
-}
+std::string take_opened_code_file() { return std::exchange(opened_code_file(), ""); }
 
 }  // namespace vgpu

@@ -29,7 +29,8 @@ std::string objection(const Kernel& kernel, const Configuration& launch, int sta
     const std::string shape = grid.text() + " blocks of " + block.text();
 
     if (block.count() == 0 || grid.count() == 0) return "an empty grid, " + shape;
-    if (block.count() > double(facts.most_threads)) return "blocks of " + block.text() + format(" threads, over its limit of %lu", facts.most_threads);
+    if (block.count() > double(facts.most_threads))
+        return "blocks of " + block.text() + format(" threads, over its limit of %lu", facts.most_threads);
     // A dispatch packet counts the threads of an axis in 32 bits.
     if (std::max({u64{grid.x} * block.x, u64{grid.y} * block.y, u64{grid.z} * block.z}) >> 32 != 0)
         return shape + ", which is 2^32 threads or more on one axis";
@@ -79,7 +80,8 @@ int launch_function(const void* function, const Configuration& configuration, co
     judge_packed_arguments(kernel, extra);
     const int status = launch();
     if (status != 0)
-        report_refusal(function == nullptr ? "a null function was launched" : launched_with(kernel.name, objection(kernel, configuration, status)));
+        report_refusal(function == nullptr ? "a null function was launched"
+                                           : launched_with(kernel.name, objection(kernel, configuration, status)));
     return status;
 }
 
@@ -93,16 +95,18 @@ Configuration counted_in_threads(const Shape& threads, const Shape& given, u64 l
 }  // namespace
 
 // Two of them take only 32 bits for the size of LDS, so no more is looked at.
-#define LAUNCHES_STUB(name)                                                                                                       \
-    EXPORT int name(const void* stub, Shape grid, Shape block, void** arguments, u64 lds, u64 stream, u64 a, u64 b, u64 c) {     \
-        return launch_stub(stub, {grid, block, u32(lds), arguments != nullptr},                                                   \
-                           [&] { return REAL(name)(stub, grid, block, arguments, lds, stream, a, b, c); }); \
+#define LAUNCHES_STUB(name)                                                                                                  \
+    EXPORT int name(const void* stub, Shape grid, Shape block, void** arguments, u64 lds, u64 stream, u64 a, u64 b, u64 c) { \
+        return launch_stub(stub, {grid, block, u32(lds), arguments != nullptr},                                              \
+                           [&] { return REAL(name)(stub, grid, block, arguments, lds, stream, a, b, c); });                  \
     }
-#define LAUNCHES_THREADS(name)                                                                                                     \
-    EXPORT int name(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u64 lds, u64 stream,         \
-                    void** arguments, const u64* extra, u64 a, u64 b, u64 c) {                                                     \
-        const auto launch = [&] { return REAL(name)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments, extra, a, b, c); }; \
-        const bool has_arguments = arguments != nullptr || extra != nullptr;                                                       \
+#define LAUNCHES_THREADS(name)                                                                                                           \
+    EXPORT int name(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u64 lds, u64 stream,               \
+                    void** arguments, const u64* extra, u64 a, u64 b, u64 c) {                                                           \
+        const auto launch = [&] {                                                                                                        \
+            return REAL(name)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments, extra, a, b, c);                     \
+        };                                                                                                                               \
+        const bool has_arguments = arguments != nullptr || extra != nullptr;                                                             \
         return launch_function(function, counted_in_threads({x, y, z}, {block_x, block_y, block_z}, lds, has_arguments), extra, launch); \
     }
 

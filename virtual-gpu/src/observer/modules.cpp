@@ -31,7 +31,8 @@ struct Registry {
 
     // A child keeps what its program has registered.
     Registry() {
-        pthread_atfork([] { lasting<Registry>().mutex.lock(); }, [] { lasting<Registry>().mutex.unlock(); }, [] { lasting<Registry>().mutex.unlock(); });
+        pthread_atfork([] { lasting<Registry>().mutex.lock(); }, [] { lasting<Registry>().mutex.unlock(); },
+                       [] { lasting<Registry>().mutex.unlock(); });
     }
 };
 
@@ -163,7 +164,8 @@ EXPORT void* __hipRegisterFatBinary(const void* given) {  // NOLINT(bugprone-res
 }
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-EXPORT void __hipRegisterFunction(void* binary, const void* stub, char* unused, const char* name, u64 a, u64 b, u64 c, u64 d, u64 e, u64 f) {
+EXPORT void __hipRegisterFunction(void* binary, const void* stub, char* unused, const char* name, u64 a, u64 b, u64 c, u64 d, u64 e,
+                                  u64 f) {
     REAL(__hipRegisterFunction)(binary, stub, unused, name, a, b, c, d, e, f);
     const Lock lock(lasting<Registry>().mutex);
     lasting<Registry>().stubs[stub] = {binary, name};

@@ -93,12 +93,12 @@ EXPORT int hsa_queue_create(u64 agent, u32 size, u32 type, void* on_error, void*
         scheduler().run_all();            \
         return REAL(name)(ANY_ARGUMENTS); \
     }
-#define COPIES(name)                                                                   \
-    EXPORT int name(ANY_PARAMETERS, u64 k) {                                           \
-        scheduler().begin_copy();                                                      \
-        const int status = REAL(name)(ANY_ARGUMENTS, k);                               \
+#define COPIES(name)                                                                  \
+    EXPORT int name(ANY_PARAMETERS, u64 k) {                                          \
+        scheduler().begin_copy();                                                     \
+        const int status = REAL(name)(ANY_ARGUMENTS, k);                              \
         scheduler().end_copy(std::exchange(thread.awaits_next_work, false), reach()); \
-        return status;                                                                 \
+        return status;                                                                \
     }
 // These spin on packets of their own.
 #define WORKS(name)                       \
@@ -139,10 +139,10 @@ EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, vo
 
 // HIP's functions. Those of launches, copies and fills have files of their own.
 
-#define FOR(purpose, name)                  \
-    EXPORT int name(ANY_PARAMETERS) {       \
+#define FOR(purpose, name)                 \
+    EXPORT int name(ANY_PARAMETERS) {      \
         const Call call(Purpose::purpose); \
-        return REAL(name)(ANY_ARGUMENTS);   \
+        return REAL(name)(ANY_ARGUMENTS);  \
     }
 #define CALLS_BACK(name)                              \
     EXPORT int name(ANY_PARAMETERS) {                 \

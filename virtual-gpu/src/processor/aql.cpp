@@ -72,7 +72,8 @@ public:
 
     u64 position_after(u64 address) const override {
         for (u64 position = last_slot(); position > done(); --position)
-            if (type_of(slot(position - 1)) != hsa::Invalid && hsa::value_address(signal_of(slot(position - 1))) == address) return position;
+            if (type_of(slot(position - 1)) != hsa::Invalid && hsa::value_address(signal_of(slot(position - 1))) == address)
+                return position;
         return 0;
     }
 
@@ -82,7 +83,9 @@ public:
         return false;
     }
 
-    bool is_at_open_barrier() const override { return done() < submitted() && is_barrier(slot(done())) && awaited_by(slot(done())).empty(); }
+    bool is_at_open_barrier() const override {
+        return done() < submitted() && is_barrier(slot(done())) && awaited_by(slot(done())).empty();
+    }
 
     Step step() override {
         const hsa::Packet& packet = slot(done());

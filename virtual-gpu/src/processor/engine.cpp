@@ -49,7 +49,8 @@ void log_launch(const std::string& name, const gfxemu_packet& packet, u32 static
 }
 
 void on_finding(void*, const gfxemu_finding* found) {
-    report_once("hazard", format("%s in kernel %s at %#lx, `%s`: %s", found->kind, found->kernel, found->address, found->instruction, found->detail));
+    report_once("hazard",
+                format("%s in kernel %s at %#lx, `%s`: %s", found->kind, found->kernel, found->address, found->instruction, found->detail));
 }
 
 void on_progress(void*, u64 done) {
@@ -106,7 +107,9 @@ bool Engine::start_emulator() {
     options.on_finding = on_finding;
     options.on_progress = on_progress;
     options.on_interrupt = [](void*) { events().call_host(); };
-    options.on_miss = [](void* self, u64 address, gfxemu_range* answer) { return static_cast<Engine*>(self)->serve_miss(address, *answer); };
+    options.on_miss = [](void* self, u64 address, gfxemu_range* answer) {
+        return static_cast<Engine*>(self)->serve_miss(address, *answer);
+    };
     if (gfxemu_device_create(&options, &emulator_) != GFXEMU_OK) report_once("lack", gfxemu_error());
     return emulator_ != nullptr;
 }
@@ -126,7 +129,8 @@ void Engine::update_memory() {
         names_.erase(range.handle);
     }
     for (const auto& [address, range] : now)
-        if (const gfxemu_range added = for_emulator(range, card_); !has(mapped_, range) && gfxemu_memory_map(emulator_, &added) != GFXEMU_OK)
+        if (const gfxemu_range added = for_emulator(range, card_);
+            !has(mapped_, range) && gfxemu_memory_map(emulator_, &added) != GFXEMU_OK)
             report_once("lack", format("the emulator cannot map an allocation: %s", gfxemu_error()));
     mapped_ = std::move(now);
 }

@@ -18,7 +18,9 @@ constexpr u32 most_tall_blocks = 65536;
 
 inline bool is_too_tall(const Shape& blocks) { return blocks.y > most_tall_blocks || blocks.z > most_tall_blocks; }
 
-inline std::string too_tall(const Shape& blocks) { return blocks.text() + format(" blocks, over the limit of %u on y and z", most_tall_blocks); }
+inline std::string too_tall(const Shape& blocks) {
+    return blocks.text() + format(" blocks, over the limit of %u on y and z", most_tall_blocks);
+}
 
 inline std::string too_much_lds(u64 bytes, u32 limit) { return format("%lu bytes of shared memory, over the limit of %u", bytes, limit); }
 

@@ -200,7 +200,8 @@ void Scheduler::run() {
         if (!got_on && is_stalled_) got_on = want_all(nullptr);
         if (got_on) last_work_ = Clock::now();
     }
-    if (std::all_of(entries_.begin(), entries_.end(), [](const auto& entry) { return entry.second.ring->done() == entry.second.ring->submitted(); }))
+    if (std::all_of(entries_.begin(), entries_.end(),
+                    [](const auto& entry) { return entry.second.ring->done() == entry.second.ring->submitted(); }))
         expects_callback_ = false;
     if (runnable().empty()) return;
     // The rest waits for the host.
@@ -208,7 +209,9 @@ void Scheduler::run() {
     woken_.notify_one();
 }
 
-Clock::duration Scheduler::patience() const { return blind_waits_ != 0 || expects_callback_ || is_blocked_ ? short_patience : long_patience; }
+Clock::duration Scheduler::patience() const {
+    return blind_waits_ != 0 || expects_callback_ || is_blocked_ ? short_patience : long_patience;
+}
 
 void Scheduler::serve() {
     sigset_t signals;
