@@ -1,10 +1,11 @@
-"""Runs convolutions in an image, on the stand-in runtime."""
+"""Runs convolutions in an image, on the virtual GPU."""
 
 from dataclasses import replace
 
+from gfxforge.base.ladder import Task
 from gfxforge.binaries.targets import TargetId
 from gfxforge.catalog.convolutions import parse_convolutions
-from gfxforge.suite.backends.rehearsal import Rehearsal
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_suite
@@ -24,7 +25,7 @@ def convolve(engine, catalog, image, lines, *, arch="gfx803", modes=None, user=N
         user=user,
     )
     subject = replace(image_subject(engine, catalog, image, target), modes=TargetId(arch, **(modes or {})))
-    (result,) = run_suite(engine, Rehearsal.open(engine, subject, options), options).checks
+    (result,) = run_suite(engine, way_of(Task.REHEARSE).open(engine, subject, options), options).checks
     return result
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from gfxforge.base.ladder import Task
 from gfxforge.catalog import load_catalog
 from gfxforge.engine import Mount
-from gfxforge.suite.backends.rehearsal import Rehearsal
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_command, run_suite
@@ -35,7 +36,9 @@ def launches(engine, catalog, tmp_path_factory):
         # One size of card for both, since libraries size their grids by it.
         variables = {"GFXFORGE_LAUNCH_LOG": "/out/log", "GFXFORGE_GPU_CUS": "16"}
         options = SuiteOptions(mounts=mounts, environment=variables)
-        backend = Rehearsal.open(engine, image_subject(engine, catalog, cell["image"], catalog.targets[arch]), options)
+        backend = way_of(Task.REHEARSE).open(
+            engine, image_subject(engine, catalog, cell["image"], catalog.targets[arch]), options
+        )
         assert run_command(engine, backend, ["python3", "/tests/blas_calls.py"], options).ok
         if "llama-cpp" in libraries:
             with (out / "log").open("a") as log:

@@ -5,7 +5,6 @@ import importlib.util
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +15,7 @@ from gfxforge.base import paths
 from gfxforge.engine import Container, Mount
 from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.suite.checks import read_checks
-from gfxforge.suite.compiler import EMULATOR, compile_suite, silent
+from gfxforge.suite.compiler import compile_suite, silent
 from gfxforge.suite.subject import image_subject
 from support import build_image, gfxforge, gfxforge_json, unavailable
 
@@ -39,7 +38,7 @@ def subject(engine, catalog, default_image):
 def compiled_suite(engine, subject):
     """All at once, which is quicker than a part for each test."""
     checks = [check for check in read_checks() if not any(map(subject.lacks, check.needs))]
-    return compile_suite(engine, subject, checks, ["standin", "emulator"])
+    return compile_suite(engine, subject, checks)
 
 
 @pytest.fixture(scope="session")
@@ -89,7 +88,6 @@ def computing_gpu(made_in_sdk, compiled_suite):
     mounts = [Mount(paths.SUITE, "/suite"), Mount(Path(openblas.origin).parent, "/openblas")]
     inputs = [*paths.SUITE.glob("kernels/*"), paths.SUITE / "standin/standin.hpp"]
     out = made_in_sdk(SOURCES, "sh /sources/build.sh", mounts, inputs)
-    shutil.copy(compiled_suite / EMULATOR, out)
     return out / "libcomputing.so"
 
 
