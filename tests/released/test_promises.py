@@ -3,14 +3,21 @@
 seen/ holds what that release showed. stored/98c0613/ holds what it wrote or read, with a copy of all its recipes,
 and the rest of stored/ is from release 7552cf0. Neither may be edited to make a test pass.
 The cards in stored/made-up-records.json are invented: no real run lies behind them.
+So is the run in stored/98c0613/stand-in/, though that release wrote its record.
 """
 
 import json
 
+import jsonschema
 import pytest
 
+from gfxforge.evidence.record import record_schema
+from gfxforge.evidence.store import file_name, parse_record, read_record
 from support import CHECKOUT
 from support.released import CALLS, CELL_OBSERVERS, IMAGE_CALLS, OBSERVERS, STORED, User, released, tiny_image
+
+# What was taken away on purpose, each with the words by which its upgrade step names it.
+WITHDRAWN = {f"{task} --stand-in VALUE": "`--stand-in`" for task in ("bisect", "repro", "validate")}
 
 
 @pytest.fixture(scope="module")
@@ -20,13 +27,30 @@ def user(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [*OBSERVERS, *CALLS])
 def test_all_that_the_release_showed_is_still_shown(user, name):
-    assert sorted(released(name) - user.observe(name)) == []
+    assert sorted(released(name) - user.observe(name)) == sorted(released(name) & WITHDRAWN.keys())
+
+
+def test_all_that_was_withdrawn_has_its_upgrade_step():
+    steps = (CHECKOUT / "CHANGELOG.md").read_text().partition("### Upgrade steps")[2]
+    assert {words for words in WITHDRAWN.values() if words not in steps} == set()
 
 
 @pytest.mark.parametrize("name", [*IMAGE_CALLS, *CELL_OBSERVERS])
 def test_all_that_the_release_showed_of_an_image_is_still_shown(user, engine, name):
     with tiny_image():
         assert sorted(released(name) - user.observe(name)) == []
+
+
+def test_a_record_of_simulated_checks_opens_whole_and_gives_no_status():
+    (path,) = (STORED / "98c0613/stand-in").iterdir()
+    stored, record = json.loads(path.read_text()), read_record(path)
+    assert (record.to_json(), file_name(record)) == (stored, path.name)
+    assert [(check.status.is_good, check.good_steps) for check in record.checks] == [(True, 3), (False, 1)]
+    assert (record.result, record.is_verdict) == ("untested", False)
+    jsonschema.validate(stored, record_schema())
+    claim = stored | {"status": "passed", "whole": True, "stand_in": None, "checks": stored["checks"][:1]}
+    with pytest.raises(ValueError, match="it ran on a stand-in"):
+        parse_record(json.dumps(claim).encode(), "a forgery")
 
 
 @pytest.mark.parametrize("lock", ["gfxforge.lock", "98c0613/gfxforge.lock"])

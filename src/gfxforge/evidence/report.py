@@ -14,7 +14,7 @@ FORMAT = 1
 
 
 class Outcome(StrEnum):
-    """gfxcheck writes these words, but for the first three, for which it has "ok"."""
+    """gfxcheck writes these words, but for the first three, for which it has "ok", and the last."""
 
     PASSED = "passed"
     REHEARSED = "rehearsed"
@@ -30,15 +30,12 @@ class Outcome(StrEnum):
     # The limit of our emulator, and no fault of the image.
     NOT_EMULATED = "not-emulated"
     SKIPPED = "skipped"
-
-    @classmethod
-    def _missing_(cls, value: object) -> "Outcome | None":
-        """Stored records may have this word, for a check of `validate` that computed on something else than a card."""
-        return cls.EMULATED if value == "simulated" else None
+    # Only in stored records, whose IDs hash the word: a check of `validate` went well on something else than a card.
+    SIMULATED = "simulated"
 
     @property
     def is_good(self) -> bool:
-        return self.value in STATUSES
+        return self is Outcome.SIMULATED or self.value in STATUSES
 
     @property
     def is_bad(self) -> bool:
