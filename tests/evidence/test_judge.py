@@ -21,7 +21,8 @@ from gfxforge.publish.matrix.page import to_html
 from support import CHECKOUT
 from support.sample_records import NO_ASM, checks, record, rehearsed, saved
 
-SUITE_RUNS = {"rehearse", "emulate", "validate"}
+VIRTUAL_RUNS = {"rehearse", "emulate"}
+SUITE_RUNS = {*VIRTUAL_RUNS, "validate"}
 PRINT_JUDGES = """
 from gfxforge.base.ladder import Task
 from gfxforge.catalog import load_catalog
@@ -29,7 +30,7 @@ from gfxforge.evidence.judge import judge_of
 for task in Task:
     print(task, judge_of(task, load_catalog()))
 """
-NEW_CHECK = "\nchecks:\n  - {name: new, summary: New., command: [rocminfo]}\n"
+NEW_CHECK = "  - {name: new, summary: New., command: [rocminfo]}\n"
 
 
 def emulation(judge):
@@ -43,14 +44,17 @@ def emulation(judge):
         ("src/gfxforge/suite/programs.py", "\n", SUITE_RUNS),
         ("recipes/checks.yaml", "\n", SUITE_RUNS),
         ("recipes/components/rocminfo.yaml", NEW_CHECK, SUITE_RUNS),
-        ("emulator/include/gfxemu.h", "\n", {"emulate"}),
+        ("emulator/include/gfxemu.h", "\n", VIRTUAL_RUNS),
+        ("virtual-gpu/src/driver/ioctl.cpp", "\n", VIRTUAL_RUNS),
+        ("src/gfxforge/host/virtual_gpu.py", "\n", VIRTUAL_RUNS),
+        ("recipes/chips.yaml", "\n", VIRTUAL_RUNS),
         ("src/gfxforge/inspect/rules/links.py", "\n", {"inspect"}),
         ("recipes/issues/gfx803.yaml", "\n", {"inspect"}),
         ("src/gfxforge/publish/github.py", "\n", set()),
     ],
 )
 def test_a_judge_changes_with_all_that_gives_its_verdict_and_with_nothing_else(tmp_path, file, added, changed):
-    for name in ("src", "suite", "emulator", "recipes"):
+    for name in ("src", "suite", "emulator", "virtual-gpu", "recipes"):
         shutil.copytree(CHECKOUT / name, tmp_path / name)
     with (tmp_path / file).open("a") as edited:
         edited.write(added)

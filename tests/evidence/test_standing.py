@@ -13,7 +13,7 @@ from gfxforge.catalog.convolutions import parse_convolutions
 from gfxforge.engine import Finished, Mount
 from gfxforge.evidence import Evidence, Results, read_results
 from gfxforge.host import EngineKind
-from gfxforge.suite.backends import backend_for
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import Recorder, run_command, run_suite
@@ -33,20 +33,19 @@ class Machine:
         self.store, self.endings = Results(directory), {}
 
     def run(self, container, on_output=None):
-        good = {"rehearsal": "rehearsed", "emulation": "emulated"}[container.command[4]]
-        ending = self.endings.get(container.command[-1], good)
+        ending = self.endings.get(container.command[-1], "ok")
         if ending is KeyboardInterrupt:
             raise ending
         if isinstance(ending, Finished):
             return ending
-        return Finished(0, json.dumps({"name": "", "status": ending, "detail": "" if ending == good else ending}), "")
+        return Finished(0, json.dumps({"name": "", "status": ending, "detail": "" if ending == "ok" else ending}), "")
 
     def stop_running(self):
         pass
 
     def suite(self, task, endings=(), check=None, **options):
         self.endings, asked = dict(endings), SuiteOptions(checks=named_checks([check]) if check else (), **options)
-        backend = backend_for(task, asked).open(self, SUBJECT, asked)
+        backend = way_of(task).open(self, SUBJECT, asked)
         return run_suite(self, backend, asked, on_update=Recorder(self.store))
 
     def build(self, endings=()):
@@ -64,7 +63,10 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     monkeypatch.setattr("gfxforge.suite.session.compile_suite", lambda *_: tmp_path)
+    monkeypatch.setattr("gfxforge.suite.backends.virtual_gpu.compiled_virtual_gpu", lambda: tmp_path)
     monkeypatch.setattr(pipeline, "build_sdk", lambda *_, **__: None)
+    monkeypatch.setattr(pipeline, "compile_virtual_gpu_meanwhile", lambda _: None)
+    monkeypatch.setattr(pipeline, "compile_virtual_gpu", lambda _: tmp_path)
     monkeypatch.setattr(pipeline, "build_cell", lambda *_: (SUBJECT.image, True))
     return Machine(tmp_path / "results")
 
@@ -132,7 +134,7 @@ def test_what_is_not_the_images_doing_does_not_count(machine, task, endings, ask
 
 def test_nor_does_a_program_of_the_user(machine, task):
     machine.endings = {"mine": "crashed"}
-    backend = backend_for(task, SuiteOptions()).open(machine, SUBJECT, SuiteOptions())
+    backend = way_of(task).open(machine, SUBJECT, SuiteOptions())
     run = run_command(machine, backend, ["mine"], SuiteOptions(), on_update=Recorder(machine.store))
     assert (run.status, machine.status) == ("failed", "built")
 

@@ -26,20 +26,19 @@ def test_opencl_on_gfx803_takes_the_stack_that_lists_the_card():
 
 
 @pytest.mark.parametrize(
-    ("listed", "variables", "good"),
+    ("listed", "good"),
     [
-        (PLATFORM + " `-- Device #0: gfx803\n", {}, True),
-        (PLATFORM, {}, False),
-        (PLATFORM + "Platform #1: rusticl\n `-- Device #0: llvmpipe\n", {}, False),
-        (PLATFORM, {"GFXFORGE_GPU_TARGET": "gfx803"}, True),
-        ("", {"GFXFORGE_GPU_TARGET": "gfx803"}, False),
+        (PLATFORM + " `-- Device #0: gfx803\n", True),
+        (PLATFORM, False),
+        (PLATFORM + "Platform #1: rusticl\n `-- Device #0: llvmpipe\n", False),
+        ("", False),
     ],
 )
-def test_the_opencl_check_wants_a_device_unless_the_gpu_is_a_stand_in(tmp_path, listed, variables, good):
+def test_the_opencl_check_wants_a_device(tmp_path, listed, good):
     (tmp_path / "clinfo").write_text('#!/bin/sh\nprintf %s "$LISTED"\n')
     (tmp_path / "clinfo").chmod(0o755)
     (check,) = load_catalog().components["opencl"].checks
-    environment = {"PATH": f"{tmp_path}:{os.defpath}", "LISTED": listed, **variables}
+    environment = {"PATH": f"{tmp_path}:{os.defpath}", "LISTED": listed}
     assert (subprocess.run(check.command, env=environment, capture_output=True).returncode == 0) == good
 
 

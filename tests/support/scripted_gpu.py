@@ -1,4 +1,4 @@
-"""An engine whose containers answer as gfxcheck would on a card, for the judgements that no stand-in can reach."""
+"""An engine whose containers answer as gfxcheck would on a card, for the judgements that no virtual GPU can reach."""
 
 import json
 from dataclasses import replace
@@ -16,6 +16,11 @@ def subject_of(arch, *, tensile=None, foreign=False, environment=None, **selecto
     return replace(subject, cell=None, stack=None) if foreign else subject
 
 
+def _name_of(container):
+    """Of the programs, only rocminfo runs unasked in these cells."""
+    return "rocminfo" if "rocminfo" in container.command[-1] else container.command[-1]
+
+
 class ScriptedEngine:
     """Every check passes, but for the fields that `script(name, device, environment)` returns."""
 
@@ -25,12 +30,16 @@ class ScriptedEngine:
 
     def run(self, container, on_output=None):
         self.containers.append(container)
-        name, device = container.command[-1], int(container.command[container.command.index("--device") + 1])
-        report = {"name": name, "status": "passed", "target": self.target, "kfd": True, "seconds": 1}
+        name, command = _name_of(container), container.command
+        report, device = {"name": name, "status": "ok", "seconds": 1}, 0
+        # A program takes no device, and does not say what it ran on.
+        if "--" not in command:
+            report |= {"target": self.target, "kfd": True}
+            device = int(command[command.index("--device") + 1])
         report |= self.script(name, device, container.environment) or {}
         on_output("stderr", report.get("output", "").encode())
         return Finished(0, json.dumps(report), "")
 
     @property
     def ran(self):
-        return [container.command[-1] for container in self.containers]
+        return list(map(_name_of, self.containers))

@@ -7,10 +7,12 @@ from xml.etree import ElementTree
 import pytest
 
 from gfxforge.base.errors import BadInput, MachineLacks
+from gfxforge.base.ladder import Task
 from gfxforge.engine import Mount
 from gfxforge.evidence import Evidence, run_record
 from gfxforge.evidence.junit import junit_xml
 from gfxforge.host import EngineKind, read_host
+from gfxforge.suite.backends import Backend, way_of
 from gfxforge.suite.backends.cards import Cards
 from gfxforge.suite.backends.matching import NoMatchingCard
 from gfxforge.suite.checks import named_checks
@@ -41,7 +43,7 @@ def judged(cards_of, monkeypatch, tmp_path):
         subject, engine = subject_of(arch), ScriptedEngine(arch, script)
         asked = SuiteOptions(checks=named_checks([check]) if check else (), **options)
         cards = cards_of(host, subject, asked.environment, cards=2)
-        return run_suite(engine, cards, asked, on_update=on_update), engine
+        return run_suite(engine, Backend(way_of(Task.VALIDATE), cards), asked, on_update=on_update), engine
 
     return run
 
@@ -58,7 +60,8 @@ def test_all_required_checks_on_a_card_make_a_pass(judged):
     run, engine = judged()
     assert (run.status, run_record(run).status) == ("passed", "passed")
     assert (run.cards[0].real_target, run.kernel, run.override) == ("gfx803", "6.8.0", None)
-    assert str(run.seed) in engine.containers[0].command
+    assert engine.ran[:2] == ["rocminfo", "runtime"]
+    assert str(run.seed) in engine.containers[1].command
     assert engine.containers[0].devices == ("/dev/kfd", "/dev/dri/renderD128")
     assert all(group.isdecimal() for group in engine.containers[0].groups)
     assert len(set(engine.ran)) == len(engine.ran)
@@ -92,7 +95,8 @@ def test_even_an_optional_check_can_fail_the_cell(judged, status):
     ("script", "options", "doubt"),
     [
         (ending("gemm-tiny", kfd=False), {}, "not on a KFD device"),
-        (ending("gemm-tiny", stand_in="libfake.so", status="simulated"), {}, "on a stand-in"),
+        (ending("gemm-tiny", stand_in="libfake.so"), {}, "on a stand-in"),
+        (ending("rocminfo", stand_in="emulator"), {}, "on a stand-in"),
         (ending("runtime", target="gfx900"), {}, "not on gfx803"),
         (ending(""), {"environment": {"LD_PRELOAD": "/shim.so"}}, "variables that the image does not have"),
         (ending(""), {"mounts": [Mount(Path("/a"), "/usr/lib")]}, "with mounts"),

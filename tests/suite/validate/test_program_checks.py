@@ -24,7 +24,7 @@ def judged(program, output, status=Outcome.PASSED, computes=True):
     judge, result = OutputJudge(program), CheckResult(name="", status=status)
     for start in range(0, len(output), 7):
         judge.read(output[start : start + 7].encode())
-    judge.judge(result, Outcome.PASSED, computes=computes)
+    judge.judge(result, computes=computes)
     return result
 
 
