@@ -24,10 +24,10 @@ def require_tool(name):
     return shutil.which(name, path=search) or unavailable(f"{name} is not installed")
 
 
-def run_gfxforge(arguments, env, **options):
+def run_gfxforge(arguments, env, module="gfxforge", **options):
     """With this very environment."""
     return subprocess.run(
-        [sys.executable, "-m", "gfxforge", *arguments], capture_output=True, text=True, env=env, **options
+        [sys.executable, "-m", module, *arguments], capture_output=True, text=True, env=env, **options
     )
 
 

@@ -1,4 +1,4 @@
-"""Runs the real `emulate`, and the real `validate` on gpu/, which stands in for a GPU that may have a fault."""
+"""Runs the real `emulate`, and the real `validate` on the virtual GPU, beside which gpu/ can plant a fault."""
 
 import hashlib
 import importlib.util
@@ -17,7 +17,8 @@ from gfxforge.image.build.sdk import ensure_sdk
 from gfxforge.suite.checks import read_checks
 from gfxforge.suite.compiler import compile_suite, silent
 from gfxforge.suite.subject import image_subject
-from support import build_image, gfxforge, gfxforge_json, unavailable
+from support import build_image, gfxforge, unavailable
+from support.virtual_cards import on_virtual_cards
 
 SOURCES = Path(__file__).parent / "gpu"
 PROGRAMS = Path(__file__).parent / "programs"
@@ -82,13 +83,11 @@ def model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def computing_gpu(made_in_sdk, compiled_suite):
-    """The library for --stand-in that puts the image's libraries on the emulator. libimitation.so lies beside it."""
+def faults(made_in_sdk):
+    """The library that plants them. All else that gpu/build.sh makes lies beside it."""
     openblas = importlib.util.find_spec("scipy_openblas32") or unavailable("scipy-openblas32 is not installed")
     mounts = [Mount(paths.SUITE, "/suite"), Mount(Path(openblas.origin).parent, "/openblas")]
-    inputs = [*paths.SUITE.glob("kernels/*"), paths.SUITE / "standin/standin.hpp"]
-    out = made_in_sdk(SOURCES, "sh /sources/build.sh", mounts, inputs)
-    return out / "libcomputing.so"
+    return made_in_sdk(SOURCES, "sh /sources/build.sh", mounts, paths.SUITE.glob("kernels/*")) / "libfaults.so"
 
 
 @pytest.fixture(scope="session")
@@ -112,15 +111,15 @@ def emulate(default_image, compiled_suite):
 
 
 @pytest.fixture(scope="session")
-def validate(default_image, computing_gpu):
-    """Returns the run's JSON. Keywords in capitals are variables for the container."""
+def validate(default_image, compiled_suite, faults):
+    """Returns the run's JSON. Keywords in capitals are variables. `imitated` puts gpu/miopen.cpp in MIOpen's place."""
 
     def run(checks, *flags, fault="", gpus=1, seed=1, image=default_image, imitated=False, exit_code=None, **variables):
         variables = {"PLANTED_FAULT": fault, "GFXFORGE_GPU_COUNT": gpus, "OPENBLAS_NUM_THREADS": 1, **variables}
-        library = computing_gpu.with_name("libimitation.so") if imitated else computing_gpu
-        chosen = ["--image", image, "--stand-in", library, "--check", checks, "--seed", seed]
+        library = faults.with_name("libimitation.so") if imitated else faults
+        chosen = ["--image", image, "--check", checks, "--seed", seed, *settings(variables), *flags]
         exit_code = int(bool(fault)) if exit_code is None else exit_code
-        (result,) = gfxforge_json("validate", *chosen, *settings(variables), *flags, exit_code=exit_code)["runs"]
+        (result,) = on_virtual_cards("validate", *chosen, library=library, exit_code=exit_code)["runs"]
         assert result["status"] != "passed"
         return result
 

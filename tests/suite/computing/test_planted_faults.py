@@ -1,5 +1,6 @@
 """Each fault that gpu/ can plant is caught by the right check, with the right diagnosis."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -16,12 +17,12 @@ def named(run, name):
 
 
 def bad_steps(check):
-    return [step["name"] for step in check["steps"] if step["status"] != "simulated"]
+    return [step["name"] for step in check["steps"] if step["status"] != "emulated"]
 
 
 def test_the_bias_lost_at_step_12(validate):
     run = validate("rocblas-vector,linear-layer", fault="lost-bias")
-    assert outcomes(run) == {"rocblas-vector": "simulated", "linear-layer": "wrong"}
+    assert outcomes(run) == {"rocblas-vector": "emulated", "linear-layer": "wrong"}
     assert run["status"] == "failed"
     assert run["reason"] == (
         "linear-layer: training: the bias was lost at step 12 of epoch 1: "
@@ -40,7 +41,7 @@ def test_threes_at_step_21_with_no_backward_pass(validate):
 def test_a_copy_that_does_nothing_with_8_devices_visible(validate):
     run = validate("managed-queue", "--step", "N=1, main*", fault="dead-copy", gpus=8)
     together, alone = run["checks"][:8], run["checks"][8:]
-    assert [(check["status"], check["alone"]) for check in alone] == [("simulated", True)] * 8
+    assert [(check["status"], check["alone"]) for check in alone] == [("emulated", True)] * 8
     for number, check in enumerate(together):
         assert check["status"] == "wrong"
         assert check["detail"] == (
@@ -48,13 +49,13 @@ def test_a_copy_that_does_nothing_with_8_devices_visible(validate):
             "nothing; hipMemcpyAsync on the same buffers and stream worked; it passes alone, with "
             f"HIP_VISIBLE_DEVICES={number}"
         )
-        assert "log level 3" in Path(check["trace"]).read_text()
+        assert re.search(r"^:3:.* hipMemcpyAsync ", Path(check["trace"]).read_text(), re.MULTILINE)
 
 
 @pytest.mark.slow
 def test_a_copy_that_fails_only_on_a_queue_passes_the_plain_reproducer(validate):
     run = validate("managed-copy,managed-queue", fault="dead-queue-copy", gpus=8)
-    wrong = [check for check in run["checks"] if check["status"] != "simulated"]
+    wrong = [check for check in run["checks"] if check["status"] != "emulated"]
     assert [(check["name"], check["alone"]) for check in wrong] == [("managed-queue", False)] * 8
     assert bad_steps(wrong[0]) == ["N=1, worker threads", "N=1000000, worker threads"]
 
@@ -62,10 +63,10 @@ def test_a_copy_that_fails_only_on_a_queue_passes_the_plain_reproducer(validate)
 def test_a_stream_of_another_device_may_be_refused_but_not_ignored(validate):
     only = ("--step", "*N=1, main thread")
     (ignored,) = validate("managed-other-device", *only, fault="foreign-stream", gpus=2)["checks"]
-    assert [step["status"] for step in ignored["steps"]] == ["wrong", "simulated", "wrong"]
+    assert [step["status"] for step in ignored["steps"]] == ["wrong", "emulated", "wrong"]
     assert ignored["detail"].startswith("stream of GPU 1, N=1, main thread: ")
     (refused,) = validate("managed-other-device", *only, fault="foreign-stream-refused", gpus=2, exit_code=0)["checks"]
-    assert [step["status"] for step in refused["steps"]] == ["unsupported", "unsupported", "simulated"]
+    assert [step["status"] for step in refused["steps"]] == ["unsupported", "unsupported", "emulated"]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_a_32_bit_offset(validate, direction):
     """Takes 4.4 GiB of the host's memory."""
     flags = ("--step", f"f32 * c512 * {direction}")
     run = validate("conv-wide,conv-scaled", *flags, fault="32-bit-offset", imitated=True, GFXFORGE_GPU_MEMORY=5 * GIB)
-    assert outcomes(run) == {"conv-wide": "simulated", "conv-scaled": "wrong"}
+    assert outcomes(run) == {"conv-wide": "emulated", "conv-scaled": "wrong"}
     assert named(run, "conv-scaled")["detail"].startswith(f"f32 n33 c512 k12 256x256 filter 1x1 {direction}: ")
 
 
@@ -91,38 +92,38 @@ def test_a_corrupt_peer_copy_gives_garbage_on_8_gpus_and_not_on_4(validate):
 
 def test_a_stale_workspace(validate):
     run = validate("rocblas-gemm,gemm-split-k", "--step", "f32 NN [49][06]x*", fault="stale-workspace")
-    assert outcomes(run) == {"rocblas-gemm": "simulated", "gemm-split-k": "wrong"}
+    assert outcomes(run) == {"rocblas-gemm": "emulated", "gemm-split-k": "wrong"}
     assert named(run, "gemm-split-k")["detail"].startswith("f32 NN 40x72x800: C in run 2 of 100 ")
 
 
 def test_1_wrong_element_in_1_run_of_50(validate):
     run = validate("rocblas-gemm,gemm-repeat", "--step", "f32 NN 96x*", fault="rare-element")
-    assert outcomes(run) == {"rocblas-gemm": "simulated", "gemm-repeat": "wrong"}
+    assert outcomes(run) == {"rocblas-gemm": "emulated", "gemm-repeat": "wrong"}
     assert "C in run 50 of 300 (random data): 1 of 6144 elements are wrong (6143)" in run["reason"]
 
 
 def test_an_abort_ends_one_check_and_the_run_goes_on(validate):
     run = validate("rocblas-gemm,rocblas-vector", fault="abort")
-    assert outcomes(run) == {"rocblas-gemm": "crashed", "rocblas-vector": "simulated"}
+    assert outcomes(run) == {"rocblas-gemm": "crashed", "rocblas-vector": "emulated"}
     assert "f32 TN 1x32x2 beta 1: killed by signal 6" in run["reason"]
 
 
 def test_a_hang_times_out_and_the_run_goes_on(validate):
     run = validate("runtime,linear-layer,rocblas-vector", "--deadline", 5, fault="hang")
-    assert outcomes(run) == {"runtime": "simulated", "linear-layer": "timed-out", "rocblas-vector": "simulated"}
+    assert outcomes(run) == {"runtime": "emulated", "linear-layer": "timed-out", "rocblas-vector": "emulated"}
     assert "no answer in 5 s" in run["reason"]
 
 
 def test_a_gpu_that_stays_silent_after_a_hang_gets_no_more_work(validate, tmp_path):
     flags = ("--deadline", 5, "--mount", f"{tmp_path}:/state:rw")
     run = validate("runtime,linear-layer,rocblas-vector", *flags, fault="wedge")
-    assert outcomes(run) == {"runtime": "simulated", "linear-layer": "timed-out", "rocblas-vector": "skipped"}
+    assert outcomes(run) == {"runtime": "emulated", "linear-layer": "timed-out", "rocblas-vector": "skipped"}
     assert "stopped answering after linear-layer" in named(run, "rocblas-vector")["detail"]
 
 
 def test_a_device_assertion_is_classified_and_the_run_goes_on(validate):
-    run = validate("bert-gather,quantize", fault="bad-index", imitated=True)
-    assert outcomes(run) == {"bert-gather": "device-assertion", "quantize": "simulated"}
+    run = validate("bert-gather,quantize", "--step", "[b4]* [35]*2", fault="bad-index")
+    assert outcomes(run) == {"bert-gather": "device-assertion", "quantize": "emulated"}
     assert "batch 32, sequence 512: a kernel hit an assertion or a trap (HSA exception 0x1016)" in run["reason"]
 
 
@@ -148,13 +149,13 @@ def test_bad_alloc_is_out_of_memory_and_not_a_crash(validate):
 )
 def test_other_faults(validate, fault, check, step, status, diagnosis):
     gpus = 2 if "device" in fault else 1
-    (result,) = validate(check, "--step", step, fault=fault, gpus=gpus, imitated=check == "quantize")["checks"]
+    (result,) = validate(check, "--step", step, fault=fault, gpus=gpus)["checks"]
     assert result["status"] == status
     assert diagnosis in result["detail"]
 
 
 @pytest.mark.slow
 def test_an_abort_in_hipblaslts_start_up(validate, gfx90a_image):
-    (check,) = validate("hipblaslt-load", fault="ext-op-abort", imitated=True, image=gfx90a_image)["checks"]
+    (check,) = validate("hipblaslt-load", fault="ext-op-abort", image=gfx90a_image)["checks"]
     assert check["status"] == "crashed"
     assert "hipBLASLt aborts while it loads its ExtOp library" in check["detail"]

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-PROJECTS = "/gfxforge-stand-in/projects"
-INCLUDE = Path(__file__).parent / "gpu/projects/include"
+from support.virtual_cards import MOUNT_POINT
+
+PROJECTS = f"{MOUNT_POINT}/projects"
+ROCWMMA = Path(__file__).parent / "gpu/projects/rocwmma.hpp"
 # What the reports of these failures quote.
 ASSERTION = "batch_gather_1.cpp:27: Device-side assertion `idx >= 0 && idx < gather_dim_size' failed."
 INAPPLICABLE = "what():  wrong! DeviceGemm with the specified compilation parameters does not support this Gemm problem"
@@ -27,6 +29,19 @@ def python_that(tmp_path):
     return flags
 
 
+@pytest.fixture
+def rocwmma(tmp_path):
+    """Flags that give the image a rocWMMA whose sums are off by so much."""
+
+    def flags(error=0):
+        (tmp_path / "rocwmma").mkdir()
+        (tmp_path / "rocwmma/rocwmma.hpp").write_text(f"#define PLANTED_ERROR {error}\n{ROCWMMA.read_text()}")
+        tmp_path.chmod(0o755)
+        return "--mount", f"{tmp_path}:/usr/local/include"
+
+    return flags
+
+
 def test_an_imitation_of_a_projects_calls_does_not_pass_for_the_project(emulate):
     run = emulate("--check", "managed-queue,blaspp,quantize,bitsandbytes,rocwmma,bert-gather,aitemplate-bert")
     skipped = {check["name"]: check["detail"] for check in run["checks"] if check["status"] != "emulated"}
@@ -41,7 +56,7 @@ def test_an_imitation_of_a_projects_calls_does_not_pass_for_the_project(emulate)
 def test_blaspp_and_bitsandbytes_are_called_where_they_are_found(validate):
     run = validate("blaspp,bitsandbytes", LD_LIBRARY_PATH=PROJECTS, PYTHONPATH=PROJECTS)
     details = {check["name"]: (check["status"], len(check["steps"])) for check in run["checks"]}
-    assert details == {"blaspp": ("simulated", 4), "bitsandbytes": ("simulated", 16)}
+    assert details == {"blaspp": ("emulated", 4), "bitsandbytes": ("emulated", 16)}
 
 
 def test_an_import_that_aborts_in_hipblaslt(validate, python_that):
@@ -56,20 +71,18 @@ def test_a_library_for_another_rocm_is_named(validate):
     assert "libbitsandbytes_rocm63.so; BNB_ROCM_VERSION can choose among libbitsandbytes_rocm64.so" in check["detail"]
 
 
-def test_rocwmma_reports_which_shapes_exist(validate):
-    flags = ("--mount", f"{INCLUDE}:/usr/local/include")
-    (check,) = validate("rocwmma", *flags, imitated=True, GFXFORGE_GPU_TARGET="gfx90a")["checks"]
-    missing = [step for step in check["steps"] if step["status"] != "simulated"]
-    assert (check["status"], {step["status"] for step in missing}) == ("simulated", {"unsupported"})
+def test_rocwmma_reports_which_shapes_exist(validate, rocwmma):
+    (check,) = validate("rocwmma", *rocwmma(), GFXFORGE_GPU_TARGET="gfx90a")["checks"]
+    missing = [step for step in check["steps"] if step["status"] != "emulated"]
+    assert (check["status"], {step["status"] for step in missing}) == ("emulated", {"unsupported"})
     assert "fragments are square" in missing[0]["detail"]
     assert check["notes"][0].endswith("Missing or wrong: 8x32x16 into f32, 8x32x16 into f16, 32x8x16 into f32.")
 
 
-@pytest.mark.parametrize(("target", "status"), [("gfx1100", "simulated"), ("gfx90a", "wrong")])
-def test_only_rdna3_may_be_inexact_on_small_integers(validate, target, status):
-    flags = ("--mount", f"{INCLUDE}:/usr/local/include", "--step", "16x16x16 into f32")
-    options = {"fault": "inexact", "imitated": True, "exit_code": int(status == "wrong")}
-    (check,) = validate("rocwmma", *flags, **options, GFXFORGE_GPU_TARGET=target)["checks"]
+@pytest.mark.parametrize(("target", "status"), [("gfx1100", "emulated"), ("gfx90a", "wrong")])
+def test_only_rdna3_may_be_inexact_on_small_integers(validate, rocwmma, target, status):
+    flags = (*rocwmma(error=1e-4), "--step", "16x16x16 into f32")
+    (check,) = validate("rocwmma", *flags, exit_code=int(status == "wrong"), GFXFORGE_GPU_TARGET=target)["checks"]
     assert check["status"] == status
 
 
@@ -83,4 +96,4 @@ def test_each_outcome_of_aitemplates_example_is_classified_and_the_next_runs(val
     flags = python_that(line)
     (check,) = validate("aitemplate-bert", "--long", *flags, PYTHONPATH="/src/ait/python", exit_code=1)["checks"]
     steps = [(step["status"], step["detail"]) for step in check["steps"]]
-    assert steps == [("device-assertion", ASSERTION), ("simulated", ""), ("unsupported", INAPPLICABLE)]
+    assert steps == [("device-assertion", ASSERTION), ("emulated", ""), ("unsupported", INAPPLICABLE)]

@@ -1,4 +1,4 @@
-"""`repro` of faults on the computing stand-in, and of a real library's in a rehearsal."""
+"""`repro` of planted faults, and of a real library's in a rehearsal."""
 
 import json
 import socket
@@ -9,6 +9,7 @@ import pytest
 from gfxforge.engine import Mount
 from support import build_image, gfxforge_json
 from support.building import shell
+from support.virtual_cards import on_virtual_cards
 
 SECRET = "hf_0123456789abcdefghij"
 
@@ -20,10 +21,10 @@ def text_of(folder):
 
 
 @pytest.fixture(scope="module")
-def lost_bias(default_image, computing_gpu, tmp_path_factory):
+def lost_bias(default_image, compiled_suite, faults, tmp_path_factory):
     folder = tmp_path_factory.mktemp("repro") / "a report"
-    flags = ["--stand-in", computing_gpu, "--env", "PLANTED_FAULT=lost-bias", "--env", f"HF_TOKEN={SECRET}"]
-    return folder, gfxforge_json("repro", "--arch", "gfx803", "--check", "linear-layer", *flags, "--out", folder)
+    flags = ["--env", "PLANTED_FAULT=lost-bias", "--env", f"HF_TOKEN={SECRET}", "--out", folder]
+    return folder, on_virtual_cards("repro", "--arch", "gfx803", "--check", "linear-layer", *flags, library=faults)
 
 
 def test_the_folder_has_a_program_that_fails_as_the_check_does(lost_bias):
@@ -32,7 +33,7 @@ def test_the_folder_has_a_program_that_fails_as_the_check_does(lost_bias):
     assert all((folder / name).stat().st_size for name in ("repro.cpp", "trace.log", "image/Dockerfile"))
     report = (folder / "report.md").read_text()
     assert "step 12" in report
-    assert "stand-in" in report
+    assert "emulator of gfx803" in report
     assert found["compile"] in report
     assert json.loads((folder / "host.json").read_text())["format"] == 1
 
@@ -51,10 +52,10 @@ def test_a_missing_target_shrinks_to_one_element(default_image, tmp_path):
     assert "gfx1031" in (tmp_path / "report.md").read_text()
 
 
-def test_a_failure_on_one_of_several_gpus_is_taken_from_its_record(validate, computing_gpu, default_image, tmp_path):
+def test_a_failure_on_one_of_several_gpus_is_taken_from_its_record(validate, faults, default_image, tmp_path):
     validate("linear-layer", "--results", tmp_path / "results", fault="lost-bias", gpus=2)
-    flags = ["--image", default_image, "--stand-in", computing_gpu, "--env", "PLANTED_FAULT=lost-bias"]
-    found = gfxforge_json("repro", *flags, "--results", tmp_path / "results", "--out", tmp_path / "report")
+    flags = ["--image", default_image, "--env", "PLANTED_FAULT=lost-bias", "--results", tmp_path / "results"]
+    found = on_virtual_cards("repro", *flags, "--out", tmp_path / "report", library=faults)
     assert found["steps"] == ["training"]
 
 

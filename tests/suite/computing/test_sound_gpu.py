@@ -8,7 +8,6 @@ import pytest
 from support import build_image
 
 GIB = 1 << 30
-GOOD = ("emulated", "simulated")
 
 LINES = """
 MIOpenDriver conv -n 2 -c 6 -H 9 -W 7 -k 4 -y 3 -x 2 -p 1 -q 0 -u 2 -v 1 -l 1 -j 2 -g 2
@@ -24,7 +23,7 @@ def step_names(check):
 
 
 def unsound(run):
-    return [(check["name"], check["detail"]) for check in run["checks"] if check["status"] not in GOOD]
+    return [(check["name"], check["detail"]) for check in run["checks"] if check["status"] != "emulated"]
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +68,14 @@ def test_the_optional_checks_of_miopen_raise_no_alarm(emulate):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1, 21))
 def test_the_checks_of_hipblaslt_raise_no_alarm(validate, gfx90a_image, seed):
-    run = validate("hipblaslt-*", seed=seed, image=gfx90a_image, imitated=True)
+    run = validate("hipblaslt-*", seed=seed, image=gfx90a_image)
     assert (len(run["checks"]), unsound(run)) == (4, [])
 
 
 @pytest.mark.slow
 def test_the_kernels_are_right_with_32_lanes_too(validate):
-    (check,) = validate("quantize", image=build_image("--arch", "gfx1030"), imitated=True)["checks"]
-    assert (check["status"], check["target"]) == ("simulated", "gfx1030")
+    (check,) = validate("quantize", image=build_image("--arch", "gfx1030"))["checks"]
+    assert (check["status"], check["target"]) == ("emulated", "gfx1030")
 
 
 def test_managed_copies_run_on_each_device_with_all_visible_and_alone(validate):
@@ -147,5 +146,5 @@ def test_the_scaled_convolutions_cross_what_the_card_allows(validate, gib, expec
 def test_tensors_past_2_31_elements_pass(validate):
     """Takes 5 GiB of the host's memory."""
     run = validate("conv-scaled", "--step", "f16 n65 *", imitated=True, GFXFORGE_GPU_MEMORY=8 * GIB)
-    assert [step["status"] for step in run["checks"][0]["steps"]] == ["simulated"] * 3
+    assert [step["status"] for step in run["checks"][0]["steps"]] == ["emulated"] * 3
     assert unsound(validate("bert-gather-huge")) == []

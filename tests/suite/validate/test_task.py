@@ -4,25 +4,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gfxforge.engine import Container, Mount
 from gfxforge.evidence import read_results
-from gfxforge.image.build.sdk import ensure_sdk
 from support import gfxforge_json
 from support.sample_hosts import sample_host
+from support.virtual_cards import on_virtual_cards
+
+# The real libraries then report success and compute nothing.
+IDLE = ("--env", "GFXFORGE_EMULATOR=0")
 
 
 def on_host(name, directory):
     return {"GFXFORGE_HOST_ROOT": str(sample_host(name, directory, devices=True))}
-
-
-@pytest.fixture(scope="module")
-def idle_library(engine, catalog, tmp_path_factory):
-    """As a stand-in it adds nothing, so the real libraries report success and compute nothing."""
-    directory = tmp_path_factory.mktemp("idle")
-    sdk = ensure_sdk(engine, catalog, catalog.stacks["sid"], print)
-    command = ["g++", "-shared", "-x", "c++", "/dev/null", "-o", "/out/libidle.so"]
-    assert engine.run(Container(sdk, command, mounts=[Mount(directory, "/out", writable=True)])).exit_code == 0
-    return directory / "libidle.so"
 
 
 @pytest.mark.parametrize("flags", [["--arch", "gfx803"], [], ["--image", "any"]])
@@ -66,19 +58,19 @@ def test_build_validates_a_compatible_image_on_the_card_that_it_is_for(engine, t
     assert "hipErrorNoDevice" in cell["error"]["message"]
 
 
-def test_libraries_that_report_success_and_compute_nothing_are_wrong(default_image, idle_library):
-    flags = ["--image", default_image, "--stand-in", idle_library, "--check", "runtime,rocblas-gemm,llama-ops"]
-    (run,) = gfxforge_json("validate", *flags, exit_code=1)["runs"]
+def test_libraries_that_report_success_and_compute_nothing_are_wrong(default_image):
+    flags = ["--image", default_image, *IDLE, "--check", "runtime,rocblas-gemm,llama-ops"]
+    (run,) = on_virtual_cards("validate", *flags, exit_code=1)["runs"]
     runtime, gemm, llama = run["checks"]
-    assert runtime["status"] == "simulated"
+    assert runtime["status"] == "emulated"
     assert {step["status"] for step in gemm["steps"] + llama["steps"]} == {"wrong"}
     assert "was never written" in gemm["steps"][1]["detail"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("tests", "status"), [("*asum.*bad_arg*", "simulated"), ("*asum.*quick*f32_r*", "wrong")])
-def test_upstream_counts_what_rocblas_test_reports(default_image, idle_library, tests, status):
-    flags = ["--image", default_image, "--stand-in", idle_library, "--check", "runtime", "--upstream", "--step", tests]
-    result = gfxforge_json("validate", *flags, exit_code=1)["runs"][0]["checks"][-1]
+@pytest.mark.parametrize(("tests", "status"), [("*asum.*bad_arg*", "emulated"), ("*asum.*quick*f32_r*", "wrong")])
+def test_upstream_counts_what_rocblas_test_reports(default_image, tests, status):
+    flags = ["--image", default_image, *IDLE, "--check", "runtime", "--upstream", "--step", tests]
+    result = on_virtual_cards("validate", *flags, exit_code=1)["runs"][0]["checks"][-1]
     assert (result["name"], result["status"]) == ("rocblas-test", status)
     assert result["counts"]["failed" if status == "wrong" else "passed"] > 0

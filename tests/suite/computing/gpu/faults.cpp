@@ -1,4 +1,4 @@
-// Makes the emulator beside this library a GPU for `validate`, and plants faults around the image's real rocBLAS.
+// Plants faults around the image's real HIP and libraries. It is preloaded in front of the virtual GPU.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <rocblas/rocblas.h>
@@ -7,14 +7,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <cstdio>
-#include <cstring>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 
+#include "on_host.hpp"
 #include "planted.hpp"
-#include "standin/standin.hpp"
 
 #define REAL(function) reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function))
 
@@ -22,7 +21,7 @@ namespace {
 
 // Outlives the container, if the test mounts the directory.
 const char* const wedge_mark = "/state/wedged";
-std::atomic<bool> hung{false};
+std::atomic<bool> hung{planted("wedge") && access(wedge_mark, F_OK) == 0};
 
 struct Use {
     std::thread::id thread;
@@ -33,62 +32,113 @@ struct Use {
 std::map<rocblas_handle, Use> uses;
 std::mutex uses_mutex;
 
-hipError_t wait(int) {
-    while (hung) pause();
-    return hipSuccess;
+int current_device() {
+    int device = 0;
+    require(hipGetDevice(&device));
+    return device;
 }
 
-void copy(void* to, const void* from, std::size_t size) {
-    std::memmove(to, from, size);
-    if (!planted("corrupt-peer-copy")) return;
-    const standin::Allocation source = standin::allocation_at(from), target = standin::allocation_at(to);
-    if (source.base && target.base && standin::gpus()[source.device].physical_index == 5 && target.device == 0 && source.device != 0)
-        static_cast<char*>(to)[size / 2 | 1] ^= 0x10;
+int device_count() {
+    int count = 0;
+    require(hipGetDeviceCount(&count));
+    return count;
 }
 
-__attribute__((constructor)) void install() {
-    Dl_info self = {};
-    dladdr(reinterpret_cast<void*>(install), &self);
-    const std::string path = self.dli_fname;
-    setenv("GFXFORGE_EMULATOR", (path.substr(0, path.rfind('/')) + "/libgfxemu.so").c_str(), 1);
-    // A fault is planted in a result as soon as the call returns.
-    setenv("GFXFORGE_EMULATOR_ASYNC", "0", 1);
-    setenv("GFXFORGE_EMULATOR_CHECKER", "0", 1);
-    standin::hooks() = {"computing", nullptr, copy, wait};
-    hung = planted("wedge") && access(wedge_mark, F_OK) == 0;
-    if (const char* level = std::getenv("AMD_LOG_LEVEL")) std::fprintf(stderr, ":3:computing stand-in: log level %s\n", level);
-    // As the real runtime does, where a test supplies the node.
-    open("/dev/kfd", O_RDWR);
+bool is_foreign(hipStream_t stream) { return stream && hipGetStreamDeviceId(stream) != current_device(); }
+
+Dl_info symbol_at(const void* address) {
+    Dl_info found = {};
+    dladdr(address, &found);
+    return found;
+}
+
+bool is_named(const void* kernel, const std::string& name) {
+    const char* const found = symbol_at(kernel).dli_sname;
+    return found && name == found;
+}
+
+// From narrow_shuffles.hip, whose code lies beside this library.
+hipFunction_t changed_kernel(const char* name) {
+    const std::string self = symbol_at(&hung).dli_fname;
+    hipModule_t module = nullptr;
+    hipFunction_t kernel = nullptr;
+    require(hipModuleLoad(&module, (self.substr(0, self.rfind('/')) + "/narrow_shuffles.co").c_str()));
+    require(hipModuleGetFunction(&kernel, module, name));
+    return kernel;
+}
+
+void plant_in_peer_copy(void* to, int to_device, int from_device, std::size_t size, hipStream_t stream) {
+    if (!planted("corrupt-peer-copy") || from_device != 5 || to_device != 0) return;
+    require(hipStreamSynchronize(stream));
+    OnHost(static_cast<char*>(to) + (size / 2 | 1), 1)[0] ^= 0x10;
 }
 
 void plant_in_linear_layer(bool forward, float* c) {
     static int forwards = 0, forwards_in_a_row = 0;
     forwards += forward;
     forwards_in_a_row = forward ? forwards_in_a_row + 1 : 0;
-    if (planted("lost-bias") && forward && forwards == 12) std::fill(c + 16, c + 32, 0);
-    if (planted("threes") && forwards_in_a_row == 21) std::fill(c, c + 32, 1);
+    if (planted("lost-bias") && forward && forwards == 12) std::fill_n(OnHost(c + 16, 16).data(), 16, 0);
+    if (planted("threes") && forwards_in_a_row == 21) std::fill_n(OnHost(c, 32).data(), 32, 1);
 }
 
 void plant_in_result(int m, int n, int k, float* c, long leading) {
     static int calls = 0;
-    // A long sum is split, and gathered in a workspace that is never zeroed again.
-    static std::map<int, float> workspace;
-    const long last = (n - 1) * leading + m - 1;
-    for (int i = 0; planted("stale-workspace") && k >= 512 && i < m; ++i) c[i] = workspace[i] += c[i];
-    if (planted("rare-element") && ++calls % 50 == 0) c[last] += 1;
-    if (planted("tile-order") && m >= 768 && n >= 128) std::swap_ranges(c, c + 64, c + 64);
-    if (planted("nan")) c[last] = NAN;
-    if (planted("stray-write")) c[last + 1] = 0;
+    float* const last = c + (n - 1) * leading + m - 1;
+    if (planted("stale-workspace") && k >= 512) {
+        // A long sum is split, and gathered in a workspace that is never zeroed again.
+        static std::map<int, float> workspace;
+        OnHost column(c, m);
+        for (int i = 0; i < m; ++i) column[i] = workspace[i] += column[i];
+    }
+    if (planted("tile-order") && m >= 768 && n >= 128) {
+        OnHost tiles(c, 128);
+        std::swap_ranges(&tiles[0], &tiles[64], &tiles[64]);
+    }
+    if (planted("rare-element") && ++calls % 50 == 0) OnHost(last, 1)[0] += 1;
+    if (planted("nan")) OnHost(last, 1)[0] = NAN;
+    if (planted("stray-write")) OnHost(last + 1, 1)[0] = 0;
 }
 
 }  // namespace
 
 extern "C" {
 
+hipError_t hipDeviceSynchronize() {
+    while (hung) pause();
+    return REAL(hipDeviceSynchronize)();
+}
+
+hipError_t hipMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t size) {
+    const hipError_t status = REAL(hipMemcpyPeer)(to, to_device, from, from_device, size);
+    plant_in_peer_copy(to, to_device, from_device, size, nullptr);
+    return status;
+}
+
+hipError_t hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t size, hipStream_t stream) {
+    const hipError_t status = REAL(hipMemcpyPeerAsync)(to, to_device, from, from_device, size, stream);
+    plant_in_peer_copy(to, to_device, from_device, size, stream);
+    return status;
+}
+
+hipError_t hipLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t lds, hipStream_t stream) {
+    if (planted("bad-index") && is_named(kernel, "gather_rows") && grid.x == 32 * 512) OnHost(*static_cast<std::int64_t**>(arguments[3]) + 7, 1)[0] = -1;
+    if (planted("32-lanes") && is_named(kernel, "quantize_blocks")) {
+        static const hipFunction_t changed = changed_kernel("quantize_blocks");
+        return hipModuleLaunchKernel(changed, grid.x, grid.y, grid.z, block.x, block.y, block.z, lds, stream, arguments, nullptr);
+    }
+    return REAL(hipLaunchKernel)(kernel, grid, block, arguments, lds, stream);
+}
+
+// Not hipblasLtCreate, by which the suite tells whether the library is loaded. Nothing catches what a library throws while it starts.
+int hipblasLtGetVersion(void* handle, int* version) noexcept {
+    if (planted("ext-op-abort")) std::rethrow_exception(std::make_exception_ptr(std::runtime_error("ExtOpMasterLibrary: bad library")));
+    return REAL(hipblasLtGetVersion)(handle, version);
+}
+
 rocblas_status rocblas_sgemm(rocblas_handle handle, rocblas_operation of_a, rocblas_operation of_b, int m, int n, int k, const float* alpha,
                              const float* a, int lda, const float* b, int ldb, const float* beta, float* c, int ldc) {
-    static const int first_device = standin::current_device();
-    if (planted("first-device-only") && standin::current_device() != first_device) return rocblas_status_success;
+    static const int first_device = current_device();
+    if (planted("first-device-only") && current_device() != first_device) return rocblas_status_success;
     if (planted("refusal")) return rocblas_status_not_implemented;
     if (planted("abort")) std::abort();
     if (planted("wedge")) close(creat(wedge_mark, 0666));
@@ -107,7 +157,7 @@ rocblas_status rocblas_hgemm(rocblas_handle handle, rocblas_operation of_a, rocb
 }
 
 rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream) {
-    if (planted("foreign-stream-refused") && standin::device_of(stream) != standin::current_device()) return rocblas_status_invalid_value;
+    if (planted("foreign-stream-refused") && is_foreign(stream)) return rocblas_status_invalid_value;
     const std::lock_guard<std::mutex> lock(uses_mutex);
     uses[handle] = {std::this_thread::get_id(), stream};
     return REAL(rocblas_set_stream)(handle, stream);
@@ -116,9 +166,9 @@ rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream) {
 rocblas_status rocblas_dcopy(rocblas_handle handle, int n, const double* x, int incx, double* y, int incy) {
     const std::lock_guard<std::mutex> lock(uses_mutex);
     const Use& use = uses[handle];
-    const bool eight = standin::gpus().size() == 8;
+    const bool eight = device_count() == 8;
     const bool dead = (planted("dead-copy") && eight) || (planted("dead-queue-copy") && eight && use.thread != std::this_thread::get_id()) ||
-                      (planted("foreign-stream") && standin::device_of(use.stream) != standin::current_device());
+                      (planted("foreign-stream") && is_foreign(use.stream));
     return dead ? rocblas_status_success : REAL(rocblas_dcopy)(handle, n, x, incx, y, incy);
 }
 

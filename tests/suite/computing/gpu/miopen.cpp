@@ -1,43 +1,46 @@
-// The functions of MIOpen that the huge convolutions call. They are all 1x1, and so are matrix products.
+// The functions of MIOpen that the convolutions of gigabytes call, for which the emulator is too slow.
+// They are all 1x1, and so are matrix products. Those are OpenBLAS's, and share no arithmetic with the suite.
 #include <cblas.h>
 #include <miopen/miopen.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <new>
 
-#include "imitation.hpp"
-
-using namespace imitation;
+#include "on_host.hpp"
+#include "planted.hpp"
 
 namespace {
 
 struct Tensor : miopenTensorDescriptor {
-    Kind kind;
+    bool is_half;
     long items, channels, item_stride;
 };
 
 const miopenStatus_t done = miopenStatusSuccess;
 
-// One item of a tensor, or all the filters, as floats.
+// One item of a tensor at a time, or all the filters, as floats.
 struct Slice {
-    Slice(const Tensor& tensor, const void* data, long item, long items, bool result) : kind(tensor.kind), count(items * tensor.item_stride) {
-        std::size_t offset = item * tensor.item_stride * width_of(kind);
-        if (planted("32-bit-offset")) offset = static_cast<std::uint32_t>(offset);
-        stored = static_cast<char*>(const_cast<void*>(data)) + offset;
-        copy.resize(kind == Kind::Single ? 0 : count);
-        values = kind == Kind::Single ? reinterpret_cast<float*>(stored) : copy.data();
-        if (result) std::fill_n(values, count, 0);
-        else if (kind == Kind::Half) std::copy_n(reinterpret_cast<_Float16*>(stored), count, values);
+    Slice(const Tensor& tensor, const void* data, long items)
+        : tensor(tensor), start(static_cast<char*>(const_cast<void*>(data))), values(items * tensor.item_stride), halves(tensor.is_half ? values.size() : 0) {}
+
+    void load(long item) {
+        require(hipMemcpy(stored(), place(item), bytes(), hipMemcpyDeviceToHost));
+        std::copy(halves.begin(), halves.end(), values.begin());
     }
-    void save() const {
-        if (kind == Kind::Half) std::copy_n(values, count, reinterpret_cast<_Float16*>(stored));
+    void save(long item) {
+        std::copy_n(values.begin(), halves.size(), halves.begin());
+        require(hipMemcpy(place(item), stored(), bytes(), hipMemcpyHostToDevice));
     }
 
-    const Kind kind;
-    const long count;
-    char* stored;
-    std::vector<float> copy;
-    float* values;
+    void* stored() { return tensor.is_half ? static_cast<void*>(halves.data()) : values.data(); }
+    std::size_t bytes() const { return values.size() * (tensor.is_half ? 2 : 4); }
+    char* place(long item) const { return start + (planted("32-bit-offset") ? static_cast<std::uint32_t>(item * bytes()) : item * bytes()); }
+
+    const Tensor& tensor;
+    char* const start;
+    std::vector<float> values;
+    std::vector<_Float16> halves;
 };
 
 enum Role { Image, Filter, Map };
@@ -48,15 +51,18 @@ miopenStatus_t convolve(Role result, miopenTensorDescriptor_t of_x, const void* 
     const Tensor &images = *static_cast<Tensor*>(of_x), &filters = *static_cast<Tensor*>(of_w), &maps = *static_cast<Tensor*>(of_y);
     if (filters.item_stride != images.channels) return miopenStatusNotImplemented;
     const int c = images.channels, k = maps.channels, places = images.item_stride / c;
-    const Slice filter(filters, w, 0, k, result == Filter);
+    Slice filter(filters, w, k), image(images, x, 1), map(maps, y, 1);
+    float *const i = image.values.data(), *const f = filter.values.data(), *const m = map.values.data();
+    if (result != Filter) filter.load(0);
     for (long item = 0; item < images.items; ++item) {
-        const Slice image(images, x, item, 1, result == Image), map(maps, y, item, 1, result == Map);
-        float *const i = image.values, *const f = filter.values, *const m = map.values;
-        if (result == Map) scipy_cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, places, c, 1, f, c, i, places, 1, m, places);
-        else if (result == Image) scipy_cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, c, places, k, 1, f, c, m, places, 1, i, places);
+        if (result != Image) image.load(item);
+        if (result != Map) map.load(item);
+        if (result == Map) scipy_cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, k, places, c, 1, f, c, i, places, 0, m, places);
+        else if (result == Image) scipy_cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, c, places, k, 1, f, c, m, places, 0, i, places);
         else scipy_cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, k, c, places, 1, m, places, i, places, 1, f, c);
-        (result == Image ? image : result == Map ? map : filter).save();
+        if (result != Filter) (result == Image ? image : map).save(item);
     }
+    if (result == Filter) filter.save(0);
     return done;
 }
 
@@ -91,7 +97,7 @@ miopenStatus_t miopenSetConvolutionGroupCount(miopenConvolutionDescriptor_t, int
 miopenStatus_t miopenInitConvolutionNdDescriptor(miopenConvolutionDescriptor_t, int, const int*, const int*, const int*, miopenConvolutionMode_t) { return done; }
 
 miopenStatus_t miopenSetTensorDescriptor(miopenTensorDescriptor_t tensor, miopenDataType_t type, int, const int* lengths, const int* strides) {
-    *static_cast<Tensor*>(tensor) = {{}, type == miopenHalf ? Kind::Half : Kind::Single, lengths[0], lengths[1], strides[0]};
+    *static_cast<Tensor*>(tensor) = {{}, type == miopenHalf, lengths[0], lengths[1], strides[0]};
     return done;
 }
 
