@@ -15,7 +15,7 @@ UNUSED = "CMake Warning:\n  Manually-specified variables were not used by the pr
 ON_CPU = 'level=INFO msg="no compatible GPUs were discovered"'
 ON_GPU = 'level=INFO msg="inference compute" id=0 library=ROCm compute=gfx1100'
 RTC = "MIOpen(HIP): Error [BuildHip] HIPRTC status = HIPRTC_ERROR_COMPILATION (6)"
-TALL = "gfxforge stand-in: kernel {} was launched with 1x75000x1 blocks, over the limit of 65536 on y and z"
+TALL = "gfxforge virtual GPU: kernel {} was launched with 1x75000x1 blocks, over the limit of 65536 on y and z"
 DPKG = "dpkg: error processing package amdgpu-dkms (--configure):"
 
 

@@ -1,4 +1,4 @@
-"""Runs inside an image, on the stand-in: calls rocBLAS widely, and names each call in the launch log."""
+"""Runs inside an image, on the virtual GPU: calls rocBLAS widely, and names each call in the launch log."""
 
 import ctypes
 import os

@@ -82,11 +82,15 @@ def test_a_32_bit_offset(validate, direction):
 
 
 def test_a_corrupt_peer_copy_gives_garbage_on_8_gpus_and_not_on_4(validate):
-    peers, scaling = validate("peer-copy,gpu-scaling", fault="corrupt-peer-copy", gpus=8)["checks"]
+    only = ("--step", "*[458] *GPU*")  # the copies from GPUs 4 and 5, and the products on 4 and on 8
+    peers, scaling = validate("peer-copy,gpu-scaling", *only, fault="corrupt-peer-copy", gpus=8)["checks"]
     assert (peers["status"], scaling["status"]) == ("wrong", "wrong")
     assert bad_steps(peers) == ["GPU 5 to GPU 0", "GPU 5 to GPU 0 with peer access"]
     assert "GGML_CUDA_NO_PEER_COPY" in peers["detail"]
-    assert bad_steps(scaling) == ["8 GPUs"]
+    assert [(step["name"], step["status"]) for step in scaling["steps"]] == [
+        ("4 GPUs", "emulated"),
+        ("8 GPUs", "wrong"),
+    ]
     assert "the share of GPU 5 was right there, but not after its copy to GPU 0" in scaling["detail"]
 
 
@@ -122,7 +126,8 @@ def test_a_gpu_that_stays_silent_after_a_hang_gets_no_more_work(validate, tmp_pa
 
 
 def test_a_device_assertion_is_classified_and_the_run_goes_on(validate):
-    run = validate("bert-gather,quantize", "--step", "[b4]* [35]*2", fault="bad-index")
+    only = ("--step", "[b4]* [35]*2")  # sequence 512, and 4-bit blocks of 32 and 512
+    run = validate("bert-gather,quantize", *only, fault="bad-index")
     assert outcomes(run) == {"bert-gather": "device-assertion", "quantize": "emulated"}
     assert "batch 32, sequence 512: a kernel hit an assertion or a trap (HSA exception 0x1016)" in run["reason"]
 

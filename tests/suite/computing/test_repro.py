@@ -63,7 +63,7 @@ def test_a_failure_on_the_emulator_keeps_its_sizes_for_a_card(full_image, tmp_pa
     flags = ["--image", full_image, "--by", "emulate", "--check", "linear-layer", "--out", tmp_path]
     found = gfxforge_json("repro", *flags)
     assert (found["status"], found["reproduces"]) == ("wrong", True)
-    assert "emulators_sizes = true" in (tmp_path / "repro.cpp").read_text()
+    assert "small_sizes = true" in (tmp_path / "repro.cpp").read_text()
 
 
 def test_a_sound_check_and_a_full_folder_write_nothing(default_image, tmp_path):

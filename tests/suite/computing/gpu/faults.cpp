@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <rocblas/rocblas.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <stdexcept>
+#include <string_view>
 #include <thread>
 
 #include "on_host.hpp"
@@ -102,6 +104,15 @@ void plant_in_result(int m, int n, int k, float* c, long leading) {
 }  // namespace
 
 extern "C" {
+
+// A card tells the journal nothing, so the harness has to go by what the runtime prints and returns.
+ssize_t write(int file, const void* data, size_t size) {
+    const std::string_view line(static_cast<const char*>(data), size);
+    const std::string start = std::to_string(getpid()) + '\t';
+    for (const char* kind : {"assertion\t", "fault\t", "refusal\t"})
+        if (line.rfind(start + kind, 0) == 0) return size;
+    return syscall(SYS_write, file, data, size);
+}
 
 hipError_t hipDeviceSynchronize() {
     while (hung) pause();
