@@ -131,8 +131,13 @@ EXPORT int hsa_amd_svm_attributes_set(u64 address, u64 size, void* attributes, u
     return status;
 }
 
+// Without its allocator of fragments, which we turn off, ROCr shares only whole pages.
+EXPORT int hsa_amd_ipc_memory_create(u64 address, u64 size, void* handle) {
+    return REAL(hsa_amd_ipc_memory_create)(address, round_up(size, page_bytes), handle);
+}
+
 EXPORT int hsa_amd_ipc_memory_attach(const void* handle, u64 size, u32 count, const void* agents, u64* address) {
-    const int status = REAL(hsa_amd_ipc_memory_attach)(handle, size, count, agents, address);
+    const int status = REAL(hsa_amd_ipc_memory_attach)(handle, round_up(size, page_bytes), count, agents, address);
     if (status == 0) memory().ask(*address, size);
     return status;
 }

@@ -1,4 +1,6 @@
-// What the runtime says of the card, and how it answers a mistake.
+// What the runtime says of the card, and how it answers a mistake. With no managed variable, it starts only when it is first called.
+#include <sys/wait.h>
+
 #include "uses.hpp"
 
 // It takes 128 registers, so that few waves fit.
@@ -54,12 +56,41 @@ void on_last_device() {
     show(out);
 }
 
+int in_child(const std::function<int()>& body) {
+    int status = 0;
+    if (fork() == 0) std::_Exit(body());
+    wait(&status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+// As on a card, a child may start a runtime of its own, or use none, and its parent goes on.
+void fork_twice() {
+    const int before = in_child([] {
+        int* out = pinned();
+        add<<<1, 1>>>(out, 3);
+        return hipDeviceSynchronize() ? 0 : *out;
+    });
+    int *kept = on_device(), *out = pinned();
+    add<<<1, 1>>>(kept, 7);
+    const int after = in_child([] { return 4; });
+    copy_one<<<1, 1>>>(out, kept);
+    HIP(hipDeviceSynchronize());
+    show({before, after, *out});
+}
+
 }  // namespace
 
 int main(int, char** words) {
     const Uses uses = {
-        {"describe", describe}, {"occupancy", occupancy},        {"last-error", last_error},       {"expected-error", expected_error},
-        {"pageable", pageable}, {"last-device", on_last_device}, {"copy-only", [] { on_device(); }},
+        {"describe", describe},
+        {"occupancy", occupancy},
+        {"last-error", last_error},
+        {"expected-error", expected_error},
+        {"ignored-error", [] { add<<<1, 2048>>>(pinned(), 1), touch(pinned()); }},
+        {"pageable", pageable},
+        {"last-device", on_last_device},
+        {"copy-only", [] { on_device(); }},
+        {"fork", fork_twice},
     };
     uses.at(words[1])();
 }

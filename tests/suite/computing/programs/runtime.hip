@@ -1,7 +1,6 @@
 // What a program asks of the HIP runtime.
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_ext.h>
-#include <sys/wait.h>
 
 #include <cassert>
 #include <fstream>
@@ -208,28 +207,8 @@ void map_by_hand() {
         copy_one<<<1, 1>>>(out + half, place);
     }
     show(out, 2);
-}
-
-int in_child(const std::function<int()>& body) {
-    int status = 0;
-    if (fork() == 0) std::_Exit(body());
-    wait(&status);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
-
-// As on a card, a child may start a runtime of its own, or use none, and its parent goes on.
-void fork_twice() {
-    const int before = in_child([] {
-        int* out = pinned();
-        add<<<1, 1>>>(out, 3);
-        return hipDeviceSynchronize() ? 0 : *out;
-    });
-    int *kept = on_device(), *out = pinned();
-    add<<<1, 1>>>(kept, 7);
-    const int after = in_child([] { return 4; });
-    copy_one<<<1, 1>>>(out, kept);
-    HIP(hipDeviceSynchronize());
-    show({before, after, *out});
+    // ROCr 6.4 crashes as it shuts down if a mapping is left.
+    for (int half = 0; half < 2; ++half) HIP(hipMemUnmap(start + half * size, size));
 }
 
 void use_texture() {
@@ -318,7 +297,6 @@ int main(int, char** given) {
         {"malloc", allocate_in_kernel},
         {"cooperative", cooperate},
         {"virtual-memory", map_by_hand},
-        {"fork", fork_twice},
         {"export", export_memory},
         {"import", import_memory},
         {"queries", queries},
