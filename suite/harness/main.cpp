@@ -8,7 +8,7 @@ namespace {
 
 const char* const usage = R"(usage: gfxcheck [OPTION]... MODULE CHECK
        gfxcheck [OPTION]... -- PROGRAM [ARGUMENT]...
-  --computes         the GPU gives real results, so they are compared
+  --no-numbers       the GPU computes nothing, so no result is compared
   --small-sizes      choose the smallest sizes that reach the same kernels
   --sees-launches    the GPU is the virtual one, in LD_PRELOAD
   --long             add the huge and soak cases
@@ -43,7 +43,7 @@ gfx::Options parse(char** arguments) {
     while (*arguments) {
         const std::string word = next();
         if (word == "--") while (*arguments) options.command.push_back(next());
-        else if (word == "--computes") options.computes = true;
+        else if (word == "--no-numbers") options.computes = false;
         else if (word == "--small-sizes") options.small_sizes = true;
         else if (word == "--sees-launches") options.sees_launches = true;
         else if (word == "--launches-nothing") options.launches = gfx::Launches::Any;

@@ -30,7 +30,7 @@ struct Options {
     std::string module;  // empty if the check is linked in
     std::string check;
     std::vector<std::string> command;  // a program to watch, in place of a check
-    bool computes = false;
+    bool computes = true;
     bool small_sizes = false;
     bool sees_launches = false;  // as the virtual GPU does
     bool long_run = false;

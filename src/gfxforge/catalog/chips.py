@@ -1,6 +1,7 @@
 """The chips behind the targets, from recipes/chips.yaml, and the numbers by which the kernel names a target."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -78,11 +79,12 @@ def reported_by(target: Target, catalog: Catalog) -> Reported:
     known = {chip.target: chip.reported for chip in chips if chip.reported}
     if target.name in known:
         return known[target.name]
-    nearest = min(
-        known, key=lambda name: [abs(a - b) for a, b in zip(version_of(name), target.gfx_version, strict=True)]
-    )
     own = (pci_id for chip in chips if chip.target == target.name for pci_id in chip.pci_ids)
-    return known[nearest].model_copy(update={"pci_id": next(own, "ffff")})
+    return known[nearest(target, known)].model_copy(update={"pci_id": next(own, "ffff")})
+
+
+def nearest(target: Target, names: Iterable[str]) -> str:
+    return min(names, key=lambda name: [abs(a - b) for a, b in zip(version_of(name), target.gfx_version, strict=True)])
 
 
 def is_integrated(processor: str, catalog: Catalog) -> bool:

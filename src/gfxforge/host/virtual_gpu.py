@@ -7,7 +7,7 @@ from typing import Self
 
 from gfxforge.binaries.targets import PROCESSORS, TargetId
 from gfxforge.catalog import Catalog
-from gfxforge.catalog.chips import Reported, is_integrated, reported_by
+from gfxforge.catalog.chips import Reported, is_integrated, nearest, reported_by
 from gfxforge.catalog.model import Target
 
 # Enough for any card's largest cases. Memory that nothing touches costs the host nothing.
@@ -26,6 +26,8 @@ _PRIVATE_HEAP = 2
 class VirtualCard:
     target: Target
     reported: Reported
+    # The runtime's own copy kernels run in a rehearsal too, so a target that names none gets its neighbour's.
+    generation: str
     integrated: bool
     # As HIP counts them.
     multiprocessors: int
@@ -37,9 +39,11 @@ class VirtualCard:
     def of(cls, target: Target, catalog: Catalog, modes: TargetId | None = None) -> Self:
         """Like most of the target's cards, and in the modes in which they start unless others are given."""
         reported, modes = reported_by(target, catalog), modes or TargetId(target.name)
+        generations = {name: each.generation for name, each in catalog.targets.items() if each.generation}
         return cls(
             target,
             reported,
+            target.generation or generations[nearest(target, generations)],
             is_integrated(target.name, catalog),
             target.multiprocessors(mode(card.compute_units for card in target.cards)),
             sramecc="sramecc" in target.features and modes.sramecc is not False,
@@ -80,7 +84,8 @@ def _for_library(card: VirtualCard, index: int) -> dict[str, int | str]:
         "gpu_id": _FIRST_GPU_ID + index,
         "name": f"gfxforge virtual GPU ({target.name})",
         "processor": target.name,
-        "generation": target.generation or "unknown",
+        "generation": card.generation,
+        "generation_is_guessed": target.generation is None,
         "major": target.gfx_version[0],
         "lds_bytes": target.lds_kib << 10,
         "compute_units": card.multiprocessors,

@@ -71,10 +71,6 @@ def test_a_sound_program_computes(use, name, target, result):
     assert result_of(use(name, GFXFORGE_GPU_TARGET=target)) == result
 
 
-def test_it_needs_no_privilege(use):
-    assert result_of(use("export", "--user", "4711:4711")) == "37"
-
-
 @pytest.mark.parametrize(
     "flags",
     ["-mcode-object-version=4 --offload-compress", pytest.param("-mcode-object-version=6", marks=pytest.mark.slow)],

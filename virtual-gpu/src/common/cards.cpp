@@ -14,6 +14,7 @@ std::vector<Card> read_cards() {
         card.gpu_id = u32(number("gpu_id"));
         card.processor = facts["processor"];
         card.generation = facts["generation"];
+        card.generation_is_guessed = number("generation_is_guessed") != 0;
         card.name = facts["name"];
         card.major = u32(number("major"));
         card.lds_bytes = u32(number("lds_bytes"));

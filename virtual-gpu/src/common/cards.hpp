@@ -23,6 +23,7 @@ struct Card {
     bool integrated = false;
     bool sram_ecc = false;
     bool has_xnack = false;
+    bool generation_is_guessed = false;
     bool starts_with_xnack = false;
 };
 

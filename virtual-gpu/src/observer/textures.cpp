@@ -24,5 +24,7 @@ bool refuses_textures() {
 
 LAYS_OUT(hsa_ext_image_data_get_info)
 LAYS_OUT(hsa_ext_image_data_get_info_with_layout)
+LAYS_OUT(hsa_ext_image_create)
+LAYS_OUT(hsa_ext_image_create_with_layout)
 
 }  // namespace vgpu

@@ -198,7 +198,9 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Running& k
             report_once("kernel", kernel.name);
             const Range* code = range_holding(mapped_, packet.descriptor);
             log_launch(kernel.name, packet, code != nullptr ? gfxemu::read_as<u32>(code->memory + (packet.descriptor - code->address)) : 0);
-            if (!emulating()) return Ending::Ended;
+            if (emulating() && card_.generation_is_guessed)
+                report_once("lack", format("the emulator does not know %s, whose entry gives no generation", card_.processor.c_str()));
+            if (!emulating() || card_.generation_is_guessed) return Ending::Ended;
         }
         const char* chore = !kernel.is_chore ? nullptr : kernel.name.find("fill") != std::string::npos ? "a fill" : "a copy";
         const gfxemu_dispatch dispatch{packet, queue, index, kernel.name.c_str(), argument_bytes_of(kernel.name), chore};

@@ -130,7 +130,7 @@ class Backend:
         """As gfxcheck takes them."""
         way = self.way
         facts = {
-            "--computes": way.computes,
+            "--no-numbers": not way.computes,
             "--small-sizes": way.small_sizes,
             "--sees-launches": self.device.is_virtual,
         }
