@@ -8,8 +8,12 @@ from collections import Counter
 import pytest
 
 from gfxforge.base import paths
+from gfxforge.binaries.formats.code_object import target_of
 from gfxforge.binaries.formats.contents import HEAD_SIZE, ContentType, bundles_in, kind_of
+from gfxforge.binaries.formats.elf import Elf
 from gfxforge.binaries.formats.region import Region
+from gfxforge.host.virtual_gpu import LIBRARY
+from gfxforge.suite.backends.virtual_gpu import LIBRARY_MOUNT_POINT
 from support import build_image
 
 pytestmark = pytest.mark.slow
@@ -40,14 +44,14 @@ def code_objects(engine, image):
 )
 def test_the_emulator_has_the_instructions_of_an_image(engine, emulate, tmp_path, target, most_lacking):
     image = build_image("--arch", target, *["--tensile", "full"] * (target == "gfx803"))
-    for number, code in enumerate(code_objects(engine, image)):
+    own = (code for code in code_objects(engine, image) if target_of(Elf(code).header).serves(target))
+    for number, code in enumerate(own):
         with (tmp_path / f"{number}.co").open("wb") as file:
             file.writelines(code.chunks())
     mounts = ["--mount", f"{tmp_path}:/code:rw", "--mount", f"{paths.EMULATOR / 'tests'}:/tests"]
-    script = (
-        f"GFXEMU_LIBRARY=$GFXFORGE_EMULATOR python3 /tests/census.py {target} /code/*.co >/code/census; rm /code/*.co"
-    )
-    emulate(*mounts, "--deadline", 3600, "--", "sh", "-ec", script, image=image, exit_code=None)
+    script = f"python3 /tests/census.py {target} /code/*.co >/code/census; rm /code/*.co"
+    library = f"{LIBRARY_MOUNT_POINT}/{LIBRARY}"
+    emulate(*mounts, "--deadline", 3600, "--", "sh", "-ec", script, image=image, exit_code=None, GFXEMU_LIBRARY=library)
     census = json.loads((tmp_path / "census").read_text())
     uses, lacked = Counter(census["uses"]), Counter(census["lacked"])
     print(f"{target}: lacks {len(lacked)} of {len(uses)} opcodes, in {lacked.total():,} of {uses.total():,} uses")

@@ -9,7 +9,7 @@ import pytest
 from support import require_tool
 from support.rocm4_wheel import rocm4_libraries
 
-# The stand-in answers every call, but the loader wants a runtime of that name too.
+# The wheel has no runtime, so the image's takes the name of that release's.
 SCRIPT = """ln -s /usr/lib/x86_64-linux-gnu/libamdhip64.so.6 /tmp/libamdhip64.so.4
 LD_LIBRARY_PATH=/tmp python3 /programs/cub.py"""
 

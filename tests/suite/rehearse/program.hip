@@ -23,7 +23,6 @@ int main(int count, char** arguments) {
     if (asked("grid")) twice<<<1 << 24, 256>>>(x);
     if (asked("shared")) twice<<<1, 256, 65537>>>(x);
     if (asked("overrun")) (void)hipMemset(x, 1, 1025);
-    if (asked("lacking")) (void)hipFreeArray(nullptr);
     if (asked("write")) std::fclose(std::fopen("made", "w"));
     if (asked("hang")) pause();
     return asked("exit") ? 7 : 0;

@@ -1,4 +1,4 @@
-"""`rehearse -- COMMAND`, and through it what the stand-in runtime refuses."""
+"""`rehearse -- COMMAND`, and through it what the runtime refuses."""
 
 import os
 import shutil
@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from gfxforge.base.ladder import Task
 from gfxforge.engine import Container, Mount
 from gfxforge.image.build.sdk import ensure_sdk
-from gfxforge.suite.backends.rehearsal import Rehearsal
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_command
 from gfxforge.suite.subject import image_subject
@@ -39,7 +40,7 @@ def rehearsed(engine, catalog, sdk, app):
     def run(*command, arch="gfx906", deadline=None):
         options = SuiteOptions(mounts=[Mount(app, "/app")], deadline=deadline)
         posing = replace(subject, target=catalog.targets[arch])
-        return run_command(engine, Rehearsal.open(engine, posing, options), command, options)
+        return run_command(engine, way_of(Task.REHEARSE).open(engine, posing, options), command, options)
 
     return run
 
@@ -73,7 +74,6 @@ def test_each_mode_is_a_run_of_its_own(sdk, app):
         ("grid", "2^32 threads or more"),
         ("shared", "65537 bytes of shared memory"),
         ("overrun", "1025 bytes leaves its allocation of 1024"),
-        ("lacking", "the stand-in runtime lacks hipFreeArray"),
         ("exit", "exited with status 7"),
     ],
 )

@@ -33,7 +33,7 @@ def test_the_label_and_not_the_tag_says_which_cell_an_image_is(engine, default_i
 
 
 def test_bisect_rehearses_in_the_mode_and_as_the_user_that_rehearse_would(engine, default_image, tmp_path):
-    note = 'echo "$GFXFORGE_GPU_TARGET $(id -u):$(id -g) $LD_PRELOAD" >> /out/seen'
+    note = 'echo "$(rocminfo | grep -om1 "gfx90a:[^ ]*") $(id -u):$(id -g) $LD_PRELOAD" >> /out/seen'
     flags = ("--arch", "gfx90a:xnack+", "--mount", f"{tmp_path}:/out:rw", "--", "sh", "-c", note)
     gfxforge("rehearse", "--image", default_image, *flags)
     with tagged(engine, default_image, "gfxforge-test:other-name") as name:

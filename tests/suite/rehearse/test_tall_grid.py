@@ -1,13 +1,14 @@
-"""The stand-in runtime has the limit of 65,536 blocks on y and z where the card or the real runtime has it."""
+"""The limit of 65,536 blocks on y and z is named where the card or the runtime has it."""
 
 import shutil
 from pathlib import Path
 
 import pytest
 
+from gfxforge.base.ladder import Task
 from gfxforge.engine import Mount
 from gfxforge.image.build.sdk import ensure_sdk
-from gfxforge.suite.backends.rehearsal import Rehearsal
+from gfxforge.suite.backends import way_of
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_command
 from gfxforge.suite.subject import image_subject
@@ -31,7 +32,7 @@ def rehearsed(engine, catalog, tmp_path_factory):
         options = SuiteOptions(mounts=[Mount(directory, "/app")])
         subject = image_subject(engine, catalog, sdk, catalog.targets[arch])
         command = ["/app/tall_grid", *map(str, arguments)]
-        return run_command(engine, Rehearsal.open(engine, subject, options), command, options)
+        return run_command(engine, way_of(Task.REHEARSE).open(engine, subject, options), command, options)
 
     return run
 

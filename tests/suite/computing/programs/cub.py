@@ -5,7 +5,7 @@ import os
 
 COUNT, SUM, MINIMUM, MAXIMUM, INT32 = 100_000, 0, 1, 2, 4
 c.CDLL("/wheel/old-python.so", os.RTLD_GLOBAL)
-hip, cub = c.CDLL(None), c.CDLL("/wheel/cub.so", os.RTLD_LAZY)
+hip, cub = c.CDLL("libamdhip64.so.4"), c.CDLL("/wheel/cub.so", os.RTLD_LAZY)
 
 
 def managed(count):
