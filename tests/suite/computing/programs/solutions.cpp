@@ -71,6 +71,8 @@ void run(rocblas_datatype operand, rocblas_datatype type, const std::string& tra
         call(rocblas_gemm_ex_get_solutions, 0, nullptr, &count);
         indices.resize(count);
         call(rocblas_gemm_ex_get_solutions, 0, indices.data(), &count);
+        // rocBLAS gives them in no fixed order, and one kernel's cache lines matter to the next. This puts source kernels last.
+        std::sort(indices.rbegin(), indices.rend());
     }
     for (int index : indices) {
         if (refills || expected.empty()) fill();
