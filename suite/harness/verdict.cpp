@@ -42,6 +42,15 @@ std::string failed_assertion(const std::string& output) {
     return output.substr(start, output.find('\n', found) - start);
 }
 
+// The runtime names a compiled-in kernel that its bundle lacks, and aborts.
+std::string absent_kernel(const std::string& output) {
+    const std::string words = "Cannot find Symbol with name: ";
+    const std::size_t found = output.rfind(words);
+    if (found == std::string::npos) return "";
+    const std::size_t start = found + words.size();
+    return output.substr(start, output.find_first_of(" \n", start) - start);
+}
+
 void set(Step& step, const std::string& status, const std::string& detail) {
     step.status = status;
     step.detail = detail;
@@ -72,6 +81,8 @@ void set_from_ending(Step& step, const Ending& ending, const Options& options) {
         set(step, outcome::device_assertion, "a kernel hit an assertion or a trap (HSA exception 0x1016); " + death);
     else if (contains(output, "Memory access fault by GPU"))
         set(step, outcome::crashed, "a kernel made a memory access fault; " + death);
+    else if (ending.signal == SIGABRT && !absent_kernel(output).empty())
+        set(step, outcome::crashed, "the program or a library has no kernel " + absent_kernel(output) + " for this GPU; " + death);
     else if (ending.signal == SIGABRT && contains(output, "std::bad_alloc"))
         set(step, outcome::out_of_memory, "the host ran out of memory (std::bad_alloc); " + death);
     else if (ending.signal == SIGKILL)

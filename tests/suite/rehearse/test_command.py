@@ -88,6 +88,15 @@ def test_another_processor_is_refused(rehearsed):
     assert "/app/program has no code for gfx1030" in run.reason
 
 
+def test_a_kernel_that_the_bundle_lacks_is_named(rehearsed, app):
+    # The host's name for the kernel comes before the bundle.
+    host, magic, rest = (app / "program").read_bytes().partition(b"__CLANG_OFFLOAD_BUNDLE__")
+    (app / "renamed").write_bytes(host.replace(b"twice\0", b"other\0") + magic + rest)
+    (app / "renamed").chmod(0o755)
+    run = rehearsed("/app/renamed", "well")
+    assert (run.status, "has no kernel other" in run.reason) == ("failed", True), run.reason
+
+
 def test_a_hang_ends_at_the_deadline(rehearsed):
     assert rehearsed("/app/program", "hang", deadline=1).checks[0].status == "timed-out"
 

@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <set>
 #include <thread>
 
 #include "common/cards.hpp"
 #include "common/symbols.hpp"
+#include "observer/metadata.hpp"
 
 namespace vgpu {
 namespace {
@@ -38,9 +40,12 @@ std::vector<Gpu> visible_gpus() {
 
 // On a thread of its own, since a call that succeeds clears the caller's last error.
 int newest_version() {
-    int hip = 0;
-    std::thread([&] { NEXT(int(int*), hipRuntimeGetVersion)(&hip); }).join();
-    return hip >= 60'000'000 ? 6 : 5;
+    static const int newest = [] {
+        int hip = 0;
+        std::thread([&] { NEXT(int(int*), hipRuntimeGetVersion)(&hip); }).join();
+        return hip >= 60'000'000 ? 6 : 5;
+    }();
+    return newest;
 }
 
 std::string processor_of(const std::string& target) { return target.substr(0, target.find(':')); }
@@ -78,17 +83,18 @@ std::string target_of(const Elf& elf) {
     return target + sramecc[field(flags, 10, 2)] + xnack[field(flags, 8, 2)];
 }
 
-Objection judge_object(const Bytes& object, const Gpu& gpu) {
+Objection judge_object(const Bytes& object, const Gpu& gpu, const FurtherCheck& further) {
     const Elf elf(object, Elf::Form::File);
     if (elf.version() > newest_version())
         throw Damage{format("is of code object version %d, and this runtime reads up to %d", elf.version(), newest_version())};
     // Version 2 names its processor in a note.
     if (elf.version() > 2 && !fits(target_of(elf), gpu)) return no_code({target_of(elf)}, gpu);
     require_sound(elf);
+    if (further) further(object, elf);
     return {};
 }
 
-Objection judge_bundle(const Bytes& bundle, const Gpu& gpu) {
+Objection judge_bundle(const Bytes& bundle, const Gpu& gpu, const FurtherCheck& further) {
     u64 position = sizeof bundle_magic - 1 + 8;
     std::vector<std::string> others;
     for (auto left = bundle.at<u64>(position - 8); left > 0; --left) {
@@ -98,10 +104,16 @@ Objection judge_bundle(const Bytes& bundle, const Gpu& gpu) {
         position += 24 + bundle.at<u64>(position + 16);
         if (name.find("gfx") == std::string::npos) continue;
         const std::string target = name.substr(name.find("gfx"));
-        if (fits(target, gpu)) return judge_object(bundle.part(offset, size), gpu);
+        if (fits(target, gpu)) return judge_object(bundle.part(offset, size), gpu, further);
         others.push_back(target);
     }
     return no_code(others, gpu);
+}
+
+// The table of sections comes last. The runtime aborts without it.
+void require_whole(const Bytes& object) {
+    const auto header = object.at<Elf64_Ehdr>(0);
+    object.part(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
 }
 
 // The image's own, which its runtime needs for the same.
@@ -158,14 +170,25 @@ void require_sound(const Elf& elf) {
     }
 }
 
-Objection objection_to(const Bytes& image) {
+void require_described(const Bytes& object, const Elf& elf) {
+    if (elf.version() == 2) return;
+    Metadata metadata(object, elf);
+    std::set<std::string> symbols;
+    for (const auto& [name, facts] : metadata.all()) symbols.insert(facts.symbol);
+    for (const auto& [address, name] : elf.kernels())
+        if (symbols.count(name + ".kd") == 0)
+            throw Damage{symbols.empty() ? "has malformed metadata" : "has no metadata for kernel " + name};
+}
+
+Objection objection_to(const Bytes& image, const FurtherCheck& further) {
     try {
         if (image.start == nullptr || image.size == 0) throw Damage{"is empty"};
+        if (image.begins(ELFMAG)) require_whole(image);
         const std::vector<u8> plain = image.begins("CCOB") ? decompressed(image) : std::vector<u8>();
         const Bytes code = plain.empty() ? image : Bytes{plain.data(), plain.size()};
         // HIP gives up on a bundle at the first visible GPU that it has no code for.
         for (const Gpu& gpu : visible_gpus())
-            if (Objection found = code.begins(bundle_magic) ? judge_bundle(code, gpu) : judge_object(code, gpu);
+            if (Objection found = code.begins(bundle_magic) ? judge_bundle(code, gpu, further) : judge_object(code, gpu, further);
                 found.kind != Objection::None)
                 return found;
         return {};

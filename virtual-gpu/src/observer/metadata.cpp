@@ -50,6 +50,7 @@ private:
 KernelFacts facts_of(const Node& kernel) {
     KernelFacts facts;
     if (const u64 bound = kernel[".max_flat_workgroup_size"].number(); bound != 0) facts.most_threads = std::min(facts.most_threads, bound);
+    facts.symbol = kernel[".symbol"].text();
     facts.lds_bytes = kernel[".group_segment_fixed_size"].number();
     kernel[".args"].each([&](const Node& argument) {
         if (starts_with(argument[".value_kind"].text(), "hidden_"))
@@ -83,9 +84,13 @@ void Metadata::read() {
     head_ = {};
 }
 
-std::optional<KernelFacts> Metadata::of(const std::string& kernel) {
+const std::map<std::string, KernelFacts>& Metadata::all() {
     std::call_once(is_read_, &Metadata::read, this);
-    const auto found = kernels_.find(kernel);
+    return kernels_;
+}
+
+std::optional<KernelFacts> Metadata::of(const std::string& kernel) {
+    const auto found = all().find(kernel);
     return found != kernels_.end() ? std::optional(found->second) : std::nullopt;
 }
 

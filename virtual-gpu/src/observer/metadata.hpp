@@ -12,6 +12,7 @@ struct KernelFacts {
     u64 lds_bytes = 0;
     u64 explicit_bytes = 0;  // of the arguments that the program gives
     bool has_hidden_arguments = false;
+    std::string symbol;  // of its descriptor
 };
 
 class Metadata {
@@ -20,6 +21,8 @@ public:
     Metadata(const Bytes& file, const Elf& elf);
 
     std::optional<KernelFacts> of(const std::string& kernel);
+    // By their names. Empty if the notes are malformed.
+    const std::map<std::string, KernelFacts>& all();
 
 private:
     void read();

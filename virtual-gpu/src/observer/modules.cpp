@@ -1,8 +1,10 @@
 #include "observer/modules.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -38,53 +40,64 @@ struct Registry {
 
 thread_local Source* being_loaded = nullptr;
 
-std::optional<std::vector<u8>> contents_of(const std::string& path) {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) return std::nullopt;
-    std::vector<u8> contents;
-    u8 block[1 << 14];
-    for (ssize_t size = 0; (size = read(file, block, sizeof block)) > 0;) contents.insert(contents.end(), block, block + size);
-    close(file);
-    return contents;
-}
+class MappedFile {
+public:
+    explicit MappedFile(const std::string& path) {
+        const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+        if (file < 0) return;
+        const off_t size = lseek(file, 0, SEEK_END);
+        const void* const start = size > 0 ? mmap(nullptr, size_t(size), PROT_READ, MAP_PRIVATE, file, 0) : nullptr;
+        close(file);
+        if (size >= 0 && start != MAP_FAILED) bytes_ = Bytes{static_cast<const u8*>(start), u64(size)};
+    }
+    MappedFile(const MappedFile&) = delete;
+    MappedFile& operator=(const MappedFile&) = delete;
+    ~MappedFile() {
+        if (bytes_ && bytes_->size != 0) munmap(const_cast<u8*>(bytes_->start), bytes_->size);
+    }
 
-void explain_refusal(const std::string& file, const Bytes& image) {
-    const Objection objection = objection_to(image);
+    // Nothing, if it cannot be read.
+    const std::optional<Bytes>& bytes() const { return bytes_; }
+
+private:
+    std::optional<Bytes> bytes_;
+};
+
+// Says whether there was anything to report.
+bool report_objection(const std::string& file, const Objection& objection) {
     // No fault yet if it is only for another target: Tensile tries the files for each xnack mode in turn.
     const char* const kinds[] = {nullptr, "refused", "foreign", "fault"};
     if (objection.kind != Objection::None) report_once(kinds[objection.kind], file + ' ' + objection.problem);
+    return objection.kind != Objection::None;
 }
 
 template <class Load>
-int load_module(const std::string& file, void* const* module, Load load) {
+int load_module(const std::string& file, const Bytes& image, void* const* module, Load load) {
+    // The runtime crashes on some damage, so a bare code object, which is quick to read, is judged first.
+    const bool is_bare = image.size < sizeof(Elf64_Ehdr) || (image.start != nullptr && image.begins(ELFMAG));
+    const bool is_explained = is_bare && report_objection(file, objection_to(image));
     const auto source = std::make_shared<Source>(Source{file});
     const Loading loading(source.get());
     const int status = load();
-    const Lock lock(lasting<Registry>().mutex);
-    if (status == 0) lasting<Registry>().sources[*module] = source;
+    if (status == 0) {
+        const Lock lock(lasting<Registry>().mutex);
+        lasting<Registry>().sources[*module] = source;
+    } else if (!is_explained && !report_objection(file, objection_to(image, require_described))) {
+        report_once("refused", file + " was refused with " + NEXT(const char*(int), hipGetErrorName)(status));
+    }
     return status;
 }
 
 // The call gives no size. If the image is the file that was just read, that file gives both a size and a name.
 template <class Load>
 int load_from_memory(void* const* module, const u8* image, Load load) {
-    constexpr size_t header_bytes = 64;
     const std::string path = take_opened_code_file();
-    u8 header[header_bytes];
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    const off_t size = file >= 0 ? lseek(file, 0, SEEK_END) : -1;
-    const ssize_t known = file >= 0 ? pread(file, header, sizeof header, 0) : -1;
-    if (file >= 0) close(file);
-    const bool is_file = known == 0 || (known > 0 && image != nullptr && std::memcmp(image, header, size_t(known)) == 0);
-    const std::string name = is_file ? path : "a module loaded from memory";
-    const Bytes bytes{image, is_file ? u64(size) : unknown_size};
-
-    // The runtime crashes on some damage, so a bare code object, which is quick to read, is judged first.
-    const bool is_judged = bytes.size < header_bytes || (image != nullptr && bytes.begins(ELFMAG));
-    if (is_judged) explain_refusal(name, bytes);
-    const int status = load_module(name, module, load);
-    if (status != 0 && !is_judged) explain_refusal(name, bytes);
-    return status;
+    const MappedFile file(path);
+    const std::optional<Bytes>& bytes = file.bytes();
+    if (bytes &&
+        (bytes->size == 0 || (image != nullptr && std::memcmp(image, bytes->start, std::min(bytes->size, sizeof(Elf64_Ehdr))) == 0)))
+        return load_module(path, {image, bytes->size}, module, load);
+    return load_module("a module loaded from memory", {image, unknown_size}, module, load);
 }
 
 template <class Use>
@@ -125,12 +138,15 @@ bool blame_bundle(const Kernel& kernel, int status) {
     constexpr int invalid_device_function = 98;
     const Source& source = *kernel.source;
     if (source.bundle == nullptr || kernel.facts()) return false;
-    const Objection objection = objection_to({source.bundle, unknown_size});
-    if (objection.kind != Objection::None)
-        report_once("fault", source.file + ' ' + objection.problem);
-    else if (status == invalid_device_function)
-        report_once("fault", source.file + " has no kernel " + kernel.name);
-    return objection.kind != Objection::None || status == invalid_device_function;
+    const Bytes bundle{source.bundle, unknown_size};
+    Objection objection = objection_to(bundle, require_described);
+    if (objection.kind == Objection::None && status == invalid_device_function)
+        objection = objection_to(bundle, [&](const Bytes& object, const Elf& elf) {
+            if (!Metadata(object, elf).of(kernel.name)) throw Damage{"has no kernel " + kernel.name};
+            throw Damage{format("has code of version %d for this GPU, which the runtime does not load", elf.version())};
+        });
+    if (objection.kind != Objection::None) report_once("fault", source.file + ' ' + objection.problem);
+    return objection.kind != Objection::None;
 }
 
 // Every runtime hands its code to ROCr this way, out of its bundle.
@@ -180,12 +196,12 @@ EXPORT int hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*
 }
 
 EXPORT int hipModuleLoad(void** module, const char* path) {
-    const int status = load_module(path != nullptr ? path : "", module, [&] { return REAL(hipModuleLoad)(module, path); });
-    if (status == 0 || path == nullptr) return status;
-    if (const std::optional<std::vector<u8>> contents = contents_of(path))
-        explain_refusal(path, {contents->data(), contents->size()});
-    else
-        report_once("missing", path);
+    const auto load = [&] { return REAL(hipModuleLoad)(module, path); };
+    if (path == nullptr) return load();
+    const MappedFile file(path);
+    if (file.bytes()) return load_module(path, *file.bytes(), module, load);
+    const int status = load();
+    if (status != 0) report_once("missing", path);
     return status;
 }
 
