@@ -199,7 +199,7 @@ EXPORT int hipModuleLoad(void** module, const char* path) {
     const auto load = [&] { return REAL(hipModuleLoad)(module, path); };
     if (path == nullptr) return load();
     const MappedFile file(path);
-    if (file.bytes()) return load_module(path, *file.bytes(), module, load);
+    if (const std::optional<Bytes>& bytes = file.bytes()) return load_module(path, *bytes, module, load);
     const int status = load();
     if (status != 0) report_once("missing", path);
     return status;
