@@ -6,7 +6,7 @@ licenses: [MIT]
 needs: [miopen]
 made_in_image:
   reason: compiled during the build by the image's own MIOpen
-  suite_files: [precompile, standin, build.sh, harness/activity.hpp, harness/journal.hpp]
+  suite_files: [precompile]
   packages: [sqlite3]
   takes_convolutions: true
 limits:

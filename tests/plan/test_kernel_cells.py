@@ -7,8 +7,10 @@ import pytest
 from gfxforge.base import paths
 from gfxforge.catalog.convolutions import parse_convolutions, read_convolutions
 from gfxforge.image.render import render_cell
+from gfxforge.image.render.virtual_gpu import render_virtual_gpu
 from gfxforge.plan import Selection, make_plan
 from support import gfxforge, gfxforge_json
+from support.planning import write_files
 
 DEFAULT = "gfx803-rocm6.4-debian-no-asm"
 WITH_KERNELS = f"{DEFAULT}_with-miopen-kernels"
@@ -40,17 +42,31 @@ def test_the_component_is_opt_in():
     assert parse_convolutions(context.files[LISTED].decode(), LISTED) == read_convolutions(paths.DOCKERFILES / LISTED)
 
 
-def test_the_context_has_every_header_of_ours_that_its_sources_include():
-    files = rendered(arch=["gfx803"], with_=["miopen-kernels"]).files
-    wanted = {
-        str((directory / header).relative_to(paths.DATA))
-        for name, content in files.items()
-        for header in re.findall(r'^#include ["<](.+)[">]', content.decode(), re.MULTILINE)
-        for directory in ((paths.DATA / name).parent, paths.SUITE, paths.EMULATOR / "include")
-        if (directory / header).is_file()
-    }
-    assert "emulator/include/gfxemu.h" in wanted
-    assert wanted - files.keys() == set()
+def test_the_context_has_all_that_is_mounted_and_included():
+    context = rendered(arch=["gfx803"], with_=["miopen-kernels"])
+    for source in re.findall(r"--mount=source=([^,]+),", context.dockerfile):
+        assert any(f"{name}/".startswith(f"{source}/") for name in context.files), source
+    headers = re.findall(r'^#include "(.+)"', context.files["suite/precompile/convolve.cpp"].decode(), re.MULTILINE)
+    assert headers
+    assert {f"suite/precompile/{header}" for header in headers} <= context.files.keys()
+
+
+def test_the_virtual_gpu_is_compiled_as_for_a_rehearsal():
+    """So the engine's cache serves both."""
+    context, alone = rendered(arch=["gfx803"], with_=["miopen-kernels"]), render_virtual_gpu("any")
+    stages = re.search(r"^FROM .* AS old-archive$.*(?=^FROM scratch$)", alone.dockerfile, re.MULTILINE | re.DOTALL)
+    assert stages[0] in context.dockerfile
+    assert {name for name, content in alone.files.items() if context.files.get(name) != content} == {"Dockerfile"}
+    assert not [name for name in rendered(arch=["gfx803"]).files if name.startswith(("virtual-gpu/", "cards/"))]
+
+
+def test_a_copy_of_the_released_recipe_still_renders(catalog, tmp_path):
+    recipe = catalog.components["miopen-kernels"].model_dump(mode="json", exclude_defaults=True)
+    recipe["made_in_image"]["suite_files"] = ["precompile", "standin", "build.sh"]
+    recipes = write_files(tmp_path, {"components/miopen-kernels.yaml": recipe})
+    flags = ("--arch", "gfx803", "--with", "miopen-kernels", "--recipes", recipes, "--out", tmp_path / "out")
+    (cell,) = gfxforge_json("render", *flags)["cells"]
+    assert (tmp_path / "out" / cell["id"] / "suite/build.sh").exists()
 
 
 def test_a_file_adds_the_component_and_sets_the_cell_apart(write):
@@ -79,15 +95,20 @@ def test_the_id_alone_names_the_cell_but_cannot_build_it(write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("selectors", "ending"),
+    ("selectors", "database", "processor", "counts"),
     [
-        ({"arch": ["gfx803"]}, "gfx803 14 16 32 36 56 64"),
-        ({"arch": ["gfx1030"]}, "gfx1030 30 36 40"),
-        ({"arch": ["gfx1031"], "compatible": True}, "gfx1030 18 20"),
+        ({"arch": ["gfx803"]}, "gfx803", "gfx803", {14, 16, 32, 36, 56, 64}),
+        ({"arch": ["gfx1030"]}, "gfx1030", "gfx1030", {30, 36, 40}),
+        ({"arch": ["gfx1031"], "compatible": True}, "gfx1030", "gfx1031", {18, 20}),
     ],
 )
-def test_every_card_of_the_target_is_covered(selectors, ending):
-    assert f"make-kdb.sh {ending}\n" in rendered(**selectors, with_=["miopen-kernels"]).dockerfile
+def test_every_card_of_the_target_is_covered(selectors, database, processor, counts):
+    context = rendered(**selectors, with_=["miopen-kernels"])
+    assert f"make-kdb.sh {database} /gfxforge/cards/*\n" in context.dockerfile
+    assert {int(name.split("/")[1]) for name in context.files if name.startswith("cards/")} == counts
+    for count in counts:
+        facts = context.files[f"cards/{count}/cards/0"].decode().splitlines()
+        assert {f"processor {processor}", f"compute_units {count}", f"memory_bytes {512 << 30}"} <= set(facts)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Makes MIOpen's kernel database for a target without a GPU: runs `convolve` on the stand-in runtime and collects what
+# Makes MIOpen's kernel database for a target without a GPU: runs `convolve` on the virtual GPU and collects what
 # MIOpen compiles. Kernels alone are kept. The find-db of these runs holds made-up timings and is thrown away.
 #
-#   make-kdb.sh TARGET UNITS...
+#   make-kdb.sh TARGET CARD...
 #
-# UNITS are the multiprocessor counts that HIP reports for the target's cards.
+# Each CARD is a directory of a virtual card's files, named by its count of multiprocessors. MIOpen sets up some kernels
+# by that count.
 here=${0%/*}
 # shellcheck source=../../scripts/common.sh
 . "$here/../../scripts/common.sh"
@@ -12,6 +13,7 @@ here=${0%/*}
 target=$1
 shift
 tools=/gfxforge/precompile
+gpu=/gfxforge/gpu/libgfxforge-gpu.so
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 # MIOpen falls back to this name whatever the card's count of units, so one file serves them all.
@@ -28,20 +30,18 @@ kernels_in() {
 }
 
 convolve() {
-    rows=$1 units=$2 search=$3
+    rows=$1 card=$2 search=$3 preload=$4
     own=$scratch/run/${rows##*/}
-    # A target named without xnack or sramecc yields code that loads in every mode. The memory is more than any card's,
-    # since MIOpen passes over a solver whose workspace does not fit.
-    GFXFORGE_GPU_TARGET=$target GFXFORGE_GPU_CUS=$units GFXFORGE_GPU_MEMORY=$((512 << 30)) \
+    GFXFORGE_GPU_FILES=$card GFXFORGE_EMULATOR=0 \
         MIOPEN_FIND_MODE=$search MIOPEN_USER_DB_PATH=$own MIOPEN_CUSTOM_CACHE_DIR=$own \
         MIOPEN_COMPILE_PARALLEL_LEVEL=1 AMD_COMGR_CACHE=0 \
-        LD_PRELOAD=$tools/libgfxforge-standin.so "$tools/convolve" <"$rows" 2>"$own.log" ||
+        LD_PRELOAD=$preload "$tools/convolve" <"$rows" 2>"$own.log" ||
         echo "error: convolve stopped with status $?" >>"$own.log"
 }
 
 # MIOpen only logs a solver that fails while it is timed, and carries on without it.
 check_log() {
-    fault='Error|error:|gfxforge stand-in:'
+    fault='Error|error:|gfxforge virtual GPU:'
     grep -qE "$fault" "$1" || return 0
     line=$(awk -v fault="$fault" '$0 ~ fault { exit } sub(/^convolving: /, "") { line = $0 } END { print line }' "$1")
     grep -E -m8 "$fault" "$1" | cut -c1-400 >&2
@@ -52,16 +52,16 @@ check_log() {
 run() {
     rm -rf "$scratch/run"
     mkdir "$scratch/run"
-    for share in "$scratch"/shares/*; do convolve "$share" "$1" "$2" & done
+    for share in "$scratch"/shares/*; do convolve "$share" "$@" & done
     wait
-    for log in "$scratch"/run/*.log; do check_log "$log" "$1"; done
+    for log in "$scratch"/run/*.log; do check_log "$log" "${1##*/}"; done
     compiled=0
     for cache in "$scratch"/run/*/*.ukdb; do
         count=$(kernels_in "$cache")
         [ "$count" -eq 0 ] || copy_kernels "$cache" "$kdb"
         compiled=$((compiled + count))
     done
-    echo "$target with $1 units, $2 search: compiled $compiled kernels"
+    echo "$target with ${1##*/} units, $2 search: compiled $compiled kernels"
 }
 
 # Sorted, and without the write-ahead log of a user's cache, which a reader would need write access for.
@@ -71,12 +71,13 @@ copy_kernels() {
 }
 
 # The full search tries every solver that applies. MIOpen's default tries fewer, which it may set up differently.
-for units; do
-    run "$units" NORMAL
-    run "$units" DYNAMIC_HYBRID
+for card; do
+    run "$card" NORMAL "$tools/any-mode.so $gpu"
+    run "$card" DYNAMIC_HYBRID "$tools/any-mode.so $gpu"
 done
 [ -f "$kdb" ] || fail "MIOpen compiled no kernel for these convolutions, so there is nothing to precompile"
-run "$1" NORMAL
+# As a user runs it, with the modes in the card's name.
+run "$1" NORMAL $gpu
 [ "$compiled" -eq 0 ] || fail "MIOpen does not take its kernels from $kdb"
 
 mkdir -p "/out$MIOPEN_SYSTEM_DB_PATH" /out/usr/share/gfxforge

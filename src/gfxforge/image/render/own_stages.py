@@ -11,10 +11,8 @@ def stage_files(part: Part) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for name in made.suite_files if made else ():
         path = paths.SUITE / name
-        files |= shipped_files(path, f"suite/{name}") if path.is_dir() else {f"suite/{name}": path.read_bytes()}
-    if "suite/build.sh" in files:
-        # The stand-in runtime includes the emulator's interface, even where it only rehearses.
-        files |= shipped_files(paths.EMULATOR / "include", "emulator/include")
+        # A user's copy of an earlier recipe may name what the suite no longer has, which adds nothing.
+        files |= {f"suite/{name}": path.read_bytes()} if path.is_file() else shipped_files(path, f"suite/{name}")
     if made and made.takes_convolutions:
         home = f"components/{part.name}"
         listed = part.convolutions or ConvolutionList.read(paths.DOCKERFILES / home / "convolutions.txt")
