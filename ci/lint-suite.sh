@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks the suite's C++ with the emulator's clang-format and clang-tidy, but for the files in lint-suite.exempt.
+# Checks the suite's C++ with clang-format and clang-tidy, but for the files in lint-suite.exempt.
 # Usage: lint-suite.sh [DIRECTORY], which holds ROCm's headers. Without one, they come from the compiler image of the
 # default gfx803 cell. Reads JOBS.
 # shellcheck disable=SC2086  # files are a list of words
@@ -8,7 +8,7 @@ headers=${1:+$(readlink -f "$1")}
 cd "$(dirname "$0")/.."
 
 files=$(find suite dockerfiles/repro -name '*.[ch]pp' -o -name '*.hip' | grep -vxFf ci/lint-suite.exempt)
-clang-format-19 --style=file:emulator/.clang-format --dry-run --Werror $files
+clang-format-19 --dry-run --Werror $files
 
 if [ -z "$headers" ]; then
     headers=$(mktemp -d)
@@ -36,4 +36,4 @@ for file in $files; do
         *) echo "$file -- -x c++ -std=c++14" ;;
     esac
 done | sed "s|\$| -Isuite -Iemulator/include -idirafter $headers -D__HIP_PLATFORM_AMD__ -w -fno-caret-diagnostics|" |
-    xargs -L 1 -P "${JOBS:-$(nproc)}" clang-tidy-19 --quiet --config-file=emulator/.clang-tidy --header-filter='^$'
+    xargs -L 1 -P "${JOBS:-$(nproc)}" clang-tidy-19 --quiet --config-file=.clang-tidy --header-filter='^$'
