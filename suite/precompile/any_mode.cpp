@@ -1,5 +1,5 @@
-// A preloaded library that hides a card's xnack and sramecc modes from MIOpen. MIOpen compiles for the modes that HIP
-// names, but leaves them out of a kernel's key. Code that is compiled for no mode loads in all of them.
+// A preloaded library that hides a card's xnack and sramecc modes from MIOpen. MIOpen compiles its HIP kernels for the
+// modes that HIP names, but leaves them out of a kernel's key. Code that is compiled for no mode loads in all of them.
 #include <dlfcn.h>
 #include <hip/hip_runtime_api.h>
 

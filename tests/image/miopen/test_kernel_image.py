@@ -81,10 +81,18 @@ def test_a_convolution_that_miopen_cannot_run_is_named(engine, tmp_path):
     assert "MIOpenDriver conv -n 2000000000 -c 64" in done.stderr
 
 
-def test_one_database_serves_every_mode_of_a_card(engine, compiles, tmp_path):
-    with built(engine, tmp_path, "--arch", "gfx906", "--only", "miopen") as image:
-        for modes in ({}, {"xnack": True}, {"sramecc": False}):
-            assert compiles(image, LINES, "Im2d2Col", arch="gfx906", modes=modes) == 0, modes
+@pytest.mark.parametrize(
+    ("arch", "kernel", "other_modes"),
+    [
+        ("gfx906", "Im2d2Col", [{"xnack": True}, {"sramecc": False}]),
+        # MIOpen compiles only its HIP kernels for a mode, and gfx906 has none for these lines.
+        ("gfx1010", "naive_conv", [{"xnack": True}]),
+    ],
+)
+def test_one_database_serves_every_mode_of_a_card(engine, compiles, tmp_path, arch, kernel, other_modes):
+    with built(engine, tmp_path, "--arch", arch, "--only", "miopen") as image:
+        for modes in ({}, *other_modes):
+            assert compiles(image, LINES, kernel, arch=arch, modes=modes) == 0, modes
 
 
 def test_rocm_7(engine, compiles, tmp_path):
