@@ -13,7 +13,7 @@ _MEMORY_BYTES = 512 << 30
 
 
 def gpu_files(part: Part, cell: Cell, catalog: Catalog) -> dict[str, bytes]:
-    """The library's sources, and in cards/N the files of a card for each count of multiprocessors that the cell meets."""
+    """The library's sources, and in cards/N the files of a card for each count of multiprocessors."""
     stages = paths.DOCKERFILES / "components" / part.name / "stages.j2"
     if not (stages.exists() and "stages/virtual-gpu.j2" in stages.read_text()):
         return {}
