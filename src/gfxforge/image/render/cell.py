@@ -16,6 +16,7 @@ from gfxforge.image.render.clang import clang_configurations
 from gfxforge.image.render.context import Context, shipped_files
 from gfxforge.image.render.description import labels_of, planned_manifest
 from gfxforge.image.render.output_stages import OutputStage
+from gfxforge.image.render.own_gpu import gpu_files
 from gfxforge.image.render.own_stages import stage_files
 from gfxforge.image.render.packages import core_packages, repacks_for, repacks_of, runtime_layer
 from gfxforge.image.render.sdk import sdk_layer
@@ -47,6 +48,7 @@ def render_cell(
         **shipped_files(paths.PACKAGE / "binaries", "binaries"),
     }
     for part in cell.included:
+        files |= gpu_files(part, cell, catalog)
         files |= shipped_files(COMPONENTS / part.name, f"components/{part.name}") | stage_files(part)
     for build in sources.builds:
         files |= build.files | ({"fetched-at": fetched_at.encode()} if build.recipe.may_move else {})
