@@ -3,8 +3,12 @@ name: hip
 title: HIP runtime
 licenses: [MIT, NCSA, Apache-2.0 WITH LLVM-exception]
 default: true
-# Van Gogh has revision 0. So may Mendocino and Rembrandt, and an image cannot know which chip it will meet.
 environment:
+  - name: AMD_COMGR_CACHE
+    value: "0"
+    stacks: [sid]
+    reason: this comgr's cache answers for each compressed bundle with the first one's code, so hipBLASLt finds no kernel
+  # Van Gogh has revision 0. So may Mendocino and Rembrandt, and an image cannot know which chip it will meet.
   - name: HSA_DISABLE_IMAGE
     value: "1"
     vendor: debian

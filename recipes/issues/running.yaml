@@ -106,6 +106,11 @@ issues:
     cause: A ROCr with assertions, such as Debian's, aborts on an RDNA 2 APU of revision 0, such as the Steam Deck's.
     cure: Set HSA_DISABLE_IMAGE=1, as gfxforge's images for these chips do. Textures and OpenCL images are then off.
     reports: [ROCm/ROCR-Runtime#262, ROCm/rocm-systems#1155]
+  - id: comgr-cache-mixes-bundles
+    title: hipBLASLt finds none of its kernels after the first file of them
+    stacks: [sid]
+    cause: The cache of Debian's comgr 7.0.2 answers for each compressed bundle with the code of the first that it has seen.
+    cure: Set AMD_COMGR_CACHE=0, as gfxforge's images do.
   - id: opencl-refuses-gfx803
     title: This ROCm's OpenCL refuses cards older than Vega
     targets: [gfx803]
@@ -142,8 +147,28 @@ issues:
     when: *miopen
     unless: *cupy
     cause: Its batch-norm kernels do so with `row_bcast`, which RDNA lacks. Nothing is missing from the installation.
-    cure: It takes a MIOpen that is fixed for the target. Until then, PyTorch does without it under `torch.backends.cudnn.enabled = False`.
+    cure: >-
+      Use an image that gfxforge has built, which mends those kernels from ROCm 6.2 to 7.2. Or do without MIOpen, in PyTorch under
+      `torch.backends.cudnn.enabled = False`.
     reports: [ROCm/rocm-libraries#2169, ROCm/MIOpen#3796]
+    mends:
+      - &no-row-broadcast
+        kind: text
+        targets: [gfx1010, gfx1011, gfx1012, gfx1013]
+        rocm: ">=6.2,<7.14"
+        files: [libMIOpen.so*]
+        within: MIOPEN_USE_AMDGCN
+        find: 'defined\(__AMDGCN__\)(?=[\s\\]+&&[\s\\]+![(\s]*(?:defined\()?MIO_BN_GFX103X)'
+        put: "0"
+        why: the sums go through LDS, as on the RDNA targets that MIOpen knows
+      - <<: *no-row-broadcast
+        targets: [gfx1150, gfx1151, gfx1152, gfx1153]
+        rocm: ">=6.2,<7"
+      - <<: *no-row-broadcast
+        rocm: ">=7.2,<7.14"
+        within: use_amdgnc
+        find: 'MiopenConfig::use_amdgnc &&'
+        put: 'false &&'
   - id: miopen-source-error
     title: "The compiler refuses a kernel of MIOpen for {arch|this target}"
     component: miopen

@@ -86,7 +86,8 @@ std::string file_of(const void* address) {
 
 // OpenMP and Triton look the runtime's functions up by handle, which goes round LD_PRELOAD.
 // The last call must stay a tail call: RTLD_NEXT counts from the library that dlsym returns to.
-EXPORT __attribute__((optimize("O2"))) void* dlsym(void* library, const char* name) noexcept {  // NOLINT(readability-inconsistent-*)
+// NOLINTNEXTLINE(readability-inconsistent-*,clang-diagnostic-unknown-attributes)
+EXPORT __attribute__((optimize("O2"))) void* dlsym(void* library, const char* name) noexcept {
     if (library != RTLD_NEXT && library != RTLD_DEFAULT && vgpu::may_be_wrapped(name)) return vgpu::look_up_wrapper(library, name);
     using Plain = void*(void*, const char*) noexcept;
     return reinterpret_cast<Plain*>(vgpu::real_dlsym())(library, name);

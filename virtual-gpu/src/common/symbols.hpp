@@ -4,12 +4,14 @@
 #include <string>
 #include <type_traits>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 // The next function of that name, with this type. It is looked up once.
 #define NEXT(Function, name)                                                                                \
     ([] {                                                                                                   \
         static auto* const next = reinterpret_cast<std::add_pointer_t<Function>>(vgpu::next_symbol(#name)); \
         return next;                                                                                        \
     }())
+// NOLINTEND(bugprone-macro-parentheses)
 
 // In a wrapper: the function that it wraps.
 #define REAL(name) NEXT(decltype(name), name)

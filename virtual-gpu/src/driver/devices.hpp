@@ -8,6 +8,6 @@ namespace vgpu {
 // Null unless the file is a render node.
 const Card* card_of_file(int file);
 // Returns 0 or an errno.
-int serve_kfd(u32 request, void* argument);
+int serve_kfd(u32 request, void* pointer);
 
 }  // namespace vgpu

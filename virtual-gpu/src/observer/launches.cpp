@@ -118,8 +118,10 @@ LAUNCHES_STUB(hipLaunchCooperativeKernel_spt)
 LAUNCHES_THREADS(hipExtModuleLaunchKernel)
 LAUNCHES_THREADS(hipHccModuleLaunchKernel)
 // Before ROCm 6 those two had C++ linkage.
+// NOLINTBEGIN(bugprone-reserved-identifier): HIP exports these under their C++ names.
 LAUNCHES_THREADS(_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j)
 LAUNCHES_THREADS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
+// NOLINTEND(bugprone-reserved-identifier)
 
 EXPORT int hipModuleLaunchKernel(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u32 lds, u64 stream,
                                  void** arguments, const u64* extra) {

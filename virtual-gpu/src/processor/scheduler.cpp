@@ -162,9 +162,10 @@ void Scheduler::expect_callback() {
 std::vector<Scheduler::Entry*> Scheduler::runnable() {
     notice_own_work();
     std::vector<Entry*> found;
+    const auto is_newer = [](const Entry* one, const Entry* other) { return one->ticket > other->ticket; };
     for (auto& [id, entry] : entries_)
-        if (entry.is_due() || entry.ring->is_at_open_barrier()) found.push_back(&entry);
-    std::stable_sort(found.begin(), found.end(), [](const Entry* one, const Entry* other) { return one->ticket > other->ticket; });
+        if (entry.is_due() || entry.ring->is_at_open_barrier())
+            found.insert(std::upper_bound(found.begin(), found.end(), &entry, is_newer), &entry);
     return found;
 }
 
