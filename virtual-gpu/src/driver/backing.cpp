@@ -15,6 +15,8 @@ u8* map_pages(u64 address, u64 size, int protection, int flags, int file, u64 of
     return start == -1 ? nullptr : &at<u8>(u64(start));
 }
 
+u64 bytes_in(int file) { return u64(std::max<off_t>(lseek(file, 0, SEEK_END), 0)) / page_bytes * page_bytes; }
+
 std::shared_ptr<Backing> Backing::hidden(u64 size) {
     u8* const data = map_pages(0, size, PROT_READ | PROT_WRITE, 0);
     if (data == nullptr) return nullptr;
@@ -24,8 +26,8 @@ std::shared_ptr<Backing> Backing::hidden(u64 size) {
 }
 
 std::shared_ptr<Backing> Backing::of_file(int file) {
-    const off_t size = lseek(file, 0, SEEK_END);
-    u8* const data = size > 0 ? map_pages(0, u64(size), PROT_READ | PROT_WRITE, MAP_SHARED, file) : nullptr;
+    const u64 size = bytes_in(file);
+    u8* const data = size > 0 ? map_pages(0, size, PROT_READ | PROT_WRITE, MAP_SHARED, file) : nullptr;
     return data != nullptr ? std::make_shared<Backing>(data, size, true, fcntl(file, F_DUPFD_CLOEXEC, 3)) : nullptr;
 }
 

@@ -10,6 +10,9 @@ namespace vgpu {
 // Past our own wrapper of mmap. Null on failure.
 u8* map_pages(u64 address, u64 size, int protection, int flags, int file = -1, u64 offset = 0);
 
+// Of a shared buffer's file. What follows its last whole page is libdrm's metadata.
+u64 bytes_in(int file);
+
 class Backing {
 public:
     // Each gives null if the host has no room.

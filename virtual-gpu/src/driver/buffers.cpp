@@ -85,7 +85,7 @@ int export_dmabuf(kfd::DmabufExport& request) {
 int describe_dmabuf(kfd::DmabufInfo& request) {
     const Buffer buffer = described_by(int(request.file));
     if (buffer.owner == nullptr) return EINVAL;
-    request.size = u64(lseek(int(request.file), 0, SEEK_END));
+    request.size = bytes_in(int(request.file));
     request.metadata_size = 0;
     request.gpu_id = buffer.owner->gpu_id;
     request.flags = (buffer.flags & kfd::Vram) != 0 ? kfd::Vram : kfd::Gtt;

@@ -25,6 +25,20 @@ struct GpuInfo {
     u32 counter_kilohertz;
 };
 
+// amdgpu_bo_metadata, and amdgpu_bo_info.
+struct Metadata {
+    u64 flags, tiling;
+    u32 bytes;
+    u32 words[64];
+};
+
+struct BufferInfo {
+    u64 size, alignment;
+    u32 heap;
+    u64 flags;
+    Metadata metadata;
+};
+
 struct Imported {
     struct DrmBuffer* buffer;
     u64 size;
@@ -34,6 +48,9 @@ struct DrmBuffer {
     const Card* card;
     u64 handle;
 };
+
+// An imported buffer always has its file.
+std::shared_ptr<Backing> backing_of(void* buffer) { return memory().buffer(static_cast<DrmBuffer*>(buffer)->handle).backing; }
 
 }  // namespace
 
@@ -97,8 +114,20 @@ EXPORT int amdgpu_bo_va_op(void* given, u64 offset, u64 size, u64 address, u64, 
 }
 
 EXPORT int amdgpu_bo_cpu_map(void* buffer, void** address) {
-    *address = memory().buffer(static_cast<DrmBuffer*>(buffer)->handle).backing->data();
+    *address = backing_of(buffer)->data();
     return 0;
+}
+
+// ROCr 7 marks a buffer that it shares, and the importer checks the mark.
+EXPORT int amdgpu_bo_set_metadata(void* buffer, const void* metadata) {
+    const auto backing = backing_of(buffer);
+    return pwrite(backing->file(""), metadata, sizeof(Metadata), off_t(backing->size())) == sizeof(Metadata) ? 0 : -EINVAL;
+}
+
+EXPORT int amdgpu_bo_query_info(void* buffer, void* answer) {
+    const auto backing = backing_of(buffer);
+    BufferInfo& info = *static_cast<BufferInfo*>(answer) = {backing->size(), page_bytes, 0, 0, {}};
+    return pread(backing->file(""), &info.metadata, sizeof(Metadata), off_t(backing->size())) >= 0 ? 0 : -EINVAL;
 }
 
 EXPORT int amdgpu_bo_export(void* buffer, int, u32* number) {

@@ -96,6 +96,16 @@ EXPORT int hsa_amd_memory_pool_free(u64 address) {
     return 0;
 }
 
+// Its callback must come with the free, so that is not withheld.
+EXPORT int hsa_amd_register_deallocation_callback(u64 address, void* callback, void* data) {
+    Lock lock(allocations().mutex);
+    auto& on_device = allocations().on_device;
+    const auto found = first_past(on_device, address, [](const auto& entry) { return entry.first + entry.second.size; });
+    if (found != on_device.end() && found->first <= address) on_device.erase(found);
+    lock.unlock();
+    return REAL(hsa_amd_register_deallocation_callback)(address, callback, data);
+}
+
 EXPORT int hsa_memory_free(u64 address) { return hsa_amd_memory_pool_free(address); }
 
 // The runtime's addresses end with it.

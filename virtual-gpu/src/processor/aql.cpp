@@ -95,7 +95,10 @@ public:
         if (is_barrier(packet)) {
             if (std::vector<u64> awaited = awaited_by(packet); !awaited.empty()) return {Step::Blocked, awaited};
         } else if (!is_pm4(packet)) {
-            report_once("lack", format("the virtual GPU lacks the packet %#x", packet.header));
+            if (type_of(packet) == hsa::Vendor)
+                report_once("lack", format("the virtual GPU lacks the packet %#x", packet.header));
+            else
+                report_once("fault", format("a queue was given the packet %#x, which no GPU takes", packet.header));
             return stop(hsa::Stop::BadPacket);
         }
         return complete();
@@ -150,6 +153,10 @@ private:
     }
 
     Step dispatch(const gfxemu_packet& packet) {
+        if ((packet.dimensions & 3) == 0) {
+            report_once("fault", "a kernel was launched with a grid that has not 1, 2 or 3 dimensions");
+            return stop(hsa::Stop::BadDimensions);
+        }
         if (!has_scratch(packet)) return {Step::Paused};
         switch (engine_of(card).run(packet, address_of(&queue_), done(), kernel_)) {
             case Ending::Waiting: return {Step::Stalled};

@@ -38,7 +38,15 @@ struct Queue {
 static_assert(offsetof(Queue, read_index) == 128 && offsetof(Queue, inactive_signal) == 192);
 
 // What the firmware puts in the inactive signal when it stops a queue.
-enum class Stop : u32 { LacksScratch = 1, BadGroupMemory = 4, BadCode = 8, BadPacket = 32, LacksScratch32 = 0x401, Trap = 0x80000000 };
+enum class Stop : u32 {
+    LacksScratch = 1,
+    BadDimensions = 2,
+    BadGroupMemory = 4,
+    BadCode = 8,
+    BadPacket = 32,
+    LacksScratch32 = 0x401,
+    Trap = 0x80000000
+};
 
 enum PacketType : u8 { Vendor = 0, Invalid = 1, Dispatch = 2, BarrierAnd = 3, BarrierOr = 5 };
 
