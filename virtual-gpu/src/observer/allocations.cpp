@@ -5,6 +5,7 @@
 #include "common/symbols.hpp"
 #include "driver/memory.hpp"
 #include "observer/calls.hpp"
+#include "processor/hsa.hpp"
 
 namespace vgpu {
 
@@ -62,10 +63,12 @@ int locked(int status, u64 address, u64 size, const u64* on_gpu) {
 
 EXPORT int hsa_amd_memory_pool_allocate(u64 pool, u64 size, u32 flags, u64* address) {
     allocations().hand_back_last([&](const Request& old) { return old.pool == pool && old.size == size; });
-    int status = REAL(hsa_amd_memory_pool_allocate)(pool, size, flags, address);
+    // Without its allocator of fragments, which we turn off, ROCr can share only what was asked for in whole pages.
+    const u64 pages = std::max(size, round_up(size, page_bytes));
+    int status = REAL(hsa_amd_memory_pool_allocate)(pool, pages, flags, address);
     // They still take addresses, of which gfx8 has few.
     while (status != 0 && allocations().hand_back_last([](const Request&) { return true; }))
-        status = REAL(hsa_amd_memory_pool_allocate)(pool, size, flags, address);
+        status = REAL(hsa_amd_memory_pool_allocate)(pool, pages, flags, address);
     if (status != 0) return status;
     memory().ask(*address, size);
     if (is_on_device(*address)) {
@@ -141,7 +144,15 @@ EXPORT int hsa_amd_svm_attributes_set(u64 address, u64 size, void* attributes, u
     return status;
 }
 
-// Without its allocator of fragments, which we turn off, ROCr shares only whole pages.
+// The program is told the size that it asked for.
+EXPORT int hsa_amd_pointer_info(u64 address, hsa::PointerInfo* info, void* allocator, u32* count, void* agents) {
+    const int status = REAL(hsa_amd_pointer_info)(address, info, allocator, count, agents);
+    if (status != 0 || info->type != hsa::PointerInfo::Allocated) return status;
+    if (const std::optional<Range> asked = memory().asked_at(info->start); asked && round_up(asked->size, page_bytes) == info->size)
+        info->size = asked->size;
+    return status;
+}
+
 EXPORT int hsa_amd_ipc_memory_create(u64 address, u64 size, void* handle) {
     return REAL(hsa_amd_ipc_memory_create)(address, round_up(size, page_bytes), handle);
 }

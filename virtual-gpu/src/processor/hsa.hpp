@@ -48,6 +48,14 @@ enum class Stop : u32 {
     Trap = 0x80000000
 };
 
+// The start of hsa_amd_pointer_info_t.
+struct PointerInfo {
+    enum Type : u32 { Allocated = 1 };
+    u32 own_bytes;
+    Type type;
+    u64 start, host_start, size;
+};
+
 enum PacketType : u8 { Vendor = 0, Invalid = 1, Dispatch = 2, BarrierAnd = 3, BarrierOr = 5 };
 
 struct Packet {

@@ -1,4 +1,7 @@
 // What a program asks of the HIP runtime.
+// HIP 5.7's other headers need this one first.
+#include <hip/hip_runtime.h>
+//
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_ext.h>
 
@@ -27,7 +30,7 @@ extern "C" __global__ void describe(char tag, Mixed mixed, int* out) {
 
 extern "C" __global__ void count_items(int* out) { atomicAdd(out, 1), atomicAdd(&counter, 1); }
 extern "C" __global__ void add_variables() { shared_total += counter++; }
-extern "C" __global__ void greet(const char* name) { printf("%s %d of %*u: %.2f %llx%%\n", name, int(blockIdx.x), 3, gridDim.x, 1.5, 1ull << 40); }
+extern "C" __global__ void greet(const char* name) { printf("%s %d of %*u: %.2f %llx%%\n", name, int(blockIdx.x), 3, unsigned(gridDim.x), 1.5, 1ull << 40); }
 extern "C" __global__ void insist(int value) { assert(value > 0); }
 extern "C" __global__ void spin(volatile int* flag) {
     while (!*flag) {}
