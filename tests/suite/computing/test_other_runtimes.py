@@ -21,15 +21,17 @@ RESULTS = {
     "waits early-read": "7 0",
     "waits streams": "0 7 7",
     "waits early-read-of-copy": "0 7",
-    "waits questions": "1 7 14",
     "waits callback": "7",
     "card fork": "3 4 7",
 }
 
 
-@pytest.mark.parametrize(("stack", "last_error"), [("trixie", "2 0"), ("experimental", "2 2")])
-def test_they_compute_and_show_missing_waits(emulate, engine, catalog, stack, last_error):
-    expected = RESULTS | {"card last-error": last_error}
+# Under 5.7 an event is ready at the first question. From 7 on, an error stays until it is read.
+@pytest.mark.parametrize(
+    ("stack", "questions", "last_error"), [("trixie", "0 7 14", "2 0"), ("experimental", "1 7 14", "2 2")]
+)
+def test_they_compute_and_show_missing_waits(emulate, engine, catalog, stack, questions, last_error):
+    expected = RESULTS | {"waits questions": questions, "card last-error": last_error}
     compiling = "for p in runtime waits card; do hipcc -w -O1 --offload-arch=gfx90a /sources/$p.hip -o /tmp/$p; done"
     script = "; ".join([compiling, *(f"/tmp/{command}" for command in expected)])
     flags = ["--arch", "gfx90a", "--mount", f"{PROGRAMS}:/sources", "--", "sh", "-ec", script]
