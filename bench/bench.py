@@ -26,7 +26,7 @@ _ON_AN_ENGINE: dict[str, Callable[[Builder, Path], Iterable[Row]]] = {
     "kernels": kernels.measure_kernels,
     "emulator": emulator.measure_emulator,
     "families": emulator.measure_families,
-    "source": source.measure_rebuild,
+    "source": source.measure_source,
 }
 
 

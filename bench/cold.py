@@ -17,6 +17,11 @@ from gfxforge.plan import Cell, Selection, make_plan
 MARK_PREFIX = "bench"
 
 
+def marked(dockerfile: str, mark: str) -> str:
+    """With a file, since BuildKit finds a copy in its cache by the content."""
+    return dockerfile.replace(" sh /gfxforge/", f" touch /tmp/{mark} && sh /gfxforge/")
+
+
 @dataclass(frozen=True)
 class Timed:
     image: Image
@@ -43,12 +48,10 @@ class ColdCache:
         return self._timed(cell, render_context("baseline.Dockerfile.j2", {}, **values))
 
     def _timed(self, cell: Cell, context: Context) -> Timed:
-        # A file, since BuildKit finds a copy in its cache by the content.
-        dockerfile = context.dockerfile.replace(" sh /gfxforge/", f" touch /tmp/{self.mark} && sh /gfxforge/")
-        dockerfile = dockerfile.replace(",id=gfxforge-", f",id=gfxforge-{self.mark}-")
-        marked = Context({**context.files, "Dockerfile": dockerfile.encode()})
+        dockerfile = marked(context.dockerfile, self.mark).replace(",id=gfxforge-", f",id=gfxforge-{self.mark}-")
+        context = Context({**context.files, "Dockerfile": dockerfile.encode()})
         start = monotonic()
-        image, _ = self.builder.build(f"gfxforge:{self.mark}", marked, cell.stack, needed_bytes(cell))
+        image, _ = self.builder.build(f"gfxforge:{self.mark}", context, cell.stack, needed_bytes(cell))
         self.images.append(image)
         return Timed(image, monotonic() - start)
 

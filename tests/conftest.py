@@ -48,6 +48,8 @@ def private_home(tmp_path_factory):
     """Keeps the tests' logs and records apart from the user's."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GFXFORGE_HOME", str(tmp_path_factory.mktemp("home")))
+        # A clone from GitHub would ask that project's registry.
+        patch.setenv("GFXFORGE_PARTS", "none")
         patch.delenv("GFXFORGE_PROGRAM", raising=False)
         yield
 

@@ -37,7 +37,7 @@ fi
 find "$tree" -printf '%f\n' | sort -u >/tmp/own
 find "$tree" -type f \( -name '*.so*' -o -perm -u+x \) -exec objdump --private-headers {} + 2>/dev/null |
     awk '$1 == "NEEDED" { print $2 }' | sort -u | comm -23 - /tmp/own | while read -r library; do
-    # Compilers keep private copies of libraries such as libgomp. The shortest path is the system's.
-    dpkg-query --search "*/$library" 2>/dev/null | awk '!/^diversion/ { print length($NF), $1 }' | sort -n |
+    # Compilers keep private copies of libraries such as libgomp. The shortest path of 64 bits is the system's.
+    dpkg-query --search "*/$library" 2>/dev/null | awk '!/^diversion|\/libx?32\// { print length($NF), $1 }' | sort -n |
         sed -n '1s/^[0-9]* \([^:,]*\).*/\1/p'
 done | sort -u >/gfxforge/facts/depends

@@ -53,7 +53,10 @@ fetch_git() {
     note "$(git rev-parse HEAD)"
     # Git's files differ from fetch to fetch, and would make BuildKit compile the same source again.
     find . -name .git -prune -exec rm -rf {} +
+    find . -type f -exec touch --date="@$SOURCE_DATE_EPOCH" {} +
 }
 
 shift 3
 "fetch_$kind" "$@"
+# The compile runs as the user, and some write into their source.
+chmod -R a+rwX "$directory"

@@ -1,15 +1,19 @@
 #!/bin/sh
-# Applies the patches under /gfxforge/patches, then removes files. Whatever would change nothing fails.
+# Applies patches and removes files, in the order given. Whatever would change nothing fails.
 #
-#   patch.sh TOP PROJECT [--debian] [GLOB]...
+#   patch.sh TOP PROJECT [--debian LEFT_OUT_PATCHES | --patch FILE PLACE | --remove GLOB]...
 #
-# PROJECT is where the component lies under TOP, as in a monorepo. Patches may start at either, and globs start there.
+# PROJECT is where the component lies under TOP, as in a monorepo. Globs start there. A patch starts at its PLACE,
+# or with none, at either.
 # shellcheck source=common.sh
 . "${0%/*}/common.sh"
 
 top=$1 project=$2
 shift 2
-cd "$top"
+# The compile runs as the user, and some write into their source.
+umask 0
+chmod a+w /gfxforge /gfxforge/source "$top"
+touch --date='-1 second' /tmp/unpatched
 
 # Not `git apply`, which skips a patch for another directory and exits 0.
 patch_in() {
@@ -20,9 +24,9 @@ patch_in() {
 
 apply() {
     name=${1##*/[0-9][0-9][0-9]-}
-    for place in "$top" "$project" ""; do
+    for place in "${2:-$top}" "${2:-$project}" ""; do
         [ -n "$place" ] || {
-            patch_in "$project" "$1" --dry-run || true
+            patch_in "${2:-$project}" "$1" --dry-run || true
             fail "the patch $name does not apply to this source, or is in it already"
         }
         ! patch_in "$place" "$1" --dry-run >/dev/null 2>&1 || break
@@ -34,18 +38,27 @@ apply() {
     rm -rf "$before"
 }
 
-if [ "${1:-}" = --debian ]; then
-    shift
-    grep '^[^#]' debian/patches/series | while read -r name _; do
+apply_debians() {
+    [ -f "$top/debian/patches/series" ] || fail "the recipe applies Debian's patches, and this source has no debian/patches"
+    grep '^[^#]' "$top/debian/patches/series" | while read -r name _; do
+        case " $1 " in *" $name "*) continue ;; esac
         patch_in "$top" "$top/debian/patches/$name" --no-backup-if-mismatch || fail "Debian's patch $name does not apply"
     done
-fi
-for file in /gfxforge/patches/*; do
-    [ ! -f "$file" ] || apply "$file"
-done
+}
 
-cd "$project"
-for glob; do
-    # shellcheck disable=SC2086  # a glob
-    rm -r -- $glob || fail "the recipe removes $glob, and this source has no such files"
+while [ $# -gt 0 ]; do
+    case $1 in
+    --debian) apply_debians "$2" ;;
+    --patch)
+        apply "/gfxforge/patches/$2" "$3"
+        shift
+        ;;
+    --remove)
+        # shellcheck disable=SC2086  # a glob
+        (cd "$project" && rm -r -- $2) || fail "the recipe removes $2, and this source has no such files"
+        ;;
+    esac
+    shift 2
 done
+# A build tree tells changes by content. A new date alone would have it compile again.
+find /gfxforge/source -type f -newer /tmp/unpatched -exec chmod a+rw {} + -exec touch --date="@$SOURCE_DATE_EPOCH" {} +

@@ -1,5 +1,6 @@
 format: 1
 name: hip
+aliases: [clr]
 title: HIP runtime
 licenses: [MIT, NCSA, Apache-2.0 WITH LLVM-exception]
 default: true

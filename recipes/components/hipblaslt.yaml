@@ -3,6 +3,8 @@ name: hipblaslt
 title: hipBLASLt
 licenses: [MIT]
 default: true
+compiled_on_request:
+  - {vendor: debian, reason: its recipe was never built}
 needs: [hip]
 limits:
   - except_targets: [gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1200,

@@ -11,7 +11,7 @@ vendors:
   - {vendor: amd, rocm: ">=7.14", packages: ["amdrocm-llvm-dev{series}", cmake, ninja-build, make, ccache, git]}
 stacks:
   trixie:
-    packages: [{name: hipcc, version: 5.7.1}, g++, cmake, ninja-build, make, ccache, git]
+    packages: [{name: hipcc, version: 5.7.1}, g++, cmake, ninja-build, make, ccache, rocm-cmake, git]
   sid:
     packages: [{name: hipcc, version: 7.0.2}, g++, cmake, ninja-build, make, ccache, rocm-cmake, git]
   experimental:

@@ -102,6 +102,12 @@ issues:
       - 'error: .__builtin_amdgcn_\w+. needs target feature'
     cause: Its inline assembly or built-ins were written for another generation.
     cure: Use a version that supports the target, or turn off that part of it.
+  - id: tensile-assembler
+    title: The assembler refuses a kernel that Tensile wrote
+    signs: ['(?:/assembly/|Cijk_)\S*\.s:\d+:\d+: error: .*']
+    cause: Tensile writes its kernels as text. This one has an instruction or a directive that the target or this release of LLVM lacks.
+    cure: Read that line of the .s file, and correct the generator; or use the LLVM that this Tensile was released with.
+    own_cure: Correct the generator with --patch tensile=FILE, or leave those kernels out with --tensile no-asm.
   - id: compiler-step-failed
     title: A step of the compiler failed
     signs: ['error: unable to execute command', 'error: [\w-]+ command failed (?:due to signal|with exit code)']

@@ -9,6 +9,7 @@ rules:
         ref: 0060f2eee650a2ea82cbfdb07c2df076648575bb
         submodules: [3rdparty/composable_kernel, 3rdparty/picojson]
     cmake: false
+    any_target: true
     # The BERT example imports transformers. PyTorch brings Jinja, SymPy and more of what these need.
     wheels:
       from_pypi: [transformers==4.28.1, huggingface-hub==0.13.4, regex==2024.11.6, tokenizers==0.13.3, tqdm==4.66.5]

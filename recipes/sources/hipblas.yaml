@@ -4,6 +4,7 @@ component: hipblas
 rules:
   - version: "{release}"
     fetch: {hipblas: {git: https://github.com/ROCm/hipBLAS, ref: "{tag}"}}
+    any_target: true
     needs: [rocsolver]
     build_packages: [gfortran, git]
     expects: ["**/libhipblas.so*"]

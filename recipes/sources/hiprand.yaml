@@ -6,6 +6,7 @@ rules:
     rocm: ">=6"
     version: "{release}"
     fetch: {hiprand: {git: https://github.com/ROCm/hipRAND, ref: "{tag}"}}
+    any_target: true
     build_packages: [gfortran, git]
     expects: ["**/libhiprand.so*"]
     job_mb: 1000

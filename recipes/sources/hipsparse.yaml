@@ -6,6 +6,7 @@ rules:
     rocm: ">=6"
     version: "{release}"
     fetch: {hipsparse: {git: https://github.com/ROCm/hipSPARSE, ref: "{tag}"}}
+    any_target: true
     build_packages: [gfortran, git]
     expects: ["**/libhipsparse.so*"]
     job_mb: 1000

@@ -6,7 +6,12 @@ rules:
     build_packages: [gfortran, git]
     options: {ROCM_PATH: "{prefix}"}
     device_code: ["**/librocblas.so*"]
+    estimate: {cpu_minutes: 60, disk_mb: 10000, basis: "a guess from the compiles for gfx803, which has few tuned kernels"}
+  - targets: [gfx908, gfx90a, gfx942, gfx950]
     estimate: {cpu_minutes: 240, disk_mb: 10000, basis: "a guess from builds of every target, which took 20 CPU-hours in 2021"}
+  - stacks: [trixie]
+    except_targets: [gfx908, gfx90a]
+    estimate: {cpu_minutes: 16, disk_mb: 1000, basis: "a guess from the compile for gfx803 with --tensile full"}
   - {rocm: ">=3.8", options: {RUN_HEADER_TESTING: "OFF"}}
   - {rocm: ">=6.3", options: {BUILD_WITH_HIPBLASLT: "OFF"}}
   - rocm: ">=6.3"
@@ -76,6 +81,7 @@ rules:
     variants: *tensile
     rocm: "<7.2"
     fetch: {tensile: {git: https://github.com/ROCm/Tensile, ref_in: rocblas/tensile_tag.txt}}
+    bundles: {tensile: tensile}
     options: {Tensile_TEST_LOCAL_PATH: "{source}/tensile"}
   - {vendor: amd, variants: *tensile, rocm: ">=6.3", options: {Tensile_COMPILER: amdclang++}}
   - {vendor: amd, variants: *tensile, rocm: ">=6.4", build_packages: [libmsgpack-cxx-dev]}
@@ -84,6 +90,7 @@ rules:
     rocm: ">=7.2"
     fetch: {rocblas: {git: https://github.com/ROCm/rocm-libraries, paths: [projects/rocblas, shared/tensile, cmake]}}
     directory: projects/rocblas
+  - {vendor: amd, variants: *tensile, rocm: ">=7.2", bundles: {tensile: rocblas/shared/tensile}}
   - {vendor: amd, rocm: ">=7.14", build_packages: ["amdrocm-profiler-base{series}"]}
 
   - vendor: debian
@@ -92,7 +99,11 @@ rules:
   # Debian's clang is newer than its HIP runtime, which cannot read the bundles that it compresses.
   - {vendor: debian, rocm: ">=6.3", build_packages: [libroctx-dev], options: {BUILD_OFFLOAD_COMPRESS: "OFF"}}
   # Tensile looks for its tools under /opt/rocm. Debian's patches teach it /usr, and expect it inside rocBLAS's tree.
-  - {vendor: debian, variants: *tensile, debian_patches: true, build_packages: [libmsgpack-cxx-dev]}
+  - vendor: debian
+    variants: *tensile
+    debian_patches: true
+    bundles: {tensile: rocblas/tensile}
+    build_packages: [libmsgpack-cxx-dev]
   - vendor: debian
     variants: *tensile
     rocm: ">=6"
@@ -111,6 +122,7 @@ rules:
     variants: *tensile
     fetch:
       rocblas/tensile:
+        git: https://github.com/ROCm/Tensile
         archive: pool/main/r/rocblas/rocblas_5.5.1+dfsg.orig-tensile.tar.xz
         sha256: f93fb057f96deba0c6e145221e34f5b95ae3d0575bf7a929391dcce972c5892b
       rocblas/debian:
@@ -133,6 +145,7 @@ rules:
     variants: *tensile
     fetch:
       rocblas/tensile:
+        git: https://github.com/ROCm/Tensile
         archive: pool/main/r/rocblas/rocblas_6.4.4.orig-tensile.tar.gz
         sha256: 48ee6a9b33631625c7613e1fb8872290cb7c70977506c4f8b7ed102f293fdf38
       rocblas/debian:
@@ -155,6 +168,7 @@ rules:
     variants: *tensile
     fetch:
       rocblas/tensile:
+        git: https://github.com/ROCm/Tensile
         archive: pool/main/r/rocblas/rocblas_7.2.4.orig-tensile.tar.gz
         sha256: 3d31f46117a5d982d01032c2fed65eae5a3c26b33d496acb9cd19f60d107cce9
       rocblas/debian:

@@ -1,5 +1,6 @@
 """Takes a cell up the ladder, with a record of each rung."""
 
+import shlex
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from time import monotonic
@@ -21,6 +22,7 @@ from gfxforge.image.build.sdk import build_sdk
 from gfxforge.image.build.virtual_gpu import compile_virtual_gpu, compile_virtual_gpu_meanwhile
 from gfxforge.inspect import Inspection, inspect_image
 from gfxforge.plan import Cell
+from gfxforge.plan.memory import remember
 from gfxforge.suite.backends import way_of
 from gfxforge.suite.compiler import unchecked_name
 from gfxforge.suite.options import SuiteOptions
@@ -66,6 +68,8 @@ def make_cell(
     result, start = BuildResult(cell), monotonic()
     rungs = [rung for rung in LADDER if rung.task in tasks]
     try:
+        if cell.change_flags and cell.buildable:
+            remember(cell.id, cell.change_flags)
         with builder.turn(cell.id):
             if any(rung.runs_suite and not rung.on_hardware for rung in rungs):
                 compile_virtual_gpu_meanwhile(builder)
@@ -126,10 +130,13 @@ def _check(builder: Builder, result: BuildResult, image: Image, store: Results, 
     if record.status is Status.FAILED:
         short = image.id.removeprefix("sha256:")[:12]
         tag = "Add --no-check to tag it all the same." if rung.usual else "The image keeps its tag."
+        recipes = cell.change_flags.recipes if cell.change_flags else ()
+        again = [task, *(["--image"] if rung.runs_suite else []), short, "--arch", cell.arch]
+        again += (word for directory in recipes for word in ("--recipes", directory))
         result.status = Status.FAILED
         raise Failed(
             f"The image fails `{task}`: {record.reason}",
-            next_step=f"`{task} {'--image ' if rung.runs_suite else ''}{short} --arch {cell.arch}` shows more. {tag}",
+            next_step=f"`{shlex.join(again)}` shows more. {tag}",
         )
     result.warnings += record.warnings
     result.warnings += (finding.message for finding in record.findings if finding.severity == "warning")
@@ -147,7 +154,7 @@ def inspect_cell(engine: Engine, catalog: Catalog, cell: Cell, image: Image) -> 
 
 
 def _run(builder: Builder, cell: Cell, image: Image, store: Results, task: Task, tell: Tell = lambda _: None) -> Run:
-    if not cell.stack.repositories:
+    if not cell.stack.holds_compiler:
         build_sdk(builder, cell.stack, hipcc=False)
     if not RUNGS[task].on_hardware:
         compile_virtual_gpu(builder)

@@ -9,10 +9,10 @@ import pytest
 from gfxforge import pipeline
 from gfxforge.base.errors import MachineLacks
 from gfxforge.base.ladder import Task
-from gfxforge.catalog.convolutions import parse_convolutions
 from gfxforge.engine import Finished, Mount
 from gfxforge.evidence import Evidence, Results, read_results
 from gfxforge.host import EngineKind
+from gfxforge.inputs.convolutions import parse_convolutions
 from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions

@@ -87,6 +87,10 @@ CAUSES = {
     "llama-without-hip": [NO_OFFLOAD],
     "miopen-assembly": [f"{RTC}\n<inline asm>:3:1: error: instruction not supported on this GPU"],
     "miopen-source-error": [f"k.cpp:7:9: error: use of undeclared identifier 'X'\n{RTC}"],
+    "tensile-assembler": [
+        "build_tmp/TENSILE/assembly/Cijk_Alik_Bljk_SB_MT32x32x16.s:412:1: error: instruction not supported on this GPU",
+        "Cijk_Ailk_Bljk_HB_MT64x64x8.s:9:1: error: unknown directive",
+    ],
     "instruction-not-on-target": ["a.hip:3:1: error: '__builtin_amdgcn_sdot4' needs target feature dot1-insts"],
     "library-missing": [missing("libhipblas.so.2"), missing("libMIOpen.so.1")],
     "cuda-library-missing": [missing("libcudart.so.12")],

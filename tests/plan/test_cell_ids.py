@@ -1,10 +1,12 @@
+import hashlib
 import json
 
 import pytest
 
+from gfxforge.base.digests import digest_of
 from gfxforge.catalog.model import Package
-from gfxforge.plan import identity
 from support import gfxforge_json
+from support.planning import cell_of
 from support.sample_records import rehearsed, saved
 
 VENDOR = """
@@ -48,10 +50,14 @@ def test_a_vendor_may_have_a_hyphen(tmp_path):
     assert (entry["stack"], entry["tensile"], entry["status"]) == ("my-lab", "no-asm", "rehearsed")
 
 
-def test_a_new_key_of_a_recipe_changes_only_the_ids_of_those_who_use_it(monkeypatch):
+def test_a_new_key_of_a_recipe_changes_only_the_ids_of_those_who_use_it():
     class Renamed(Package):
         newer: int = 0
 
-    monkeypatch.setitem(identity._FORMAT_1, Renamed, identity._FORMAT_1[Package])
-    before, unused, used = map(identity._spelt, (Package(name="ab"), Renamed(name="ab"), Renamed(name="ab", newer=1)))
+    before, unused, used = map(digest_of, (Package(name="ab"), Renamed(name="ab"), Renamed(name="ab", newer=1)))
     assert before == unused != used
+
+
+def test_the_hash_of_a_change_is_that_of_its_canonical_json():
+    expected = hashlib.sha256(b'[["rocblas",{"ref":"develop"}]]').hexdigest()[:10]
+    assert cell_of(arch="gfx906", ref="rocblas=develop").id.endswith(f"_custom-{expected}")

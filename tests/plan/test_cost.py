@@ -40,6 +40,14 @@ def test_a_resumed_compile_is_scaled_and_a_cached_one_is_not_believed():
     assert (cached.built, cached.measured) == (True, False)
 
 
+def test_a_compile_from_nothing_for_the_same_target_tells_most():
+    recipe = recipe_of()
+    other = record_of(recipe).model_copy(update={"arch": "gfx906"})
+    records = [record_of(recipe), other, record_of(recipe, compiled=80, reused=20)]
+    assert cost_of(recipe, records, LARGE, "gfx900").basis == "measured for gfx900 on 2026-01-02"
+    assert cost_of(recipe, records, LARGE, "gfx1030").basis == "measured for gfx906 on 2026-01-02"
+
+
 def test_a_record_counts_only_for_its_own_recipe(tmp_path):
     records = [record_of(recipe_of())]
     write_files(tmp_path, {"sources/mine.yaml": {"component": "rocblas", "rules": [{"options": {"MINE": "1"}}]}})

@@ -1,14 +1,11 @@
 """What each card gets with no selector but its name."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from gfxforge.binaries.targets import GENERIC_MEMBERS
 from gfxforge.catalog import load_catalog
-from gfxforge.image.render.description import labels_of
+from gfxforge.plan import compile_records
 from gfxforge.plan.compile_records import SHIPPED, compiles_of, load_compile_records
-from gfxforge.suite.subject import cell_subject
 from support import CHECKOUT, gfxforge_json
 from support.planning import cell_of, part_of, refusal_of, write_files
 
@@ -62,14 +59,20 @@ def test_the_other_ways_remain(selectors, cell_id, how):
     assert (cell.id, part_of(cell, "rocblas").how) == (cell_id, how)
 
 
-def test_a_default_that_was_never_built_is_skipped_until_asked_for():
+def test_a_default_that_is_compiled_on_request_is_skipped_until_asked_for():
     skipped = part_of(cell_of(arch="gfx942"), "hipblaslt")
     assert skipped.how == "skipped"
     assert skipped.reason.endswith("never built; --with hipblaslt compiles it")
     asked = cell_of(arch="gfx942", with_="hipblaslt")
     assert (asked.id, part_of(asked, "hipblaslt").how) == ("gfx942-rocm7.2-debian-full_with-hipblaslt", "source")
-    released = "gfx942-rocm7.2-debian-full_without-hipblaslt"
-    assert cell_of(arch="gfx942", without="hipblaslt").id == cell_of(cell=released).id == released
+    assert cell_of(arch="gfx942", without="hipblaslt").id == cell_of(arch="gfx942").id
+
+
+def test_a_default_image_holds_the_same_whatever_was_compiled_before(tmp_path, monkeypatch):
+    monkeypatch.setattr(compile_records, "SHIPPED", tmp_path)
+    write_files(tmp_path, {"sources.yaml": {"component": "llama-cpp", "rules": [{"options": {"ONE_MORE": "ON"}}]}})
+    assert cell_of(arch="gfx1201").has("llama-cpp")
+    assert cell_of(arch="gfx1201", recipes=tmp_path).has("llama-cpp")
 
 
 def test_every_giver_and_taker_lie_in_one_of_llvms_families(catalog):
@@ -104,10 +107,3 @@ def test_a_pair_that_names_no_target_is_refused(tmp_path):
     assert "'gfx1039' is not in the catalog" in refusal_of(
         arch="gfx1031", recipes=write_files(tmp_path, {"targets.yaml": {"compatibility": [pair]}})
     )
-
-
-def test_an_older_image_is_not_held_to_a_component_that_its_cell_has_gained(catalog):
-    cell, as_released = cell_of(arch="gfx1201"), cell_of(arch="gfx1201", without="llama-cpp")
-    assert cell_subject(catalog, cell, SimpleNamespace(labels=labels_of(cell))).lacks("llama-cpp") is None
-    older = cell_subject(catalog, cell, SimpleNamespace(labels=labels_of(as_released)))
-    assert (older.lacks("llama-cpp"), older.lacks("rocblas")) == ("the image has no llama.cpp", None)

@@ -5,9 +5,9 @@ import re
 import pytest
 
 from gfxforge.base import paths
-from gfxforge.catalog.convolutions import parse_convolutions, read_convolutions
 from gfxforge.image.render import render_cell
 from gfxforge.image.render.virtual_gpu import render_virtual_gpu
+from gfxforge.inputs.convolutions import parse_convolutions, read_convolutions
 from gfxforge.plan import Selection, make_plan
 from support import gfxforge, gfxforge_json
 from support.planning import write_files
@@ -24,6 +24,10 @@ def write(tmp_path):
         return str(tmp_path / name)
 
     return written
+
+
+def given(path):
+    return f"miopen-kernels={path}"
 
 
 def cell_id(**selectors):
@@ -73,25 +77,25 @@ def test_a_file_adds_the_component_and_sets_the_cell_apart(write):
     first = write("conv -n 1\nconv -n 2\n")
     (cell,) = gfxforge_json("plan", "--arch", "gfx803", "--convolutions", first)["cells"]
     assert re.fullmatch(rf"{WITH_KERNELS}_custom-[0-9a-f]+", cell["id"])
-    assert cell_id(arch=["gfx803"], with_=["miopen-kernels"], convolutions=first) == cell["id"]
-    assert cell_id(arch=["gfx803"], convolutions=write("conv -n 1\nconv -n 3\n", "other.txt")) != cell["id"]
+    assert cell_id(arch=["gfx803"], with_=["miopen-kernels"], input=[given(first)]) == cell["id"]
+    assert cell_id(arch=["gfx803"], input=[given(write("conv -n 1\nconv -n 3\n", "other.txt"))]) != cell["id"]
 
 
 def test_only_the_problems_of_a_file_reach_the_build(write):
     plain = write("conv -n 1\nconv -n 2\n")
     logged = write("# $(reboot)\n/home/me/MIOpenDriver conv -n 2 -d /home/me/data\nconv --batchsize 1\n", "log.txt")
-    assert rendered(arch=["gfx803"], convolutions=logged) == rendered(arch=["gfx803"], convolutions=plain)
-    assert rendered(arch=["gfx803"], convolutions=plain).files[LISTED].count(b"\n") == 2
+    assert rendered(arch=["gfx803"], input=[given(logged)]) == rendered(arch=["gfx803"], input=[given(plain)])
+    assert rendered(arch=["gfx803"], input=[given(plain)]).files[LISTED].count(b"\n") == 2
 
 
 def test_the_id_alone_names_the_cell_but_cannot_build_it(write, tmp_path):
     file = write("conv -n 1\n")
-    named = cell_id(arch=["gfx803"], convolutions=file)
+    named = cell_id(arch=["gfx803"], input=[given(file)])
     assert cell_id(cell=[named]) == named
     refused = gfxforge("render", "--cell", named, "--out", tmp_path / "out")
     assert refused.returncode == 2
-    assert "--convolutions" in refused.stderr
-    assert rendered(cell=[named], convolutions=file) == rendered(arch=["gfx803"], convolutions=file)
+    assert "--input" in refused.stderr
+    assert rendered(cell=[named], input=[given(file)]) == rendered(arch=["gfx803"], input=[given(file)])
 
 
 @pytest.mark.parametrize(
@@ -127,10 +131,14 @@ def test_refusals(write, text, selectors, told):
 
 
 @pytest.mark.usefixtures("engine")
-def test_a_file_to_check_chooses_the_cell_only_beside_the_component(write):
+def test_convolutions_choose_the_cell_and_the_checks_lines_do_not(write):
     """No test builds these cells, so the refusal shows which one was meant."""
-    given = ["rehearse", "--arch", "gfx1102", "--only", "miopen", "--convolutions", write("conv -n 1\n")]
-    assert "_only-miopen is not built" in gfxforge(*given).stderr
-    assert re.search(
-        r"_only-miopen-kernels_custom-\w+\s+is not built", gfxforge(*given, "--with", "miopen-kernels").stderr
-    )
+    task, file = ["rehearse", "--arch", "gfx1102", "--only", "miopen"], write("conv -n 1\n")
+    assert "_only-miopen is not built" in gfxforge(*task, "--miopen-lines", file).stderr
+    assert re.search(r"_only-miopen-kernels_custom-\w+\s+is not built", gfxforge(*task, "--convolutions", file).stderr)
+
+
+@pytest.mark.parametrize("flags", [("--check", "miopen-lines"), ("--image", "any")])
+def test_convolutions_that_were_meant_for_the_check_are_refused(write, flags):
+    done = gfxforge("rehearse", "--arch", "gfx803", *flags, "--convolutions", write("conv -n 1\n"))
+    assert (done.returncode, "--miopen-lines" in done.stderr) == (2, True)

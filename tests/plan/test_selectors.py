@@ -100,8 +100,7 @@ def test_a_library_that_another_opens_is_built_or_accounted_for():
 def test_what_a_stack_packages_for_no_target_is_compiled():
     cell = cell_of(arch="gfx1100", rocm="7.2")
     assert [part.name for part in cell.compiled] == ["llama-cpp"]
-    released = cell_of(arch="gfx1100", rocm="7.2", with_="llama-cpp")
-    assert (released.id, released.parts) == (f"{cell.id}_with-llama-cpp", cell.parts)
+    assert cell_of(cell=f"{cell.id}_with-llama-cpp") == cell
     assert not cell_of(arch="gfx1100", rocm="7.2", without="llama-cpp").compiled
 
 
@@ -126,7 +125,7 @@ def test_the_quick_way_is_offered_and_labelled():
         ({"arch": "gfx803", "without": "hip"}, "No component is left"),
         ({"arch": "gfx803", "tensile": "fast"}, "not a Tensile variant"),
         ({"arch": "gfx803", "stack": "nvidia"}, "not a stack"),
-        ({"arch": "gfx803", "source": "hip"}, "no recipe compiles HIP runtime"),
+        ({"arch": "gfx803", "rocm": "5.7", "source": "hip"}, "no recipe compiles HIP runtime"),
         ({"arch": "gfx803", "rocm": "4.0.1", "tensile": "off"}, "no matrix product without Tensile"),
         ({"arch": "gfx90c", "tensile": "full", "source": "rocblas"}, "--tensile off, or --compatible"),
         ({"arch": "gfx1100", "rocm": "4.5.2"}, "ROCm knows gfx1100 from 5.5"),

@@ -2,8 +2,6 @@
 
 import pytest
 
-from gfxforge.image.build.sources import configured_ahead
-from gfxforge.image.render.source import sources_of
 from support import gfxforge, gfxforge_json
 from support.planning import cell_of, part_of, plan_of, refusal_of
 
@@ -13,12 +11,11 @@ def steps_of(name, **selectors):
 
 
 def test_tensile_host_on_and_off_side_by_side():
-    recipes = {
-        cell.tensile: part_of(cell, "rocblas").recipe
-        for cell in plan_of(arch="gfx803", rocm="4.0.1", tensile="all").cells
+    parts = {
+        cell.tensile: part_of(cell, "rocblas") for cell in plan_of(arch="gfx803", rocm="4.0.1", tensile="all").cells
     }
     on, off = (
-        recipes[variant].steps.model_dump(exclude={"expects", "device_code"}) for variant in ("full", "host-off")
+        parts[variant].recipe.steps.model_dump(exclude={"expects", "device_code"}) for variant in ("full", "host-off")
     )
     assert (on["options"].pop("BUILD_WITH_TENSILE_HOST"), off["options"].pop("BUILD_WITH_TENSILE_HOST")) == (
         "ON",
@@ -26,7 +23,7 @@ def test_tensile_host_on_and_off_side_by_side():
     )
     assert (on.pop("patches"), off.pop("patches")) == ((), ("rocblas-4.0-old-client.patch",))
     assert on == off
-    assert recipes["no-asm"] is None
+    assert parts["no-asm"].how == "package"
 
 
 @pytest.mark.parametrize(
@@ -98,14 +95,19 @@ def test_plan_says_where_a_build_is_weaker_than_amds():
     assert [part["name"] for part in cell["components"] if "tuned kernels" in str(part.get("lacks"))] == ["rocblas"]
 
 
-def test_each_part_is_configured_as_soon_as_what_it_needs_is_built(catalog):
-    builds = sources_of(cell_of(arch="gfx803", stack="amd", rocm="6.4.4"), catalog).builds
-    built, configured = set(), set()
-    for build, ahead in zip(builds, configured_ahead(builds), strict=True):
-        configured |= {build.name, *(part.name for part in ahead)}
-        assert configured == {each.name for each in builds if built >= set(each.built_stages)} | {build.name}
-        built.add(build.stage)
-    assert len(builds) > 4
+@pytest.mark.parametrize("stack", ["sid", "experimental"])
+def test_debians_stacks_get_the_tools_that_upstream_looks_for(catalog, stack):
+    cell = cell_of(arch="gfx90a", stack=stack, source="miopen,hipblaslt")
+    miopen, hipblaslt = (part_of(cell, name).recipe.steps for name in ("miopen", "hipblaslt"))
+    assert "bzip2" in miopen.build_packages
+    # Only on 7.2 does the image give hiprtc its headers.
+    assert (miopen.options.get("MIOPEN_USE_COMGR") == "OFF") == (stack == "sid")
+    assert hipblaslt.links["amdclang++"].rpartition("/")[0] in hipblaslt.environment["PATH"].split(":")
+
+
+def test_every_compiler_has_rocms_cmake_modules_which_projects_would_download(catalog):
+    for name, packaging in catalog.components["toolchain"].stacks.items():
+        assert catalog.stacks[name].version_key >= (7, 14) or "rocm-cmake" in {each.name for each in packaging.packages}
 
 
 def test_without_tensile_its_source_is_not_fetched():
@@ -115,5 +117,6 @@ def test_without_tensile_its_source_is_not_fetched():
 
 def test_every_recipe_demands_something_of_its_output(catalog):
     for name in catalog.sources:
-        recipe = part_of(cell_of(arch="gfx90a", stack="amd", only=name, source=name), name).recipe
+        stack = "sid" if name in ("hip", "rocr") else "amd"
+        recipe = part_of(cell_of(arch="gfx90a", stack=stack, only=name, source=name), name).recipe
         assert recipe.steps.expects or recipe.steps.device_code, name

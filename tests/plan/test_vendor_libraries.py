@@ -54,7 +54,11 @@ def test_no_package_depends_on_a_library_that_has_none(catalog):
         for target in catalog.targets.values():
             cell = next(cells_for(target, [stack], DEFAULT, ComponentChoice(), catalog))
             for part in cell.included if isinstance(cell, Cell) else ():
-                assert not part.release or all(part_of(cell, need).packaging for need in part.needs), (
+                assert (
+                    part.how == "source"
+                    or not part.release
+                    or all(part_of(cell, need).packaging for need in part.needs)
+                ), (
                     cell.id,
                     part.name,
                 )

@@ -74,7 +74,7 @@ def test_the_libraries_that_a_wheel_brings_are_checked_in_the_wheel(catalog):
 
 
 def test_two_rocms_never_share_an_image():
-    assert "could load both" in refusal_of(arch="gfx1100", with_="cupy,bitsandbytes")
+    assert "could load both" in refusal_of(arch="gfx1100", rocm="7.2", with_="cupy,bitsandbytes")
 
 
 def test_a_module_with_no_kernels_may_stand_beside_pytorch(tmp_path):
@@ -93,3 +93,16 @@ def test_a_change_compiles_what_would_be_a_wheel(tmp_path):
         cell = cell_of(**selectors, **{flag: value})
         assert (part_of(cell, "bitsandbytes").how, cell.has("hipblaslt")) == ("source", True)
         assert cell.id != cell_of(**selectors).id
+
+
+def test_a_users_compile_of_pytorch_takes_the_wheels_place_and_may_stand_beside_cupy(tmp_path):
+    rule = {"fetch": {"pytorch": {"git": "https://git.example/pytorch", "ref": "main"}}, "python_module": "torch"}
+    write_files(tmp_path, {"sources.yaml": {"component": "pytorch", "rules": [rule]}})
+    pytorch = part_of(cell_of(arch="gfx90a", only="pytorch,cupy", recipes=tmp_path), "pytorch")
+    assert (pytorch.how, pytorch.recipe.steps.wheels, pytorch.brings) == ("source", None, ())
+
+
+def test_a_users_rule_about_a_wheel_adds_to_the_wheels(tmp_path):
+    write_files(tmp_path, {"sources.yaml": {"component": "pytorch", "rules": [{"run_packages": ["python3-yaml"]}]}})
+    pytorch = part_of(cell_of(arch="gfx90a", only="pytorch", recipes=tmp_path), "pytorch")
+    assert (pytorch.how, "python3-yaml" in pytorch.recipe.steps.run_packages) == ("package", True)

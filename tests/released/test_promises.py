@@ -7,6 +7,7 @@ So is the run in stored/98c0613/stand-in/, though that release wrote its record.
 """
 
 import json
+import re
 
 import jsonschema
 import pytest
@@ -25,9 +26,18 @@ def user(tmp_path_factory):
     return User(CHECKOUT, tmp_path_factory.mktemp("user"))
 
 
+def in_todays_ids(facts):
+    """CHANGELOG.md has the upgrade steps for these two. tests/plan/test_cell_ids.py holds the hash to its new form."""
+    facts = {
+        fact.replace("gfx942-rocm7.2-debian-full_without-hipblaslt", "gfx942-rocm7.2-debian-full") for fact in facts
+    }
+    return {re.sub(r"_custom-[0-9a-f]{10}", "_custom-HASH", fact) for fact in facts}
+
+
 @pytest.mark.parametrize("name", [*OBSERVERS, *CALLS])
 def test_all_that_the_release_showed_is_still_shown(user, name):
-    assert sorted(released(name) - user.observe(name)) == sorted(released(name) & WITHDRAWN.keys())
+    gone = in_todays_ids(released(name)) - in_todays_ids(user.observe(name))
+    assert sorted(gone) == sorted(released(name) & WITHDRAWN.keys())
 
 
 def test_all_that_was_withdrawn_has_its_upgrade_step():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gfxforge.base.ladder import Task
 from gfxforge.binaries.targets import TargetId
-from gfxforge.catalog.convolutions import parse_convolutions
+from gfxforge.inputs.convolutions import parse_convolutions
 from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions

@@ -1,6 +1,6 @@
 """What a program sees of gfxforge through its command line, in a form that can be compared between releases.
 
-`PYTHONPATH=tests python tests/support/released.py CHECKOUT NAME...` adds the named observations of that release
+`PYTHONPATH=tests:. python tests/support/released.py CHECKOUT NAME...` adds the named observations of that release
 to tests/released/seen.
 """
 

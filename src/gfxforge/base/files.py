@@ -27,13 +27,31 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Non
 @contextmanager
 def locked(directory: Path, waiting: Callable[[], AbstractContextManager[object]] = nullcontext) -> Iterator[None]:
     """Runs take turns at a directory, and leave no file in it. `waiting` surrounds the wait, if there is one."""
-    descriptor = os.open(directory, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+    with _opened(directory) as descriptor:
+        if not _try_lock(descriptor):
             with waiting():
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def locked_if_free(directory: Path) -> Iterator[bool]:
+    with _opened(directory) as descriptor:
+        yield _try_lock(descriptor)
+
+
+@contextmanager
+def _opened(directory: Path) -> Iterator[int]:
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        yield descriptor
     finally:
         os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -77,11 +77,10 @@ class Catalog:
         """The user's own directories."""
         return [str(directory) for directory in self.directories[1:]]
 
-    @property
-    def convolution_taker(self) -> str:
-        """The component that --convolutions is for."""
-        made = ((name, each.made_in_image) for name, each in self.components.items())
-        return next(name for name, how in made if how and how.takes_convolutions)
+    @cached_property
+    def bundled(self) -> dict[str, str]:
+        """The projects that are compiled as part of a component, each with that component."""
+        return {name: owner for owner, rules in self.sources.items() for rule in rules for name in rule.bundles}
 
     def cell_id(self, text: str) -> CellId:
         return CellId.parse(text, {stack.vendor for stack in self.stacks.values()}, self.tensile)

@@ -67,12 +67,11 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     stacks = {stack.name: stack for file in stack_files for stack in file.stacks}
     variants = (variant for file in read("tensile", TensileFile) for variant in file.variants)
     tensile = overlaid(((variant.name, variant) for variant in variants), "drops_assembly")
-    components = overlaid(
-        ((each.name, each) for each in read("components", Component)), "checks", "made_in_image", "environment"
-    )
+    kept = ("checks", "made_in_image", "environment", "compiled_on_request")
+    components = overlaid(((each.name, each) for each in read("components", Component)), *kept)
     sources: dict[str, tuple[SourceRule, ...]] = {}
     for file in read("sources", SourceFile):
-        sources[file.component] = sources.get(file.component, ()) + file.rules
+        sources[file.component] = file.after(sources.get(file.component, ()))
     if not faults:
         vendors = [vendor for file in stack_files for vendor in file.vendors]
         stacks = stacks | {stack.name: stack for stack in vendor_stacks(vendors, bases) if stack.name not in stacks}

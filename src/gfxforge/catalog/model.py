@@ -73,10 +73,31 @@ class Stack(RecipeEntry):
     repositories: tuple[Repository, ...] = ()
     # The system that lends its Python, CMake and ccache to the build, as the base's own may be too old.
     tools_base: Name | None = None
+    # Whose packages ROCm is: the base system's own, or a vendor's on top of it. Each has its dockerfiles/systems/.
+    system: Literal["distribution", "vendor"] = "distribution"
+    # Under the prefix.
+    library_directory: RelativePath = "lib/x86_64-linux-gnu"
+    # The HIP runtime's packages bring the compiler, so every image has it.
+    holds_compiler: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_vendors_do(cls, keys: Any) -> Any:
+        usual = {"system": "vendor", "library_directory": "lib", "holds_compiler": True}
+        return usual | keys if isinstance(keys, dict) and keys.get("repositories") else keys
+
+    @property
+    def is_distribution(self) -> bool:
+        return self.system == "distribution"
 
     @property
     def maker(self) -> str:
-        return self.vendor.upper() if self.repositories else f"{self.vendor.title()} {self.name}"
+        return f"{self.vendor.title()} {self.name}" if self.is_distribution else self.vendor.upper()
+
+    @property
+    def packager(self) -> str:
+        """The short form of `maker`."""
+        return self.name if self.is_distribution else self.maker
 
     @property
     def title(self) -> str:
@@ -321,7 +342,17 @@ class MadeInImage(RecipeEntry):
     suite_files: tuple[RelativePath, ...] = ()
     # For its stages, not for the image.
     packages: tuple[Annotated[Package, BeforeValidator(_named)], ...] = ()
-    takes_convolutions: bool = False
+    # The kind of file that --input gives it.
+    input: Literal["convolutions"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, keys: Any) -> Any:
+        """Stored recipes may say `takes_convolutions`."""
+        if not (isinstance(keys, dict) and "takes_convolutions" in keys):
+            return keys
+        rest = {key: keys[key] for key in keys if key != "takes_convolutions"}
+        return rest | {"input": "convolutions" if keys["takes_convolutions"] else None}
 
 
 class LibraryPackage(Package):
@@ -350,6 +381,8 @@ class Component(RecipeEntry):
     title: Line
     licenses: tuple[Licence, ...] = ()
     default: bool = False
+    # Where the default image does without it, rather than compile it.
+    compiled_on_request: tuple[Limit, ...] = ()
     needs: tuple[Name, ...] = ()
     tensile: bool = False
     adds_headers: bool = False
@@ -393,6 +426,8 @@ class ReleaseRule(RecipeEntry):
     prefix: Directory | None = None
     tag: GitRef | None = None
     repositories: tuple[Repository, ...] | None = None
+    library_directory: RelativePath | None = None
+    holds_compiler: bool | None = None
 
 
 class Vendor(RecipeEntry):

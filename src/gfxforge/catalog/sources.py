@@ -83,14 +83,21 @@ class Steps(RecipeEntry):
     needs: tuple[Name, ...] = ()
     replaces: PackageName | None = None
     fetch: dict[RelativePath, Fetch] = Field(default_factory=dict)
+    # Other projects in the source that --patch, --ref and --tree can name, each with its directory.
+    bundles: dict[Name, RelativePath] = Field(default_factory=dict)
     debian_patches: bool = False
+    without_debian_patches: tuple[RelativePath, ...] = ()
     patches: tuple[RelativePath, ...] = ()
     remove: tuple[FilePattern, ...] = ()
     build_packages: tuple[PackagePattern, ...] = ()
     run_packages: tuple[PackagePattern, ...] = ()
     cmake: bool = True
+    # It has no device code of any one target, so one compile serves them all.
+    any_target: bool = False
     directory: RelativePath | None = None
     environment: dict[Variable, Line] = Field(default_factory=dict)
+    # Programs to put on PATH under other names.
+    links: dict[PackageName, Directory] = Field(default_factory=dict)
     options: dict[Variable, Line] = Field(default_factory=dict)
     build_targets: tuple[Variable, ...] = ()
     # Fetched CMake projects that it is compiled against, each with its options.
@@ -112,7 +119,7 @@ class Steps(RecipeEntry):
 
 class SourceRule(Scope, Steps):
     variants: tuple[Name, ...] = ()
-    # Such rules add up by themselves, to a wheel that spares the compile.
+    # Such rules add up by themselves, to a wheel. The others add up to a compile.
     ready_made: bool = False
     limits: tuple[Limit, ...] = ()
     without_options: tuple[Variable, ...] = ()
@@ -122,3 +129,11 @@ class SourceFile(RecipeEntry):
     format: Format
     component: Name
     rules: tuple[SourceRule, ...]
+
+    def after(self, earlier: tuple[SourceRule, ...]) -> tuple[SourceRule, ...]:
+        """All the component's rules. A file about nothing but a wheel need not mark each of its own as `ready_made`."""
+        compiles = any(rule.fetch or rule.options for rule in self.rules)
+        only_a_wheel = all(rule.ready_made for rule in earlier) and any(rule.wheels for rule in earlier + self.rules)
+        if compiles or not only_a_wheel:
+            return earlier + self.rules
+        return earlier + tuple(rule.model_copy(update={"ready_made": True}) for rule in self.rules)

@@ -6,7 +6,6 @@ from gfxforge.cli.output import Output
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.export import export_cell, exported_parts
 from gfxforge.plan import Plan
-from gfxforge.plan.recipe import library_directory
 
 
 def export_cells(out: Output, builder: Builder, plan: Plan, directory: Path, *, alone: bool) -> None:
@@ -14,7 +13,7 @@ def export_cells(out: Output, builder: Builder, plan: Plan, directory: Path, *, 
     for cell, parts in [(cell, exported_parts(cell, plan.catalog, alone=alone)) for cell in plan.cells]:
         out.note(cell.id, "bold")
         made = export_cell(builder, cell, parts, directory)
-        libraries = made.absolute() / cell.stack.prefix.lstrip("/") / library_directory(cell.stack)
+        libraries = made.absolute() / cell.stack.prefix.lstrip("/") / cell.stack.library_directory
         cells.append({"id": cell.id, "directory": str(made), "components": [part.to_json() for part in parts]})
         out.say(f"{made}: {', '.join(part.component.title for part in parts)}", "bold")
         out.say(f"  They need the HIP runtime and the C library of {cell.stack.title}. Add to LD_LIBRARY_PATH:")

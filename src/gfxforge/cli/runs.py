@@ -39,7 +39,7 @@ def run_selected(
     program = trailing_command()
     if program and (options.checks or options.step or options.long or options.model or options.convolutions):
         raise BadInput(
-            "A command runs in place of the checks, so --check, --step, --long, --model and --convolutions do nothing.",
+            "A command runs in place of the checks, so --check, --step, --long, --model and --miopen-lines do nothing.",
             next_step="Leave them out. --mount gives the command a file.",
         )
     store = Results(flags.results).writable()

@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 from gfxforge.base.errors import BadInput, suggest
 from gfxforge.base.ladder import RUNGS, Task
 from gfxforge.catalog import load_catalog
-from gfxforge.catalog.convolutions import read_convolutions
+from gfxforge.cli.counts import read_count
 from gfxforge.cli.flags.groups import CardFlags, CardlessFlags, RungFlags, SuiteFlags
+from gfxforge.cli.selection import selection_of
 from gfxforge.engine import Mount
+from gfxforge.inputs.convolutions import read_convolutions
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import Launches, SuiteOptions
 
@@ -24,7 +26,9 @@ def read_options(
     flags: SuiteFlags, checks: Sequence[str] = (), *, seed: str | None = None, upstream: bool = False
 ) -> SuiteOptions:
     options = SuiteOptions(
-        checks=tuple(named_checks(checks, load_catalog(flags.recipes), long=flags.long)) if checks else (),
+        checks=tuple(named_checks(checks, load_catalog(selection_of(flags).recipes), long=flags.long))
+        if checks
+        else (),
         step=flags.step,
         long=flags.long,
         upstream=upstream,
@@ -32,10 +36,14 @@ def read_options(
         model=None if flags.model is None else _read_model(Path(flags.model).expanduser()),
         mounts=read_mounts(flags.mount),
         environment=dict(map(read_variable, flags.env)),
-        seed=None if seed is None else _read_count("seed", seed, 0, 10**15),
+        seed=None if seed is None else read_count("seed", seed, 0, 10**15),
     )
-    if isinstance(flags, RungFlags) and flags.convolutions is not None:
-        options = replace(options, convolutions=read_convolutions(Path(flags.convolutions).expanduser()))
+    if isinstance(flags, RungFlags) and flags.miopen_lines is not None:
+        options = replace(options, convolutions=read_convolutions(Path(flags.miopen_lines).expanduser()))
+    elif flags.convolutions is not None and any(check.input == "conv" for check in options.checks):
+        raise BadInput(
+            "--convolutions chooses a cell, and gives no check its lines.", next_step="Add --miopen-lines FILE."
+        )
     if isinstance(flags, CardFlags):
         options = replace(options, gpu=flags.gpu, risky=flags.risky)
     if isinstance(flags, CardlessFlags):
@@ -58,15 +66,9 @@ def read_task(text: str, tasks: Sequence[Task], options: SuiteOptions) -> Task:
 
 def read_repeat(text: str | None, task: Task) -> int:
     if text:
-        return _read_count("repeat", text, 1, 1000)
+        return read_count("repeat", text, 1, 1000)
     # Without a GPU, the same image gives the same verdict every time.
     return _RUNS_ON_A_CARD if RUNGS[task].on_hardware else 1
-
-
-def _read_count(flag: str, text: str, least: int, most: int) -> int:
-    if not (text.isascii() and text.isdecimal() and len(text) < 19 and least <= int(text) <= most):
-        raise BadInput(f"--{flag} is {text!r}.", next_step=f"Give a whole number from {least} to {most}.")
-    return int(text)
 
 
 def _read_deadline(text: str) -> float:

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from gfxforge.base.errors import Failed, MachineLacks
-from gfxforge.engine.buildlog import BuildLog, StepEvent
+from gfxforge.base.errors import Failed, GfxforgeError, MachineLacks
+from gfxforge.engine.buildlog import BuildLog, StepEvent, StepFailure
 from gfxforge.engine.faults import disk_full, no_engine
 from gfxforge.engine.proxies import proxy_variables, without_passwords
 
@@ -91,9 +91,13 @@ def run_build(client: BuildClient, build: Build, on_event: Callable[[StepEvent],
         raise disk_full()
     if re.search(r"Cannot connect to the Docker daemon|error during connect|code = Unavailable", text):
         raise no_engine(text)
+    raise error_of(failure, build.log)
+
+
+def error_of(failure: StepFailure, log: Path) -> GfxforgeError:
     if failure.machine_lacks:
-        raise MachineLacks(failure.message, detail="\n".join(failure.tail), next_step=f"The full log is {build.log}")
-    raise BuildFailed(failure.message, tail=failure.tail, log=build.log)
+        return MachineLacks(failure.message, detail="\n".join(failure.tail), next_step=f"The full log is {log}")
+    return BuildFailed(failure.message, tail=failure.tail, log=log)
 
 
 def _shared_flags(build: Build) -> list[str]:

@@ -41,8 +41,8 @@ class StepFailure:
 
 
 @dataclass
-class _Step:
-    stage: str
+class StepOutput:
+    stage: str = ""
     tail: deque[str] = field(default_factory=lambda: deque(maxlen=TAIL_LINES))
     own_error: str = ""
     first_error: str = ""
@@ -74,7 +74,7 @@ class BuildLog(ABC):
 
 class BuildKitLog(BuildLog):
     def __init__(self) -> None:
-        self._steps: dict[int, _Step] = {}
+        self._steps: dict[int, StepOutput] = {}
 
     def read(self, line: str) -> Iterator[StepEvent]:
         match = _LINE.fullmatch(line)
@@ -84,7 +84,7 @@ class BuildKitLog(BuildLog):
         step = self._steps.get(number)
         if step is None:
             heading = _HEADING.match(text)
-            step = self._steps[number] = _Step((heading[1] or heading[2] or "image") if heading else "")
+            step = self._steps[number] = StepOutput((heading[1] or heading[2] or "image") if heading else "")
             yield StepEvent("started", step.stage, number, text)
         elif output := _OUTPUT.fullmatch(text):
             step.hear(output[1].strip())
@@ -99,7 +99,7 @@ class BuildKitLog(BuildLog):
 
 
 @dataclass
-class _BuildahStep(_Step):
+class _BuildahStep(StepOutput):
     number: int = 0
     text: str = ""
     needs: frozenset[str] = frozenset()

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import Any
+from typing import IO, Any
 
 import docker
 import docker.errors
@@ -32,10 +32,14 @@ from gfxforge.engine.proxies import without_passwords
 _TIMEOUT_SECONDS = 900
 
 
+class CannotMount(MachineLacks):
+    """Also if its socket is here, as for gfxforge in a container of that engine."""
+
+
 class Engine:
     def __init__(self, connection: Connection) -> None:
         self.client = connection.client
-        self._local = connection.local
+        self.is_local = connection.local
         # The type stubs cover only part of it.
         self._api: Any = self.client.api
         self._api.timeout = _TIMEOUT_SECONDS
@@ -62,11 +66,11 @@ class Engine:
     def builder(self) -> BuildClient:
         if not self._is_podman:
             return BuildKit.find()
-        return Buildah.find(self.facts, lambda name: (self._inspect(name) or {"Id": name})["Id"], local=self._local)
+        return Buildah.find(self.facts, lambda name: (self._inspect(name) or {"Id": name})["Id"], local=self.is_local)
 
     def free_bytes(self) -> int | None:
         """Free space where the engine keeps its images, or None if that is on another machine."""
-        if not self._local or self.facts.in_virtual_machine:
+        if not self.is_local or self.facts.in_virtual_machine:
             return None
         try:
             return shutil.disk_usage(self.facts.data_directory).free
@@ -152,7 +156,7 @@ class Engine:
         with talking(f"tag {name}"):
             self._api.tag(image_id, repository, tag, force=True)
 
-    def import_image(self, tar: bytes, name: str) -> Image:
+    def import_image(self, tar: bytes | IO[bytes], name: str) -> Image:
         """An image of just these files."""
         repository, tag = docker.utils.parse_repository_tag(name)
         with talking(f"import {name}"):
@@ -211,9 +215,10 @@ class Engine:
             try:
                 return containers.run(self.client, container, on_output)
             except docker.errors.APIError as error:
-                if self._local or "bind source path does not exist" not in str(error.explanation):
+                unseen = "bind source path does not exist" in str(error.explanation)
+                if not (unseen and all(mount.source.exists() for mount in container.mounts)):
                     raise
-                raise MachineLacks(
+                raise CannotMount(
                     "The engine is on another machine, so its containers cannot mount this one's files.",
                     next_step="Run this task there. From here, `build --no-check`, `inspect`, `push` and `pull` work.",
                 ) from error

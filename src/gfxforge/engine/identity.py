@@ -18,6 +18,7 @@ from typing import Any
 
 from gfxforge.base import paths
 from gfxforge.base.files import write_atomically
+from gfxforge.engine.streams import ChunkStream
 
 # What changes how a container runs. Labels, dates and history do not.
 _RUN_TIME_KEYS = ("Cmd", "Entrypoint", "Env", "ExposedPorts", "StopSignal", "User", "Volumes", "WorkingDir")
@@ -60,7 +61,7 @@ def files_of(layers: Sequence[str], export: Callable[[], AbstractContextManager[
 def list_files(chunks: Iterator[bytes]) -> dict[str, dict[str, Any]]:
     """All about each path of a tar stream but its dates. A hard link counts as a copy, as some engines make it one."""
     entries: dict[str, dict[str, Any]] = {}
-    with tarfile.open(fileobj=io.BufferedReader(_Stream(chunks), 1 << 20), mode="r|", bufsize=1 << 16) as archive:
+    with tarfile.open(fileobj=io.BufferedReader(ChunkStream(chunks), 1 << 20), mode="r|", bufsize=1 << 16) as archive:
         for member in archive:
             entries[_path(member.name)] = (
                 entries[_path(member.linkname)] if member.islnk() else _describe(archive, member)
@@ -83,20 +84,6 @@ def _describe(archive: tarfile.TarFile, member: tarfile.TarInfo) -> dict[str, An
         "device": (member.devmajor, member.devminor),
         "capability": member.pax_headers.get(_CAPABILITY),
     }
-
-
-class _Stream(io.RawIOBase):
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._rest = filter(None, chunks), memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._chunks, b""))
-        count = min(len(buffer), len(self._rest))
-        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
-        return count
 
 
 def _path(name: str) -> str:

@@ -27,6 +27,10 @@ _UNREACHABLE = re.compile(r"dial tcp|timeout|no such host|connection re|x509|HTT
 OnLayer = Callable[[str], None]
 
 
+class NotInRegistry(Failed):
+    pass
+
+
 @dataclass(frozen=True)
 class Registry:
     """One repository of a registry."""
@@ -121,7 +125,7 @@ class Registry:
             cure = "Check the name, the network, and that the engine trusts the registry's certificate."
             return MachineLacks(f"The engine cannot reach {host}.", detail=text, next_step=cure)
         if verb == "pull" and _ABSENT.search(text):
-            return Failed(f"There is no {name}.", detail=text, next_step="Push it, or build the cell here.")
+            return NotInRegistry(f"There is no {name}.", detail=text, next_step="Push it, or build the cell here.")
         return Failed(
             f"The engine could not {verb} {name}.", detail=text, next_step="Try again; finished layers are kept."
         )

@@ -38,8 +38,10 @@ def built_image(engine: Engine, cell: Cell) -> Image:
     if image and origin and origin.cell_id == cell.id and not origin.derived:
         return image
     other = f"{'that is built on' if origin.derived else 'of'} {origin.cell_id}" if origin else "that is not ours"
-    raise BadInput(
-        f"{cell.id} is not built.",
-        detail=f"Its tag is on an image {other}." if image else "",
-        next_step=f"Run `build --cell {cell.id}` first.",
-    )
+    raise not_built(cell, f"Its tag is on an image {other}." if image else "")
+
+
+def not_built(cell: Cell, detail: str = "", program: str = "") -> BadInput:
+    command = f"{program} build {cell.selectors}".strip()
+    cure = f"Run `{command}` first." if cell.buildable else "Build it with the changes that it was made with."
+    return BadInput(f"{cell.id} is not built.", detail=detail, next_step=cure)

@@ -60,6 +60,11 @@ def with_present_targets(selection: Selection, host: HostReader = read_host) -> 
 def image_targets(selection: Selection, catalog: Catalog) -> list[TargetId]:
     """Those of --arch, the one selector that goes with --image."""
     others = [*(name for name in selection.axes if name != "arch"), selection.matrix and "matrix"]
+    if selection.input:
+        raise BadInput(
+            "--image names one image, and --convolutions and --input choose a cell.",
+            next_step="For the lines of the check miopen-lines, give --miopen-lines.",
+        )
     if flag := next(filter(None, [*others, selection.cell and "cell"]), None):
         raise BadInput(f"--image names one image, so --{flag} cannot go with it.", next_step="Give one of the two.")
     return _named_targets(selection, catalog)

@@ -1,85 +1,18 @@
 """A cell: one target, one stack, one set of variants."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+import shlex
+from dataclasses import dataclass, field
 from typing import Any
 
+from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog, load_catalog
 from gfxforge.catalog.chips import override_for
-from gfxforge.catalog.convolutions import ConvolutionList
 from gfxforge.catalog.issues import KnownIssue
-from gfxforge.catalog.model import Component, Package, Packaging, Stack, Target
-from gfxforge.plan.recipe import Recipe
+from gfxforge.catalog.model import Stack, Target
+from gfxforge.plan.memory import ChangeFlags
+from gfxforge.plan.parts import Compiled, FromRecipe, Part, Skipped
 
 REPOSITORY = "gfxforge"
-
-
-class InstallMethod(StrEnum):
-    PACKAGE = "package"
-    SOURCE = "source"
-    SKIPPED = "skipped"
-
-
-@dataclass(frozen=True)
-class Part:
-    """How one component enters a cell."""
-
-    component: Component
-    how: InstallMethod
-    reason: str
-    # The stack's packages. With a recipe, one of them is replaced by what the recipe makes.
-    packaging: Packaging | None = None
-    recipe: Recipe | None = None
-    needs: tuple[str, ...] = ()
-    # The user's own, for the component that precompiles them.
-    convolutions: ConvolutionList | None = None
-    # The release of ROCm, for a vendor's library, whose packages are not pinned one by one.
-    release: str | None = None
-    # The target whose packaged code is relabelled as the cell's.
-    giver: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.component.name
-
-    @property
-    def version(self) -> str | None:
-        if self.recipe:
-            return self.recipe.steps.version or None
-        return self.release or (self.packaging.version if self.packaging else None)
-
-    @property
-    def replaced(self) -> Package | None:
-        """The package whose place the recipe's output takes: the one that it names, else the first."""
-        if not (self.recipe and self.packaging) or self.packaging.serves_no_target:
-            return None
-        named = self.recipe.steps.replaces
-        return next((package for package in self.packaging.packages if named in (None, package.name)), None)
-
-    @property
-    def lacks(self) -> tuple[str, ...]:
-        """What AMD's own build has, and this one does not."""
-        return self.recipe.steps.lacks if self.recipe else ()
-
-    @property
-    def spares_a_compile(self) -> bool:
-        """Whether it is a wheel that --source would replace."""
-        return bool(self.recipe and self.recipe.ready_made)
-
-    @property
-    def is_mended(self) -> bool:
-        """The user's own source is not: a mend might not fit it, or overwrite the very code that is under test."""
-        return not (self.recipe and self.recipe.is_users_source)
-
-    @property
-    def brings(self) -> tuple[str, ...]:
-        """The components of which it has a copy of its own."""
-        own = self.recipe and self.recipe.steps.own_rocm
-        return own.brings if own else ()
-
-    def to_json(self) -> dict[str, Any]:
-        given = {"giver": self.giver} if self.giver else {}
-        return {"name": self.name, "how": self.how.value, "reason": self.reason, "version": self.version, **given}
 
 
 @dataclass(frozen=True)
@@ -93,6 +26,8 @@ class Cell:
     override_for: Target | None = None
     # False for a changed cell that was named by its ID alone: it can be checked and run, but not built.
     buildable: bool = True
+    # The flags that give its changes, for one that has any.
+    change_flags: ChangeFlags | None = field(default=None, compare=False)
 
     @property
     def arch(self) -> str:
@@ -117,13 +52,22 @@ class Cell:
         return f"{REPOSITORY}:{self.id}"
 
     @property
-    def included(self) -> tuple[Part, ...]:
-        return tuple(part for part in self.parts if part.how is not InstallMethod.SKIPPED)
+    def selectors(self) -> str:
+        """What selects it on a command line."""
+        return shlex.join(["--cell", self.id, *(self.change_flags.words if self.change_flags else ())])
 
     @property
-    def compiled(self) -> tuple[Part, ...]:
-        """The parts that a recipe makes, each after those that it needs."""
-        return tuple(part for part in self.parts if part.recipe)
+    def included(self) -> tuple[Part, ...]:
+        return tuple(part for part in self.parts if not isinstance(part, Skipped))
+
+    @property
+    def from_recipes(self) -> tuple[FromRecipe, ...]:
+        """Wheels and compiled parts, each after those that it needs."""
+        return tuple(part for part in self.parts if isinstance(part, FromRecipe))
+
+    @property
+    def compiled(self) -> tuple[Compiled, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Compiled))
 
     def copies_of(self, component: str) -> list[Stack]:
         """For each copy of a component, the stack that it was built as. A wheel may bring one."""
@@ -142,6 +86,13 @@ class Cell:
             and not (is_mended and issue.mends_for(self.arch, stack, self.tensile))
             for stack in stacks
         )
+
+    def require_changes(self) -> None:
+        if not self.buildable:
+            raise BadInput(
+                f"{self.id} has changes that its ID does not spell out.",
+                next_step="Give the --patch, --ref, --tree, --input or --recipes that it was made with, as they were.",
+            )
 
     def has(self, component: str) -> bool:
         return any(part.name == component for part in self.included)

@@ -1,18 +1,21 @@
-"""What a user changes in a component: --patch, --ref, --tree and --convolutions."""
+"""What a user changes in a component: --patch, --ref, --tree and --input."""
 
 import hashlib
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from gfxforge.base.digests import file_digest
 from gfxforge.base.errors import BadInput
 from gfxforge.base.textfile import encoding_of
 from gfxforge.catalog import Catalog
-from gfxforge.catalog.convolutions import ConvolutionList
 from gfxforge.catalog.spelling import read_component
 from gfxforge.catalog.values import GIT_REF
+from gfxforge.inputs.convolutions import ConvolutionList
+from gfxforge.plan.memory import ChangeFlags
 
 _MAX_PATCH_BYTES = 256 << 20
 
@@ -21,9 +24,11 @@ _MAX_PATCH_BYTES = 256 << 20
 class Patch:
     name: str
     content: bytes = field(repr=False)
+    # The directory of the source at which its paths start, if that is not the component's own.
+    place: str = ""
 
-    def __repr__(self) -> str:
-        """Part of a cell's identity, which must not depend on what the file is called."""
+    @property
+    def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
 
@@ -40,38 +45,53 @@ class Change:
     patches: tuple[Patch, ...] = ()
     ref: str | None = None
     tree: Tree | None = None
-    convolutions: ConvolutionList | None = None
+    input: ConvolutionList | None = None
+    # Of the projects that are compiled with it, such as Tensile.
+    bundled: Mapping[str, "Change"] = field(default_factory=dict)
 
     @property
     def of_source(self) -> bool:
-        return bool(self.patches or self.ref or self.tree)
+        return bool(self.patches or self.ref or self.tree or self.bundled)
+
+    def to_json(self) -> dict[str, object]:
+        """What it does, whatever its files are called."""
+        facts = {
+            "patches": [patch.digest for patch in self.patches],
+            "ref": self.ref,
+            "tree": self.tree and self.tree.digest,
+            "input": self.input and self.input.digest,
+            "bundled": {name: change.to_json() for name, change in self.bundled.items()},
+        }
+        return {key: value for key, value in facts.items() if value}
 
 
 Changes = Mapping[str, Change]
 
 
-def read_changes(patch: Iterable[str], ref: Iterable[str], tree: Iterable[str], catalog: Catalog) -> Changes:
-    patches = _pairs("patch", "FILE", patch, catalog)
-    origins: dict[str, Change] = {}
-    for flag, pairs in (("ref", _pairs("ref", "REF", ref, catalog)), ("tree", _pairs("tree", "DIR", tree, catalog))):
-        for name, value in pairs:
-            if name in origins:
+def read_changes(flags: ChangeFlags, catalog: Catalog) -> Changes:
+    changes: defaultdict[str, Change] = defaultdict(Change)
+    for flag, kind, texts in (("ref", "REF", flags.ref), ("tree", "DIR", flags.tree)):
+        for name, value in _pairs(flag, kind, texts, catalog):
+            if name in changes:
                 raise BadInput(f"{name} is given two sources.", next_step="Keep one --ref or --tree for it.")
-            origins[name] = Change(ref=_read_ref(value)) if flag == "ref" else Change(tree=_read_tree(value))
-    changes = {}
-    for name in sorted({*origins, *(name for name, _ in patches)}):
-        origin = origins.get(name, Change())
-        own = tuple(_read_patch(value) for each, value in patches if each == name)
-        changes[name] = Change(own, origin.ref, origin.tree)
-    return changes
+            changes[name] = Change(ref=_read_ref(value)) if flag == "ref" else Change(tree=_read_tree(value))
+    for name, value in _pairs("patch", "FILE", flags.patch, catalog):
+        changes[name] = replace(changes[name], patches=(*changes[name].patches, _read_patch(value)))
+    for name, value in _pairs("input", "FILE", flags.input, catalog):
+        if changes[name].input:
+            raise BadInput(f"{name} is given two input files.", next_step="Join them into one.")
+        changes[name] = replace(changes[name], input=_read_input(name, value, catalog))
+    for name in sorted(changes.keys() - catalog.components.keys()):
+        owner = catalog.bundled[name]
+        changes[owner] = replace(changes[owner], bundled={**changes[owner].bundled, name: changes.pop(name)})
+    return dict(changes)
 
 
-def with_convolutions(changes: Changes, path: str | None, catalog: Catalog) -> Changes:
-    if path is None:
-        return changes
-    name = catalog.convolution_taker
-    change = replace(changes.get(name, Change()), convolutions=ConvolutionList.read(path))
-    return {**changes, name: change}
+def _read_input(name: str, path: str, catalog: Catalog) -> ConvolutionList:
+    takers = [each.name for each in catalog.components.values() if each.made_in_image and each.made_in_image.input]
+    if name not in takers:
+        raise BadInput(f"{name} takes no input file.", next_step=f"--input is for {', '.join(takers)}.")
+    return ConvolutionList.read(path)
 
 
 def _pairs(flag: str, kind: str, texts: Iterable[str], catalog: Catalog) -> list[tuple[str, str]]:
@@ -83,7 +103,8 @@ def _pairs(flag: str, kind: str, texts: Iterable[str], catalog: Catalog) -> list
                 f"--{flag} {text} does not name both a component and a value.",
                 next_step=f"Write --{flag} COMPONENT={kind}, with rocblas, say, as the component.",
             )
-        pairs.append((read_component(name.strip(), catalog), value))
+        word = name.strip().lower()
+        pairs.append((word if word in catalog.bundled else read_component(name.strip(), catalog), value))
     return pairs
 
 
@@ -124,8 +145,7 @@ def _read_tree(text: str) -> Tree:
         if path.is_symlink():
             content = f"link {path.readlink()}"
         else:
-            with path.open("rb") as file:
-                content = f"{bool(path.stat().st_mode & 0o100)} {hashlib.file_digest(file, 'sha256').hexdigest()}"
+            content = f"{bool(path.stat().st_mode & 0o100)} {file_digest(path)}"
         digest.update(os.fsencode(f"{name}\0{content}\0"))
     return Tree(root, files, digest.hexdigest())
 

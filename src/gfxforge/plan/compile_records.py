@@ -28,9 +28,13 @@ class Usage(BaseModel):
     cpu_seconds: Count
     job_mb: Count
     disk_mb: Count
-    # Files that the compiler ran for, and files that came from ccache.
+    # Files that the compiler ran for, and files that came from ccache or from the last build tree.
     compiled: Count
     reused: Count
+
+    @property
+    def share_compiled(self) -> float:
+        return self.compiled / (self.compiled + self.reused) if self.reused else 1
 
 
 class Compile(BaseModel):
@@ -52,7 +56,7 @@ def own_directory() -> Path:
 
 
 def save(record: Compile) -> None:
-    """A compile that BuildKit had cached reports the same figures again, and is not recorded twice."""
+    """A compile that a builder had cached reports the same figures again, and is not recorded twice."""
     digest = hashlib.sha256(record.model_dump_json(exclude={"date"}).encode()).hexdigest()[:12]
     path = own_directory() / f"{record.component}-{record.stack}-{record.arch}-{digest}.json"
     if not path.exists():

@@ -40,19 +40,19 @@ class Cost:
         return {"ever_built": self.built, "estimate": {key: getattr(self, key) for key in keys}}
 
 
-def cost_of(recipe: Recipe, history: Sequence[Compile], machine: BuildMachine) -> Cost:
+def cost_of(recipe: Recipe, history: Sequence[Compile], machine: BuildMachine, arch: str = "") -> Cost:
+    """By the compile that reused least; of several, by the newest for this target, or else for any."""
     steps, compiles = recipe.steps, compiles_of(recipe, history)
     jobs = max(1, min(machine.cores, machine.memory_mb // steps.job_mb))
     # One that came mostly from ccache says little about the rest.
     telling = [(each, each.usage) for each in compiles if each.usage and each.usage.compiled >= each.usage.reused]
     if telling:
-        record, usage = telling[-1]
+        record, usage = max(reversed(telling), key=lambda pair: (pair[1].share_compiled, pair[0].arch == arch))
         files = usage.compiled + usage.reused
-        scale = files / usage.compiled if usage.reused else 1
         basis = f"measured for {record.arch} on {record.date}" + (
             f", scaled from the {usage.compiled} of {files} files that ccache lacked" if usage.reused else ""
         )
-        minutes = math.ceil(usage.cpu_seconds * scale / 60)
+        minutes = math.ceil(usage.cpu_seconds / usage.share_compiled / 60)
         return Cost(True, True, basis, jobs, jobs * usage.job_mb, minutes, usage.disk_mb)
     if guess := steps.estimate:
         return Cost(bool(compiles), False, guess.basis, jobs, jobs * steps.job_mb, guess.cpu_minutes, guess.disk_mb)

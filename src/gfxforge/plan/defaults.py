@@ -1,25 +1,26 @@
 """What a cell holds when the user names nothing."""
 
 from collections.abc import Iterable
-from functools import cache
 
-from gfxforge.catalog import Catalog, load_catalog
-from gfxforge.plan.availability import Availability
-from gfxforge.plan.cell import Part
-from gfxforge.plan.compile_records import SHIPPED, load_compile_records
-from gfxforge.plan.recipe import recipe_of, rules_for
+from gfxforge.catalog import Catalog
+from gfxforge.plan.availability import Availability, way_in
+from gfxforge.plan.parts import Compiled, Part
+from gfxforge.plan.recipe import has_own_rules
 from gfxforge.plan.relabelling import giver_of
 from gfxforge.plan.request import ComponentChoice, Request
+from gfxforge.plan.ways.obstacle import first_limit
 
 
 def default_components(request: Request, catalog: Catalog) -> set[str]:
-    """On a stack that is made of packages, a recipe that was never built runs only on request."""
+    """A distribution's image holds only what the distribution has packaged, if for other targets."""
     stack = request.stack
-    defaults = {name: each for name, each in catalog.components.items() if each.default}
-    names = set(defaults) - left_to_a_wheel(request, catalog).keys()
-    if stack.repositories:
-        return names
-    return {name for name in names if stack.name in defaults[name].stacks and not is_untried(name, request, catalog)}
+    names = {
+        name
+        for name, each in catalog.components.items()
+        if each.default and (stack.name in each.stacks or not stack.is_distribution)
+    }
+    names -= left_to_a_wheel(request, catalog).keys()
+    return {name for name in names if not why_on_request(name, request, catalog)}
 
 
 def left_to_a_wheel(request: Request, catalog: Catalog) -> dict[str, str]:
@@ -41,29 +42,17 @@ def left_to_a_wheel(request: Request, catalog: Catalog) -> dict[str, str]:
         for name, component in catalog.components.items()
         if brought and component.default
         for part in parts([name])
-        if part.recipe and part.name in brought
+        if isinstance(part, Compiled) and part.name in brought
     }
 
 
-def is_untried(name: str, request: Request, catalog: Catalog) -> bool:
-    """Whether only a shipped recipe that was never built gives a component that the image can do without."""
-    component, arch, stack = catalog.components[name], request.target.name, request.stack
-    packaging = component.stacks.get(stack.name)
-    if component.tensile or packaging is None or packaging.targets is None or arch in packaging.targets:
-        return False
-    part = Availability(Request(request.target, stack, request.tensile, ComponentChoice()), catalog)[name]
-    if not isinstance(part, Part) or part.recipe is None or part.recipe.digest in _built_recipes():
-        return False
-    shipped = load_catalog()
-    usual = recipe_of(name, rules_for(name, arch, stack, request.tensile, shipped), arch, stack, None, shipped)
-    # A user's own recipe is trusted to fill a package's gap.
-    return packaging.serves_no_target or (usual is not None and usual.digest == part.recipe.digest)
-
-
-@cache
-def _built_recipes() -> frozenset[str]:
-    """By the shipped records alone, so that a cell holds the same on every machine."""
-    return frozenset(record.recipe for record in load_compile_records([SHIPPED]) if not record.changed)
+def why_on_request(name: str, request: Request, catalog: Catalog) -> str | None:
+    """Why a default component is not compiled unasked where no package serves. Rules of the user's own do ask."""
+    component = catalog.components[name]
+    if not (limit := first_limit(component.compiled_on_request, request)) or has_own_rules(name, request, catalog):
+        return None
+    plain = Request(request.target, request.stack, request.tensile, ComponentChoice())
+    return limit.reason if isinstance(way_in(component, plain, catalog), Compiled) else None
 
 
 def default_tensile(request: Request, catalog: Catalog) -> str:

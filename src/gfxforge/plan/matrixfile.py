@@ -19,6 +19,7 @@ from gfxforge.catalog.values import Format, Line, RecipeEntry
 from gfxforge.plan.cell import Cell
 from gfxforge.plan.changes import Changes
 from gfxforge.plan.request import ComponentChoice, Request
+from gfxforge.plan.resolve import current_id
 from gfxforge.plan.selectors import (
     ALL,
     DEFAULT,
@@ -161,27 +162,32 @@ def expand_matrix(path: Path, catalog: Catalog, changes: Changes) -> Iterator[Ce
                 yield item
 
 
-def read_declarations(path: Path, cells: Collection[str]) -> tuple[dict[str, ExpectedFailure], dict[str, Declaration]]:
+def read_declarations(
+    path: Path, cells: Collection[str], catalog: Catalog
+) -> tuple[dict[str, ExpectedFailure], dict[str, Declaration]]:
     """`expected_failures` and `untested`, each by cell."""
     document = read_document(path)
     matrix = document.parse(MatrixFile)
     return (
-        _by_cell(document, "expected_failures", matrix.expected_failures, cells),
-        _by_cell(document, "untested", matrix.untested, cells),
+        _by_cell(document, "expected_failures", matrix.expected_failures, cells, catalog),
+        _by_cell(document, "untested", matrix.untested, cells, catalog),
     )
 
 
-def _by_cell(document: Document, key: str, entries: Sequence[D], cells: Collection[str]) -> dict[str, D]:
+def _by_cell(
+    document: Document, key: str, entries: Sequence[D], cells: Collection[str], catalog: Catalog
+) -> dict[str, D]:
     declared: dict[str, D] = {}
     for index, entry in enumerate(entries):
         where = document.where(key, index, "cell")
-        if entry.cell in declared:
+        cell = entry.cell if entry.cell in cells else current_id(entry.cell, catalog)
+        if cell in declared:
             raise BadInput(f"{where}: {entry.cell} is declared twice.", next_step="Keep one of the two.")
-        if entry.cell not in cells:
+        if cell not in cells:
             guess = nearest(entry.cell, cells)
             raise BadInput(
                 f"{where}: {entry.cell} is not a cell of this matrix.",
                 next_step=(f"Did you mean {guess}? " if guess else "") + "`plan --matrix` prints the IDs.",
             )
-        declared[entry.cell] = entry
+        declared[cell] = entry
     return declared

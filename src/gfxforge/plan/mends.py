@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.mends import Mend
 from gfxforge.catalog.model import Stack
-from gfxforge.plan.cell import Part
+from gfxforge.plan.parts import FromRecipe, Part
 
 
 def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog) -> Iterator[tuple[str, Mend]]:
@@ -14,5 +14,5 @@ def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog
         if part.is_mended and (issue.component == part.name or issue.component in part.brings):
             built_as = stack if issue.component == part.name else stack.in_wheels
             for mend in issue.mends_for(arch, built_as, tensile):
-                if part.recipe or stack.name not in mend.cured_in_packages_of:
+                if isinstance(part, FromRecipe) or stack.name not in mend.cured_in_packages_of:
                     yield issue.id, mend

@@ -4,7 +4,8 @@ from typing import Any
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
-from gfxforge.plan.cell import Cell, Part
+from gfxforge.plan.cell import Cell
+from gfxforge.plan.parts import Part
 from gfxforge.plan.request import ComponentChoice
 from gfxforge.plan.selectors import DEFAULT, cells_for
 
@@ -15,7 +16,7 @@ def describe_target(target: Target, catalog: Catalog) -> dict[str, Any]:
         return item if isinstance(item, Cell) else None
 
     default = cell_on(list(catalog.stacks.values()))
-    packaged = (stack for stack in catalog.stacks.values() if not stack.repositories)
+    packaged = (stack for stack in catalog.stacks.values() if stack.is_distribution)
     cells = [cell for stack in packaged if (cell := cell_on([stack]))]
     return {
         "arch": target.name,

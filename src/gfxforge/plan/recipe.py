@@ -1,20 +1,21 @@
 """Adds up the source rules that hold for one component in one cell."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic import ValidationError
 
+from gfxforge.base.digests import digest_of
 from gfxforge.base.errors import BadInput
-from gfxforge.catalog import Catalog
+from gfxforge.catalog import Catalog, load_catalog
 from gfxforge.catalog.catalog import patch_file
 from gfxforge.catalog.model import Stack
 from gfxforge.catalog.sources import Fetch, SourceRule, Steps
 from gfxforge.catalog.values import filled
 from gfxforge.plan.changes import Change, Patch, Tree
+from gfxforge.plan.request import Request
 
 # Places in a build stage, which the scripts in dockerfiles/scripts/ use too.
 SOURCE_ROOT = "/gfxforge/source"
@@ -29,53 +30,59 @@ class Recipe:
     steps: Steps
     # The recipe's own, then the user's.
     patches: tuple[Patch, ...]
-    tree: Tree | None
     # Names the recipe apart from the target and the user's changes. Records of builds are kept under it.
     digest: str
-    changed: bool
-    # The user's ref is not a commit, so it may name another one tomorrow.
-    may_move: bool = False
-    # It is the sum of the rules that say so.
-    ready_made: bool = False
-    # The user's ref or tree, which may be any version.
+    # The user's, by the directory of the source that each takes the place of.
+    trees: Mapping[str, Tree] = field(default_factory=dict)
+    changed: bool = False
+    # The directories with a ref of the user's that is not a commit, and so may name another one tomorrow.
+    moving: tuple[str, ...] = ()
+    # With the user's ref or tree, which may be any version.
     is_users_source: bool = False
 
     @property
     def origin(self) -> str:
-        if self.steps.wheels and not self.steps.fetch:
+        if self.steps.wheels and not self.steps.fetch and not self.trees:
             wheels = self.steps.wheels
             return f"{' '.join(wheels.requirements or wheels.from_pypi)} from {wheels.index or 'PyPI'}"
-        if self.tree:
-            return f"a local tree, {self.tree.digest[:12]}"
-        main = next(iter(self.steps.fetch.values()))
+        place, main = next(iter(self.steps.fetch.items()), (next(iter(self.trees), ""), None))
+        if place in self.trees:
+            return f"a local tree, {self.trees[place].digest[:12]}"
+        if main is None:
+            return "a local tree"
         return main.archive.rpartition("/")[2] if main.archive else f"{main.git} at {main.ref}"
-
-
-def library_directory(stack: Stack) -> str:
-    """Under the stack's prefix."""
-    return "lib" if stack.repositories else "lib/x86_64-linux-gnu"
 
 
 def rules_for(
     name: str, arch: str, stack: Stack, tensile: str, catalog: Catalog, *, ready_made: bool = False
 ) -> list[SourceRule]:
+    """Those of the compile, or those of the wheel."""
     rules = (rule for rule in catalog.sources.get(name, ()) if rule.ready_made == ready_made)
     return [rule for rule in rules if rule.covers(arch, stack) and (not rule.variants or tensile in rule.variants)]
 
 
+def has_own_rules(name: str, request: Request, catalog: Catalog) -> bool:
+    """Whether the user's recipes say anything of the component's compile in this cell."""
+    scope = name, request.target.name, request.stack, request.tensile
+    return catalog is not load_catalog() and rules_for(*scope, catalog) != rules_for(*scope, load_catalog())
+
+
 def recipe_of(
-    name: str, rules: list[SourceRule], arch: str, stack: Stack, change: Change | None, catalog: Catalog
+    name: str,
+    rules: list[SourceRule],
+    arch: str,
+    stack: Stack,
+    change: Change | None,
+    catalog: Catalog,
+    *,
+    tree_unknown: bool = False,
 ) -> Recipe | None:
-    """None if no rule says where the component comes from."""
+    """None if nothing says where the component comes from. With `tree_unknown`, the user may have given that."""
     keys = _sum(rules)
-    if not (keys.get("fetch") or keys.get("wheels")):
+    has_tree = tree_unknown or (change and change.tree)
+    if not (keys.get("fetch") or keys.get("wheels") or (rules and has_tree)):
         return None
-    places = {
-        "source": SOURCE_ROOT,
-        "python": PYTHON_ROOT,
-        "jobs": _JOBS,
-        "lib": library_directory(stack),
-    }
+    places = {"source": SOURCE_ROOT, "python": PYTHON_ROOT, "jobs": _JOBS, "lib": stack.library_directory}
     general = _filled(keys, stack.placeholders | places)
     patches = tuple(_own_patches(general.get("patches", ()), catalog))
     try:
@@ -84,26 +91,44 @@ def recipe_of(
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise BadInput(f"The source rules of {name} do not add up to a recipe.", detail="\n".join(faults)) from None
     _check(name, steps)
-    doing = sorted((key, value) for key, value in general.items() if key not in _ADVICE)
-    digest = hashlib.sha256(repr((stack.name, doing, patches)).encode()).hexdigest()[:16]
+    doing = {key: value for key, value in general.items() if key not in _ADVICE}
+    recipe = Recipe(steps, patches, digest_of([stack.name, doing, [patch.digest for patch in patches]])[:16])
     if change is None:
-        return Recipe(steps, patches, None, digest, changed=False, ready_made=rules[0].ready_made)
-    if not steps.fetch:
-        raise BadInput(f"{name} comes as a ready-made wheel, so it has no source to change.")
-    if change.ref:
-        steps = _at_ref(name, steps, change.ref)
+        return recipe
+    recipe = _changed(recipe, name, name, change)
+    for bundle, its_change in change.bundled.items():
+        if bundle not in steps.bundles:
+            raise BadInput(
+                f"{name} is compiled without {bundle} here, so a change to that would change nothing.",
+                next_step="Choose a variant that has it, such as --tensile full.",
+            )
+        recipe = _changed(recipe, bundle, steps.bundles[bundle], its_change)
+    return recipe
+
+
+def _changed(recipe: Recipe, name: str, place: str, change: Change) -> Recipe:
+    """`name` is what the user calls the directory `place` of the source."""
+    steps, is_bundled = recipe.steps, name in recipe.steps.bundles
+    patches = (replace(patch, place=place if is_bundled else "") for patch in change.patches)
+    recipe = replace(recipe, patches=(*recipe.patches, *patches), changed=True)
+    if not (change.ref or change.tree):
+        return recipe
+    if is_bundled and place not in steps.fetch:
+        raise BadInput(
+            f"Here {name} is part of the source of {place.partition('/')[0]}, and is not fetched by itself.",
+            next_step=f"Use --patch {name}=FILE, or give that whole source.",
+        )
+    if not is_bundled:
+        steps = steps.model_copy(update={"version": change.ref or ""})
     if change.tree:
-        steps = steps.model_copy(update={"version": ""})
-    may_move = bool(change.ref and not re.fullmatch(r"[0-9a-f]{40}", change.ref))
-    return Recipe(
-        steps,
-        patches + change.patches,
-        change.tree,
-        digest,
-        changed=True,
-        may_move=may_move,
-        is_users_source=bool(change.ref or change.tree),
-    )
+        return replace(recipe, steps=steps, trees={**recipe.trees, place: change.tree}, is_users_source=True)
+    fetch = steps.fetch.get(place)
+    if not (fetch and fetch.git):
+        raise BadInput(f"The recipe of {name} names no git repository.", next_step=f"Use --tree {name}=DIRECTORY.")
+    moved = Fetch(git=fetch.git, ref=change.ref, paths=fetch.paths, submodules=fetch.submodules)
+    steps = steps.model_copy(update={"fetch": steps.fetch | {place: moved}})
+    moving = () if re.fullmatch(r"[0-9a-f]{40}", str(change.ref)) else (place,)
+    return replace(recipe, steps=steps, moving=recipe.moving + moving, is_users_source=True)
 
 
 def _sum(rules: list[SourceRule]) -> dict[str, Any]:
@@ -157,13 +182,7 @@ def _check(name: str, steps: Steps) -> None:
             )
     if unfetched := steps.install_first.keys() - steps.fetch.keys():
         raise BadInput(f"{name} installs {min(unfetched)} first, but does not fetch it.", next_step=where)
+    if steps.any_target and steps.device_code:
+        raise BadInput(f"{name} has `device_code`, so it cannot serve `any_target`.", next_step=where)
     if unknown := re.search(r"(?<!\$)\{[a-z]+\}", steps.model_dump_json()):
         raise BadInput(f"The source recipe of {name} has the unknown placeholder {unknown[0]}.", next_step=where)
-
-
-def _at_ref(name: str, steps: Steps, ref: str) -> Steps:
-    main = steps.fetch[name]
-    if not main.git:
-        raise BadInput(f"The recipe of {name} names no git repository.", next_step=f"Use --tree {name}=DIRECTORY.")
-    moved = Fetch(git=main.git, ref=ref, paths=main.paths, submodules=main.submodules)
-    return steps.model_copy(update={"fetch": steps.fetch | {name: moved}, "version": ref})

@@ -7,7 +7,7 @@ from gfxforge.base.errors import BadInput, suggest
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Stack, Target
 from gfxforge.catalog.spelling import read_component, read_stacks, read_target
-from gfxforge.plan.changes import Changes
+from gfxforge.plan.changes import Change, Changes
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,14 @@ class Request:
     custom: str = ""
 
     @property
+    def has_unknown_changes(self) -> bool:
+        """It names a changed cell by its ID, without the changes."""
+        return bool(self.custom and not self.changes)
+
+    def change_of(self, component: str) -> Change:
+        return self.changes.get(component) or Change()
+
+    @property
     def id(self) -> str:
         marks = (("for", self.override_for.name if self.override_for else ""), ("custom", self.custom))
         choices = (*self.choice.spelt, *(mark for mark in marks if mark[1]))
@@ -51,7 +59,8 @@ def read_tensile(word: str, catalog: Catalog) -> str:
 
 def read_id(text: str, catalog: Catalog) -> Request:
     refusal = BadInput(
-        f"{text!r} is not a cell ID.", next_step="An ID looks like gfx803-rocm6.4-debian-no-asm; `plan` prints them."
+        f"{text!r} is not a cell ID.",
+        next_step="An ID looks like gfx803-rocm6.4-debian-no-asm. `plan` prints them, and `images` the cells' names.",
     )
     try:
         name = catalog.cell_id(text.strip().rpartition(":")[2].lower())

@@ -5,12 +5,15 @@ from dataclasses import replace
 from gfxforge.base import cell_id
 from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
-from gfxforge.plan.availability import Availability, Obstacle, first_limit, why_no_package
-from gfxforge.plan.cell import Cell, InstallMethod, Part
-from gfxforge.plan.defaults import default_components, is_untried, left_to_a_wheel
+from gfxforge.plan.availability import Availability, way_in
+from gfxforge.plan.cell import Cell
+from gfxforge.plan.defaults import default_components, left_to_a_wheel, why_on_request
 from gfxforge.plan.identity import custom_hash
-from gfxforge.plan.request import ComponentChoice, Request
-from gfxforge.plan.wheels import two_rocms
+from gfxforge.plan.parts import Compiled, Part, Skipped
+from gfxforge.plan.request import ComponentChoice, Request, read_id
+from gfxforge.plan.ways.obstacle import Obstacle, first_limit
+from gfxforge.plan.ways.package import why_no_package
+from gfxforge.plan.ways.wheel import two_rocms
 
 
 class Refused(BadInput):
@@ -28,11 +31,6 @@ def resolve(request: Request, catalog: Catalog) -> Cell:
 
     availability = Availability(request, catalog)
     named = choice.only | choice.with_ | choice.source
-    if clash := two_rocms(named, catalog):
-        raise Refused(
-            f"{clash[0]} brings its own ROCm and {clash[1]} loads the image's, so one program could load both.",
-            next_step="Build an image for each.",
-        )
     _check_named(named, availability, request)
     defaults = set() if choice.only else default_components(request, catalog)
     included = availability.with_needs(named | defaults)
@@ -48,13 +46,18 @@ def resolve(request: Request, catalog: Catalog) -> Cell:
         raise BadInput("No component is left to build.", next_step="Name fewer components after --without.")
 
     parts = _parts(included, availability, request, catalog)
+    if clash := two_rocms({part.name: part for part in parts if part.name in included}):
+        raise Refused(
+            f"{clash[0]} brings its own ROCm and {clash[1]} loads the image's, so one program could load both.",
+            next_step="Build an image for each.",
+        )
     custom = custom_hash(request, parts, catalog)
-    if request.custom and custom and custom != request.custom:
+    if request.custom and request.changes and custom != request.custom:
         raise BadInput(
             f"{request.id} was made with other changes than these.",
-            next_step="Give the same --patch, --ref, --tree, --convolutions and --recipes, or drop _custom-...",
+            next_step="Give its ID alone for the image that was built, or drop _custom-... for a cell with these.",
         )
-    canonical = replace(_canonical(request, included, catalog), custom=custom or request.custom)
+    canonical = replace(_canonical(request, included, catalog), custom=request.custom or custom)
     if len(canonical.id) > cell_id.MAX_LENGTH:
         raise BadInput(f"The cell ID {canonical.id} is too long for an image tag.", next_step="Name fewer components.")
     buildable = custom == canonical.custom
@@ -94,47 +97,36 @@ def _parts(included: set[str], availability: Availability, request: Request, cat
         if isinstance(entry, Part) and name in included:
             parts.append(entry)
         elif isinstance(entry, Obstacle):
-            parts.append(Part(component, InstallMethod.SKIPPED, entry.reason))
+            parts.append(Skipped(component=component, reason=entry.reason))
         elif name in opened:
-            parts.append(Part(component, InstallMethod.SKIPPED, f"{opened[name]}; --with {name} adds it"))
+            parts.append(Skipped(component=component, reason=f"{opened[name]}; --with {name} adds it"))
         elif reason := left_to_a_wheel(request, catalog).get(name):
-            parts.append(Part(component, InstallMethod.SKIPPED, f"{reason}; --with {name} does that"))
+            parts.append(Skipped(component=component, reason=f"{reason}; --with {name} does that"))
         else:
-            lack = why_no_package(component, request, catalog)
-            untried = ", and its recipe was never built" if is_untried(name, request, catalog) else ""
-            parts.append(Part(component, InstallMethod.SKIPPED, f"{lack}{untried}; --with {name} compiles it"))
+            reasons = why_no_package(component, request, catalog), why_on_request(name, request, catalog)
+            reason = ", and ".join(filter(None, reasons))
+            parts.append(Skipped(component=component, reason=f"{reason}; --with {name} compiles it"))
     return tuple(parts)
 
 
-def _was_default(name: str, request: Request, catalog: Catalog) -> bool:
+def _source_matters(name: str, request: Request, catalog: Catalog) -> bool:
+    """Whether the component would come in another way if it were not named after --source."""
     component = catalog.components[name]
-    return (
-        component.default and is_untried(name, request, catalog) and bool(component.stacks[request.stack.name].targets)
-    )
-
-
-def _was_extra(name: str, request: Request, catalog: Catalog) -> bool:
-    packaging = catalog.components[name].stacks.get(request.stack.name)
-    return not request.stack.repositories and packaging is not None and packaging.serves_no_target
+    unasked = way_in(component, replace(request, choice=ComponentChoice()), catalog)
+    return not isinstance(unasked, Compiled) and isinstance(way_in(component, request, catalog), Compiled)
 
 
 def _canonical(request: Request, included: set[str], catalog: Catalog) -> Request:
     """The shortest request for the same image, so that one image has one ID however it was asked for."""
     if not any(catalog.components[name].tensile for name in included):
         request = replace(request, tensile=request.target.default_tensile)
-    source = frozenset(
-        name for name in request.choice.source if not why_no_package(catalog.components[name], request, catalog)
-    )
+    source = frozenset(name for name in request.choice.source if _source_matters(name, request, catalog))
     availability = Availability(replace(request, choice=ComponentChoice(source=source)), catalog)
 
     def needs(name: str) -> set[str]:
         return availability.with_needs([name]) - {name}
 
     defaults = default_components(request, catalog)
-    # Released IDs name these as left out, from when they were compiled by default.
-    defaults |= {name for name in request.choice.without if _was_default(name, request, catalog)}
-    # And these as added, from when they were compiled only on request.
-    defaults -= {name for name in request.choice.with_ | request.choice.source if _was_extra(name, request, catalog)}
     dropped = (availability.with_needs(defaults) & defaults) - included
     without = {name for name in dropped if not needs(name) & dropped}
     added = included - availability.with_needs((defaults - dropped) | source)
@@ -144,3 +136,11 @@ def _canonical(request: Request, included: set[str], catalog: Catalog) -> Reques
         ComponentChoice(only=frozenset(tops), source=source),
     )
     return min((replace(request, choice=choice) for choice in spellings), key=lambda each: len(each.id))
+
+
+def current_id(text: str, catalog: Catalog) -> str:
+    """What the cell is called that a stored file names. A component may have become a default since."""
+    try:
+        return resolve(read_id(text, catalog), catalog).id
+    except BadInput:
+        return text

@@ -9,7 +9,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog, load_catalog
 from gfxforge.catalog.spelling import split_list
 from gfxforge.plan.cell import Cell
-from gfxforge.plan.changes import read_changes, with_convolutions
+from gfxforge.plan.changes import read_changes
 from gfxforge.plan.matrixfile import (
     Declaration,
     ExpectedFailure,
@@ -18,7 +18,9 @@ from gfxforge.plan.matrixfile import (
     read_axes,
     read_declarations,
 )
-from gfxforge.plan.request import read_id
+from gfxforge.plan.memory import ChangeFlags, id_of, recall
+from gfxforge.plan.request import Request, read_id
+from gfxforge.plan.resolve import resolve
 from gfxforge.plan.selectors import Unsupported, attempt
 
 __all__ = ["Plan", "Selection", "Unsupported", "make_plan"]
@@ -41,7 +43,7 @@ class Selection:
     patch: Sequence[str] = ()
     ref: Sequence[str] = ()
     tree: Sequence[str] = ()
-    convolutions: str | None = None
+    input: Sequence[str] = ()
 
     @property
     def axes(self) -> dict[str, Any]:
@@ -55,8 +57,22 @@ class Selection:
 
     @property
     def is_empty(self) -> bool:
-        changes = self.patch or self.ref or self.tree or self.convolutions
-        return not (self.axes or self.matrix or self.cell or changes)
+        return not (self.axes or self.matrix or self.cell or self.change_flags.changes_any)
+
+    @property
+    def change_flags(self) -> ChangeFlags:
+        given = ("recipes", "patch", "ref", "tree", "input")
+        return ChangeFlags.model_validate({flag: tuple(map(str, getattr(self, flag))) for flag in given})
+
+    def recalled(self) -> "Selection":
+        """With IDs for names, and with the recipes that those cells were built with, unless others are given."""
+        cells = [id_of(word) for text in self.cell for word in split_list(text)]
+        used = {flags.recipes if (flags := recall(cell)) else () for cell in cells}
+        if self.recipes or not any(used):
+            return replace(self, cell=cells or self.cell)
+        if len(used) > 1:
+            raise BadInput("These cells were built with different --recipes.", next_step="Take one at a time.")
+        return replace(self, cell=cells, recipes=[place for place in used.pop() if Path(place).is_dir()])
 
 
 @dataclass(frozen=True)
@@ -70,9 +86,10 @@ class Plan:
 
 
 def make_plan(selection: Selection) -> Plan:
+    selection = selection.recalled()
     catalog = load_catalog(selection.recipes)
     items = {item.id: item for item in _expand(selection, catalog)}.values()
-    cells = tuple(item for item in items if isinstance(item, Cell))
+    cells = tuple(_with_flags(item, selection.change_flags) for item in items if isinstance(item, Cell))
     unsupported = tuple(item for item in items if isinstance(item, Unsupported))
     if unsupported and not (selection.matrix and cells):
         raise unsupported[0].error
@@ -80,8 +97,25 @@ def make_plan(selection: Selection) -> Plan:
         raise BadInput("The selectors leave no cell.", next_step="Exclude less, or name a target with --arch.")
     # A change of the user's gives a cell another ID, and may well be the cure.
     as_listed = (str(catalog.cell_id(item.id).without_custom) for item in items)
-    expected, untested = read_declarations(selection.matrix, list(as_listed)) if selection.matrix else ({}, {})
+    expected, untested = read_declarations(selection.matrix, list(as_listed), catalog) if selection.matrix else ({}, {})
     return Plan(catalog, cells, unsupported, expected, untested)
+
+
+def _with_flags(cell: Cell, flags: ChangeFlags) -> Cell:
+    is_changed = "_custom-" in cell.id and cell.change_flags is None
+    return replace(cell, change_flags=flags.absolute()) if is_changed else cell
+
+
+def _as_built(request: Request, selection: Selection, catalog: Catalog) -> Cell | None:
+    """With the changes that it was built with here, if their files are still as they were."""
+    if not (flags := recall(request.id)):
+        return None
+    try:
+        cell = resolve(replace(request, changes=read_changes(flags, catalog)), catalog)
+    except BadInput:
+        return None
+    recipes = selection.change_flags.absolute().recipes
+    return replace(cell, change_flags=flags.model_copy(update={"recipes": recipes}))
 
 
 def _expand(selection: Selection, catalog: Catalog) -> Iterable[Cell | Unsupported]:
@@ -90,13 +124,14 @@ def _expand(selection: Selection, catalog: Catalog) -> Iterable[Cell | Unsupport
         raise BadInput(
             f"--{given[0]} names whole cells, so --{given[1]} cannot go with it.", next_step="Give one of the two."
         )
-    changes = read_changes(selection.patch, selection.ref, selection.tree, catalog)
-    changes = with_convolutions(changes, selection.convolutions, catalog)
+    changes = read_changes(selection.change_flags, catalog)
     if selection.matrix:
         return expand_matrix(selection.matrix, catalog, changes)
     if selection.cell:
         requests = (read_id(word, catalog) for text in selection.cell for word in split_list(text))
-        return (attempt(replace(request, changes=changes), catalog) for request in requests)
+        if changes:
+            return (attempt(replace(request, changes=changes), catalog) for request in requests)
+        return (_as_built(request, selection, catalog) or attempt(request, catalog) for request in requests)
     if not selection.arch:
         raise BadInput(
             "No target is named.", next_step="Add --arch with a target or a card, such as gfx803 or 'RX 580'."

@@ -113,7 +113,7 @@ def attempt(request: Request, catalog: Catalog) -> Cell | Unsupported:
 
 def quick_way(cell: Cell, catalog: Catalog) -> Cell | None:
     """For a cell that is compiled or relabelled, the compatible target's cell, if packages serve that."""
-    if not (catalog.compatible_target(cell.arch) and any(part.recipe or part.giver for part in cell.parts)):
+    if not (catalog.compatible_target(cell.arch) and (cell.compiled or any(part.giver for part in cell.parts))):
         return None
     other = default_cell(cell.target, catalog, compatible=True)
     return other if isinstance(other, Cell) and not other.compiled else None
@@ -138,7 +138,7 @@ def _best_first(stacks: Iterable[Stack], target: Target, catalog: Catalog) -> li
     def rank(stack: Stack) -> tuple[object, ...]:
         packaged = all(has_code(each, target.name, stack) for each in essential)
         given = all(giver_of(each, target.name, stack, catalog) for each in essential)
-        return stack.name == default, packaged, given, not stack.repositories, stack.preferred, stack.version_key
+        return stack.name == default, packaged, given, stack.is_distribution, stack.preferred, stack.version_key
 
     return sorted(stacks, key=rank, reverse=True)
 
@@ -159,6 +159,8 @@ def _what_would_work(request: Request, catalog: Catalog) -> str:
     elsewhere = [replace(request, stack=stack, custom="") for stack in stacks]
     if cells := list(islice(_servable(elsewhere, catalog), 3)):
         return "This would work: " + " or ".join(f"{selector} {_flags(cell.stack)}" for cell in cells) + "."
+    if any(change.of_source for change in request.changes.values()):
+        return "No stack has a recipe that takes these changes. One of your own can: see --recipes."
     # Only what gives the components that were asked for is an alternative.
     asked = ComponentChoice(with_=request.choice.with_ | request.choice.only | request.choice.source)
     if asked.with_:
@@ -176,4 +178,4 @@ def _what_would_work(request: Request, catalog: Catalog) -> str:
 
 
 def _flags(stack: Stack) -> str:
-    return f"--rocm {stack.rocm}" + (f" --stack {stack.vendor}" if stack.repositories else "")
+    return f"--rocm {stack.rocm}" + ("" if stack.is_distribution else f" --stack {stack.vendor}")

@@ -2,13 +2,14 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from gfxforge.base import paths
 from gfxforge.catalog import load_catalog
-from gfxforge.image.render import render_cell
-from gfxforge.image.render.output_stages import INPUTS, files_of, prepared, usage_of
+from gfxforge.image.render import output_stages, render_cell
+from gfxforge.image.render.source import Supply
 from gfxforge.plan import Cell
 from gfxforge.plan.request import ComponentChoice
 from gfxforge.plan.selectors import ALL, DEFAULT, cells_for
@@ -30,17 +31,21 @@ def every_recipe(catalog):
 def contexts():
     catalog = load_catalog()
     cells = [*(item for item in every_recipe(catalog) if isinstance(item, Cell)), *plan_of(matrix=paths.MATRIX).cells]
-    assert {part.name for cell in cells for part in cell.compiled} == set(catalog.sources)
+    assert {part.name for cell in cells for part in cell.from_recipes} == set(catalog.sources)
     assert {cell.stack.name for cell in cells} == set(catalog.stacks)
     rendered = {cell.id: render_cell(cell, catalog) for cell in cells}
     mixed = cell_of(arch="gfx1031", source="rocblas,llama-cpp")
-    output_stages = (
-        INPUTS,
-        files_of(mixed.included, mixed, catalog),
-        usage_of(mixed.compiled[0]),
-        prepared(mixed.compiled[1:]),
+    rendered["supplied"] = render_cell(mixed, catalog, supply=Supply({"rocblas": Path("part.deb")}))
+    endings = (
+        output_stages.INPUTS,
+        output_stages.files_of(mixed.included, mixed, catalog),
+        *(ending(mixed.compiled) for ending in (output_stages.fetched, output_stages.patched)),
+        *(
+            ending(mixed.compiled[0])
+            for ending in (output_stages.checked, output_stages.workshop, output_stages.compiled)
+        ),
     )
-    for number, output_stage in enumerate(output_stages):
+    for number, output_stage in enumerate(endings):
         rendered[f"output_stage-{number}"] = render_cell(mixed, catalog, output_stage=output_stage)
     return rendered
 
@@ -67,7 +72,8 @@ def test_every_stage_and_file_that_a_step_names_exists(contexts):
             assert own is None or own not in known, (name, own)
             known.add(own)
             for source in re.findall(r"--mount=source=([^,]+),", stage):
-                assert any(file == source or file.startswith(f"{source}/") for file in context.files), (name, source)
+                files = (*context.files, *context.parts)
+                assert any(file == source or file.startswith(f"{source}/") for file in files), (name, source)
 
 
 def test_a_compile_waits_for_another_only_if_no_package_has_that_interface(catalog):

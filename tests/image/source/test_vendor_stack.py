@@ -1,7 +1,6 @@
 """Fetch, patch, configure, compile and install, for real, from servers on loopback."""
 
 import json
-import re
 import shutil
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from support import gfxforge, gfxforge_json
 from support.building import shell
 from support.local_vendor import commit, git
-from support.planning import write_files
+from support.planning import one_line_patch, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -113,13 +112,13 @@ def test_a_patch_that_changes_nothing_fails(selectors, tmp_path, old, words):
     assert f"idle.patch {words}" in failure(*selectors(), "--patch", f"rocblas={tmp_path}/idle.patch")
 
 
-def test_a_later_recipe_that_cannot_configure_fails_before_anything_is_compiled(selectors, vendor, tmp_path):
+def test_a_later_patch_that_does_not_apply_fails_before_anything_is_compiled(selectors, vendor, tmp_path):
     chosen = [*selectors(rule={"environment": {"NEVER_CACHED": tmp_path.parent.name}}), "--only", "hipblas"]
-    rule = {"fetch": {"hipblas": {"git": f"{vendor.address}/git/rocblas"}}, "options": {"NO_SUCH_OPTION": "ON"}}
+    rule = {"fetch": {"hipblas": {"git": f"{vendor.address}/git/rocblas"}}}
     write_files(tmp_path / "recipes", {"sources/hipblas.yaml": {"component": "hipblas", "rules": [rule]}})
-    done = gfxforge("build", *chosen, "--no-check")
-    assert (done.returncode, "would change nothing: NO_SUCH_OPTION" in done.stderr) == (1, True)
-    assert re.search(r"Configure hipBLAS +failed", done.stderr)
+    (tmp_path / "stale.patch").write_text(one_line_patch(SOURCE, "not there", "new"))
+    done = gfxforge("build", *chosen, "--patch", f"hipblas={tmp_path}/stale.patch", "--no-check")
+    assert (done.returncode, "stale.patch does not apply" in done.stderr) == (1, True)
     assert "Compile rocBLAS" not in done.stderr
 
 

@@ -91,7 +91,7 @@ def test_hosted_runners_get_every_package_cell_and_nothing_that_cannot_fit():
     ("expected", "exits", "calls", "code"),
     [
         ("", "--emulate=1", "--no-check --emulate", 1),
-        ("cell", "--emulate=1", "--no-check --emulate push", 0),
+        ("cell", "--emulate=1", "--no-check --emulate parts push", 0),
         ("cell", "--emulate=3", "--no-check --emulate", 1),
         ("cell", "--no-check=1", "--no-check", 0),
         ("cell-2", "--no-check=1", "--no-check", 1),

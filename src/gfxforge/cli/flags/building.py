@@ -98,13 +98,25 @@ class BuildFlags(MirrorFlags, ResultsFlag, Selectors):
     export: str | None = option(
         "Write the libraries to DIR/ID instead of making an image. With --only, just those named."
     )
+    name: str | None = option("A name for the cell, by which --cell and `compare` then take it.")
+    jobs: str | None = option("The most files to compile at once. Default: as many as the cores and the memory allow.")
+    parts_from: Sequence[str] = repeated(
+        "A repository to pull compiled parts from, or none. Default: $GFXFORGE_PARTS, else the project's own."
+    )
     cache_from: Sequence[str] = repeated("A cache for BuildKit to read, as `docker build --cache-from` takes it.")
     cache_to: str | None = option("Where BuildKit writes its cache. Without buildx, only type=inline.")
     builder: str | None = option("A buildx builder, such as a remote one.")
 
 
+class ImagesFlags(ResultsFlag):
+    """List the cells that are built on this engine, with their names, statuses, sizes and changes.
+
+    Example: images
+    """
+
+
 class CleanFlags(Selectors):
-    """Remove the images of the cells named. With none: all images, build cache and logs that gfxforge made.
+    """Remove the images of the cells named. With none: all images, parts, build cache and logs that gfxforge made.
 
     Records of results always stay.
 

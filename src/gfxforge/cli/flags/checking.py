@@ -10,6 +10,7 @@ from gfxforge.cli.flags.groups import (
     CardFlags,
     CardlessFlags,
     ContainerFlags,
+    RepeatedResultsFlag,
     ResultsFlag,
     RungFlags,
     Selectors,
@@ -96,6 +97,16 @@ class RunFlags(ContainerFlags, ResultsFlag, Selectors):
     compose: bool = switch("Print a Compose service and run nothing.")
 
 
+class CompareFlags(RepeatedResultsFlag, Selectors):
+    """Set two cells side by side: verdicts, sizes, instructions run, kernels chosen, and speeds where a card ran both.
+
+    Example: compare --arch gfx803 --tensile full,no-asm
+    """
+
+    kernels: bool = switch("Rehearse both images, to see which kernels each call chooses. --no-kernels skips it.", True)
+    check: Sequence[str] = repeated("The checks to rehearse for that. Default: those of `rehearse`.")
+
+
 class ReproFlags(CardFlags):
     """Turn a failed check into a folder for a bug report, with the smallest case that still fails.
 
@@ -115,7 +126,7 @@ class ReproFlags(CardFlags):
 
 
 class BisectFlags(CardFlags):
-    """Find the first ROCm version, or Tensile variant, at which a check or the command after -- fails.
+    """Find the first ROCm version, Tensile variant or commit at which a check or the command after -- fails.
 
     It tries built images first, builds as few cells as it can, and steps over those that do not build. If it is
     interrupted, the same command resumes. It exits 1 if it finds no change from passing to failing.
@@ -129,8 +140,9 @@ class BisectFlags(CardFlags):
     check: Sequence[str] = repeated(
         "The checks that count, or with --by inspect the rules. Default: as those tasks judge."
     )
-    from_: str | None = option("The oldest ROCm version to consider.")
-    to: str | None = option("The newest ROCm version to consider.")
+    from_: str | None = option("The oldest ROCm version to consider, or with --commits the oldest commit.")
+    to: str | None = option("The newest ROCm version to consider, or with --commits the newest. Default there: HEAD.")
+    commits: str | None = option("COMPONENT=CLONE: search the commits of this git clone, each built as --ref would.")
     image: Sequence[str] = repeated("Images to search in place of cells, oldest first. May repeat.")
     fixed: bool = switch("Find the first that passes instead.")
     strict: bool = switch("Count a warning, such as a kernel that is known to be bad, as a failure.")

@@ -27,14 +27,15 @@ class Selectors(RecipesFlag):
     compatible: bool = switch(
         "Use a compatible target's packages under HSA_OVERRIDE_GFX_VERSION, instead of compiling."
     )
-    patch: Sequence[str] = repeated("COMPONENT=FILE: compile the component with this patch. May be repeated.")
+    patch: Sequence[str] = repeated("COMPONENT=FILE: compile the component, or tensile, with this patch. May repeat.")
     ref: Sequence[str] = repeated("COMPONENT=REF: compile the component from this git tag, branch or commit.")
     tree: Sequence[str] = repeated("COMPONENT=DIR: compile the component from this directory.")
-    convolutions: str | None = option("A file of MIOpenDriver lines: add miopen-kernels, precompiled for these.")
+    input: Sequence[str] = repeated("COMPONENT=FILE: add the component, made from this file in place of its own.")
+    convolutions: str | None = option("Short for --input miopen-kernels=FILE: precompile for these MIOpenDriver lines.")
     matrix: str | bool | None = option(
         "Every cell of a matrix file. Without a value: matrix.yaml.", value_is_optional=True
     )
-    cell: Sequence[str] = repeated("Cells by ID, as `plan` prints them.")
+    cell: Sequence[str] = repeated("Cells by ID, as `plan` prints them, or by the name that `build` gave them.")
 
 
 SELECTORS = {name: flag for name, flag in Selectors.declared().items() if name not in Flags.declared()}
@@ -81,7 +82,7 @@ class RungFlags(SuiteFlags):
     check: Sequence[str] = repeated(
         "Checks to run, as a list of names or shell patterns. `validate --list` describes them."
     )
-    convolutions: str | None = option("A file of MIOpenDriver lines, for the miopen-lines check.")
+    miopen_lines: str | None = option("A file of MIOpenDriver lines, for the miopen-lines check.")
 
 
 class CardFlags(SuiteFlags):

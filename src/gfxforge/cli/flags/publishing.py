@@ -72,6 +72,17 @@ class PullFlags(ResultsFlag, Selectors):
     sdk: bool = switch("Also take the compiler images that `push --sdk` left in --from, to spare building them.")
 
 
+class PartsFlags(Selectors):
+    """List, push or pull compiled parts: those of the cells named, or else all that are here. Each is checked.
+
+    Example: parts
+    Example: parts --arch gfx1201 --to ghcr.io/OWNER/gfxforge
+    """
+
+    to: str | None = option("Send them to this repository, as HOST/PATH.")
+    from_: str | None = option("Take them from this repository, as HOST/PATH.")
+
+
 class PublishFlags(GitHubFlags):
     """Attach the matrix and its records to a GitHub release. Safe to repeat. The token is GITHUB_TOKEN.
 

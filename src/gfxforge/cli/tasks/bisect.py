@@ -20,8 +20,8 @@ from gfxforge.tools.bisect import Bisection, Candidate, Question, Search, candid
 def bisect(out: Output, flags: BisectFlags) -> int:
     question, selection = _read_question(flags), selection_of(flags)
     repeat = read_repeat(flags.repeat, question.task)
-    catalog = load_catalog(flags.recipes)
-    candidates = candidates_to_search(selection, catalog, flags.image, flags.from_, flags.to)
+    catalog = load_catalog(selection.recipes)
+    candidates = candidates_to_search(selection, catalog, flags.image, flags.from_, flags.to, flags.commits)
     builder = open_builder(out, catalog, flags.mirror)
     bisection = Bisection.prepare(builder, selection, candidates, question, Results(flags.results), out.note)
     return _report(out, candidates, bisection.run(repeat, fixed=flags.fixed), bisection.builds, question.task)

@@ -8,6 +8,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import MEANINGS, Status, Task, height
 from gfxforge.catalog import Catalog
 from gfxforge.cli.builder import open_builder
+from gfxforge.cli.counts import read_count
 from gfxforge.cli.export import export_cells
 from gfxforge.cli.flags.building import DEFAULT_LOCK, BuildFlags
 from gfxforge.cli.output import Output, error_json, format_duration, format_size, program
@@ -19,9 +20,11 @@ from gfxforge.engine.building import Caching
 from gfxforge.evidence import Results
 from gfxforge.image.build.builder import refresh_index
 from gfxforge.image.build.lock import lock_for, locked_builder
+from gfxforge.image.parts.transfer import read_repositories
 from gfxforge.image.selection import with_present_targets
 from gfxforge.pipeline import USUAL_CHECKS, BuildResult, make_cell
 from gfxforge.plan import Plan, make_plan
+from gfxforge.plan.memory import give_name, read_name
 
 
 def build(out: Output, flags: BuildFlags) -> int:
@@ -29,12 +32,18 @@ def build(out: Output, flags: BuildFlags) -> int:
     plan = make_plan(selection)
     if flags.export is not None and (flags.validate or flags.emulate or not flags.export):
         raise BadInput("--export needs a directory, and makes no image to check.", next_step="Give --export DIR alone.")
+    name = None if flags.name is None else read_name(flags.name)
+    if name and (plan.cells[1:] or flags.export):
+        raise BadInput("--name is for the image of one cell.", next_step="Build one at a time, and without --export.")
     lock = None
     if flags.locked is not None:
-        lock = lock_for(Path(flags.locked if isinstance(flags.locked, str) else DEFAULT_LOCK), plan.cells)
+        lock = lock_for(Path(flags.locked if isinstance(flags.locked, str) else DEFAULT_LOCK), plan.cells, plan.catalog)
     store = Results(flags.results).writable()
     caching = Caching(tuple(flags.cache_from), flags.cache_to, flags.builder)
-    maker = replace(open_builder(out, plan.catalog, flags.mirror), caching=caching)
+    jobs = None if flags.jobs is None else read_count("jobs", flags.jobs, 1, 10_000)
+    repositories = read_repositories(flags.parts_from)
+    maker = open_builder(out, plan.catalog, flags.mirror)
+    maker = replace(maker, caching=caching, jobs=jobs, part_repositories=repositories)
     for stack in {cell.stack.name: cell.stack for cell in plan.cells if flags.refresh}.values():
         refresh_index(stack)
     if lock:
@@ -52,6 +61,8 @@ def build(out: Output, flags: BuildFlags) -> int:
     for number, cell in enumerate(plan.cells, 1):
         out.note(cell.id + (f" ({number} of {len(plan.cells)})" if plan.cells[1:] else ""), "bold")
         made = make_cell(maker, cell, store, tasks, teller(out))
+        if name and made.image and maker.engine.image(cell.image):
+            give_name(name, cell.id)
         if made.on_cards:
             show_run(out, made.on_cards)
         if made.error:
@@ -101,15 +112,16 @@ def _show_cell(out: Output, made: BuildResult, catalog: Catalog) -> None:
     for warning in made.warnings:
         out.say(f"warning: {warning}", "yellow")
     if faults := _known_faults(made, catalog):
-        out.say(f"Known faults of {cell.runs_on} that this image does not cure:", "yellow")
+        unless = ", unless your changes do" if any(part.recipe.changed for part in cell.compiled) else ""
+        out.say(f"Known faults of {cell.runs_on} that this image does not cure{unless}:", "yellow")
         for fault in faults:
             out.say(f"  - {fault['title']}.")
     if 0 <= height(made.status) < height(Status.EMULATED):
-        out.say(f"Next, to compute real numbers with no GPU: {program()} emulate --cell {cell.id}")
+        out.say(f"Next, to compute real numbers with no GPU: {program()} emulate {cell.selectors}")
     if made.status is Status.PASSED:
-        out.say(f"Next: {program()} run --cell {cell.id}")
+        out.say(f"Next: {program()} run {cell.selectors}")
     else:
-        out.say(f"Next, on a machine with the card: {program()} validate --cell {cell.id}")
+        out.say(f"Next, on a machine with the card: {program()} validate {cell.selectors}")
 
 
 def _summary_row(made: BuildResult) -> tuple[str, str, str, str, str]:

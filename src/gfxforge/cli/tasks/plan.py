@@ -6,25 +6,29 @@ from gfxforge.cli.selection import selection_of
 from gfxforge.plan import Cell, Plan, make_plan
 from gfxforge.plan.compile_records import load_compile_records
 from gfxforge.plan.cost import BuildMachine, Cost, cost_of
+from gfxforge.plan.parts import Packaged
 from gfxforge.plan.selectors import quick_way
 
 
 def plan(out: Output, flags: PlanFlags) -> None:
     made = make_plan(selection_of(flags))
-    history = load_compile_records() if any(cell.compiled for cell in made.cells) else []
+    history = load_compile_records() if any(cell.from_recipes for cell in made.cells) else []
     described = []
     for number, cell in enumerate(made.cells):
-        costs = {part.name: cost_of(part.recipe, history, BuildMachine.here()) for part in cell.parts if part.recipe}
+        costs = {part.name: cost_of(part.recipe, history, BuildMachine.here(), cell.arch) for part in cell.from_recipes}
         quick = quick_way(cell, made.catalog)
-        components = [
-            part.to_json() | (costs[part.name].to_json() | {"lacks": list(part.lacks)} if part.recipe else {})
-            for part in cell.parts
-        ]
-        described.append(cell.to_json() | {"components": components, "quick_way": quick.id if quick else None})
+        more = {part.name: costs[part.name].to_json() | {"lacks": list(part.lacks)} for part in cell.from_recipes}
+        components = [part.to_json() | more.get(part.name, {}) for part in cell.parts]
+        facts = {"components": components, "quick_way": quick.id if quick else None, "buildable": cell.buildable}
+        described.append(cell.to_json() | facts)
         out.say(("\n" if number else "") + f"{cell.id}: {cell.stack.title}, image {cell.image}", "bold")
+        if not cell.buildable:
+            out.say(
+                "  Its changes are not given, or are no longer as they were. This is the cell without them:", "yellow"
+            )
         show_parts(out, cell)
         _show_costs(out, costs)
-        if quick and any(part.how == "source" for part in cell.parts):
+        if quick and cell.compiled:
             out.say(
                 f"  The quick way: --arch {cell.arch} --compatible takes the {quick.arch} packages, with nothing to "
                 f"compile, and sets HSA_OVERRIDE_GFX_VERSION={quick.override}."
@@ -55,13 +59,13 @@ def _show_costs(out: Output, costs: dict[str, Cost]) -> None:
 def show_parts(out: Output, cell: Cell) -> None:
     parts = sorted(cell.parts, key=lambda part: part not in cell.included)
     out.table(((part.name, part.version or "-", part.how, part.reason) for part in parts), indent=2)
-    for part in cell.compiled:
+    for part in cell.from_recipes:
         for lack in part.lacks:
             out.say(
                 f"  {'As compiled here' if part.how == 'source' else 'Here'}, {part.component.title} lacks {lack}.",
                 "yellow",
             )
-    if any(part.release for part in cell.parts):
+    if any(isinstance(part, Packaged) and part.release for part in cell.parts):
         out.say(f"  On gfxforge's own machines, this was never built against {cell.stack.maker}'s packages.", "yellow")
     if cell.may_predate_target:
         out.say(

@@ -16,7 +16,7 @@ from gfxforge.cli.suite_options import read_mounts, read_variable
 from gfxforge.engine.client import Client, become
 from gfxforge.evidence import Results
 from gfxforge.host import EngineKind, Host, choose_gpus, read_host
-from gfxforge.image.origin import cell_of
+from gfxforge.image.origin import cell_of, not_built
 from gfxforge.image.selection import image_targets, only_one, select_images
 from gfxforge.plan import Cell, Selection
 from gfxforge.tools.run import Launch
@@ -90,11 +90,7 @@ def _not_there(name: str, cell: Cell | None, client: Client) -> BadInput:
             next_step=f"Build it, or `{client.kind.program} pull` it, first.",
         )
     others = [each for each in client.built_cells() if each.startswith(cell.runs_on) or f"for-{cell.runs_on}" in each]
-    return BadInput(
-        f"{cell.id} is not built.",
-        detail=f"These are, and --cell runs them: {', '.join(others)}." if others else "",
-        next_step=f"Run `{program()} build --cell {cell.id}` first.",
-    )
+    return not_built(cell, f"These are, and --cell runs them: {', '.join(others)}." if others else "", program())
 
 
 def _write_down(out: Output, launch: Launch, compose: bool) -> None:

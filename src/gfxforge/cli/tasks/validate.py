@@ -11,6 +11,7 @@ from gfxforge.cli.flags.checking import ValidateFlags
 from gfxforge.cli.invoke.words import trailing_command
 from gfxforge.cli.output import Output
 from gfxforge.cli.runs import run_selected
+from gfxforge.cli.selection import selection_of
 from gfxforge.cli.suite_options import read_options
 from gfxforge.evidence.junit import junit_xml
 from gfxforge.evidence.report import Run
@@ -22,7 +23,7 @@ def validate(out: Output, flags: ValidateFlags) -> int:
     if trailing_command():
         raise BadInput("`validate` takes no command.", next_step="`run -- COMMAND` runs one on the GPU.")
     if flags.list:
-        _show_checks(out, options.checks or all_checks(load_catalog(flags.recipes)))
+        _show_checks(out, options.checks or all_checks(load_catalog(selection_of(flags).recipes)))
         return 0
 
     def write_junit(runs: Sequence[Run]) -> None:

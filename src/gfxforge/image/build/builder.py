@@ -1,6 +1,7 @@
 """Builds a stack's images, unless nothing that goes into them has changed."""
 
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from gfxforge.engine.building import Caching
 from gfxforge.image.build.base import ensure_base
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.build.runner import run_context
+from gfxforge.image.parts.store import PartStore
 from gfxforge.image.render import Context
 
 # The base system, the shared layers and the image itself, each held twice: in the build cache and as an image.
@@ -29,8 +31,13 @@ class Builder:
     progress: Progress = field(default_factory=Progress)
     mirror: str | None = None
     caching: Caching = field(default_factory=Caching)
-    # Any new word makes each compile start from nothing.
-    recompile: str = ""
+    parts: PartStore = field(default_factory=PartStore)
+    # Where parts are pulled from. With None, from the project's own registry.
+    part_repositories: Sequence[str] | None = None
+    # The most that a compile may run at once.
+    jobs: int | None = None
+    # By cell, the hash of what its lock holds. An image or a part that was made without it is not taken.
+    locks: Mapping[str, str] = field(default_factory=dict)
 
     def build(self, name: str, context: Context, stack: Stack, needed_bytes: int = WORKING_BYTES) -> tuple[Image, bool]:
         """Returns the image, and whether it is the one that already has this name. A new one is not tagged."""
@@ -48,7 +55,7 @@ class Builder:
         base = self.base_of(stack)
         chosen = {"MIRROR": self.mirror or "", "INDEX_EPOCH": _index_epoch(stack)}
         inputs = context.digest(self.engine.require_image(base).content_id, *chosen.values())
-        chosen |= {"RECOMPILE": self.recompile} if self.recompile else {}
+        chosen |= {"MOST_JOBS": str(self.jobs)} if self.jobs else {}
         return {**chosen, "ASKED_AT": _THIS_HOUR, "BASE_IMAGE": base, "INPUTS": inputs}
 
     def base_of(self, stack: Stack) -> str:

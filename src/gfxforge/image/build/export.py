@@ -3,12 +3,14 @@
 import json
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.image.build.builder import Builder
-from gfxforge.image.build.sources import compile_parts, write_files
+from gfxforge.image.build.stages import run_stage
+from gfxforge.image.parts.supply import planned_supply, supply_parts
 from gfxforge.image.render.output_stages import files_of
 from gfxforge.plan import Cell, Part
 
@@ -34,9 +36,11 @@ def export_cell(builder: Builder, cell: Cell, parts: list[Part], out: Path) -> P
         raise BadInput(f"{directory} exists, and is not an export.", next_step="Move it, or export elsewhere.")
     out.mkdir(parents=True, exist_ok=True)
     with builder.turn(cell.id), tempfile.TemporaryDirectory(prefix=".export-", dir=out) as scratch:
-        compile_parts(builder, cell, parts)
+        supply = planned_supply(builder, cell)
+        supply_parts(builder, cell, supply, [part.name for part in parts])
         draft = Path(scratch, "files").absolute()
-        write_files(builder, cell, files_of(parts, cell, builder.catalog), draft)
+        there = {name: path for name, path in supply.packages.items() if path.exists()}
+        run_stage(builder, cell, files_of(parts, cell, builder.catalog), replace(supply, packages=there), draft)
         described = {"format": 1, **cell.to_json(), "components": [part.to_json() for part in parts]}
         (draft / _MARK).write_text(json.dumps(described, indent=1) + "\n")
         draft.chmod(0o755)

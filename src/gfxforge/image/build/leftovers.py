@@ -12,7 +12,7 @@ from gfxforge.base import labels, paths
 from gfxforge.engine import Engine, ListedImage
 from gfxforge.engine.buildcache import CacheRecord
 
-_OWN_TAG = re.compile(r"gfxforge(-sdk|-base)?:")
+_OWN_TAG = re.compile(r"gfxforge(-sdk|-base|-part)?:")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def everything(engine: Engine) -> Iterator[Leftover]:
     if records := engine.own_build_cache():
         size = sum(record.size_bytes for record in records)
         yield Leftover("build cache", f"{len(records)} records", size, partial(_prune, records))
-    names = ("suite", "contexts", "identities", "recipes", "templates", "upstream")
+    names = ("suite", "compiles", "contexts", "identities", "recipes", "templates", "upstream")
     caches = (paths.cache_dir() / name for name in (*names, "virtual-gpu", "cards"))
     for directory in (*caches, paths.state_dir() / "logs"):
         if files := [path for path in directory.rglob("*") if path.is_file()]:

@@ -1,22 +1,22 @@
 """The lock file: all that each cell downloads, exactly, so that a later build can refuse anything else."""
 
-import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from gfxforge.base.digests import digest_of
 from gfxforge.base.errors import BadInput
 from gfxforge.base.files import locked, write_atomically
 from gfxforge.base.textfile import read_text
-from gfxforge.catalog.model import Stack
+from gfxforge.catalog import Catalog
 from gfxforge.image.build.builder import Builder
-from gfxforge.image.build.sources import files_from
-from gfxforge.image.render import Context
+from gfxforge.image.build.stages import files_from
 from gfxforge.image.render.output_stages import INPUTS
 from gfxforge.plan import Cell
+from gfxforge.plan.resolve import current_id
 
 _MAX_BYTES = 64 << 20
 _SHOWN = 20
@@ -83,11 +83,23 @@ def update_lock(path: Path, cell_id: str, inputs: Inputs) -> list[str]:
     return inputs.drift_from(before) if before else []
 
 
-def lock_for(path: Path, cells: Sequence[Cell]) -> Lock:
+def lock_for(path: Path, cells: Sequence[Cell], catalog: Catalog) -> dict[str, list[Inputs]]:
+    """For each cell its entry, or else those that it may have had under another ID. Their content decides."""
     lock = read_lock(path)
-    if missing := [cell.id for cell in cells if cell.id not in lock.cells]:
-        raise BadInput(f"{path} does not hold {missing[0]}.", next_step="Run `lock` with the same selectors.")
-    return lock
+
+    def kind_of(text: str) -> tuple[str, bool]:
+        plain, mark, _ = text.partition("_custom-")
+        return current_id(plain, catalog), bool(mark)
+
+    entries = {}
+    for cell in cells:
+        names = (
+            [cell.id] if cell.id in lock.cells else [each for each in lock.cells if kind_of(each) == kind_of(cell.id)]
+        )
+        if not names:
+            raise BadInput(f"{path} does not hold {cell.id}.", next_step="Run `lock` with the same selectors.")
+        entries[cell.id] = [lock.cells[name] for name in names]
+    return entries
 
 
 def inputs_of(builder: Builder, cell: Cell) -> Inputs:
@@ -110,35 +122,25 @@ def inputs_of(builder: Builder, cell: Cell) -> Inputs:
         packages={name: ", ".join(sorted(versions)) for name, versions in packages.items()},
         sources=sources,
         patches={
-            f"{part.name} patch {number}": hashlib.sha256(patch.content).hexdigest()
+            f"{part.name} patch {number}": patch.digest
             for part in cell.compiled
-            for number, patch in enumerate(part.recipe.patches if part.recipe else (), 1)
+            for number, patch in enumerate(part.recipe.patches, 1)
         },
     )
 
 
-@dataclass(frozen=True)
-class _LockedBuilder(Builder):
-    """Does not take an image for up to date that was built without this lock, from who knows what."""
-
-    lock: str = ""
-
-    def arguments(self, context: Context, stack: Stack) -> dict[str, str]:
-        usual = super().arguments(context, stack)
-        is_cell = "cell.json" in context.files
-        return usual | {"INPUTS": context.digest(usual["INPUTS"], self.lock)} if is_cell else usual
-
-
-def locked_builder(builder: Builder, cells: Sequence[Cell], lock: Lock) -> Builder:
+def locked_builder(builder: Builder, cells: Sequence[Cell], lock: Mapping[str, list[Inputs]]) -> Builder:
     """Refuses if any of the cells has drifted, before anything is compiled."""
+    locks = {}
     for cell in cells:
         with builder.turn(cell.id):
-            drift = inputs_of(builder, cell).drift_from(lock.cells[cell.id])
-        if drift:
+            inputs = inputs_of(builder, cell)
+        locks[cell.id] = digest_of(inputs.model_dump(exclude={"base_digests"}))
+        if drift := min(map(inputs.drift_from, lock[cell.id]), key=len):
             more = [f"and {len(drift) - _SHOWN} more"] if drift[_SHOWN:] else []
             raise BadInput(
                 f"What {cell.id} would be built from is not what the lock file holds.",
                 detail="\n".join(drift[:_SHOWN] + more),
                 next_step="Get the locked versions back (--mirror, the base's digest), or accept these with `lock`.",
             )
-    return _LockedBuilder(**vars(builder), lock=lock.model_dump_json())
+    return replace(builder, locks=locks)

@@ -17,8 +17,7 @@ def sdk_name(stack: Stack, *, hipcc: bool = True) -> str:
 
 def build_sdk(builder: Builder, stack: Stack, *, hipcc: bool = True) -> str:
     """Without hipcc, the image compiles only host code, and is made in a fraction of the time."""
-    # A vendor's runtime comes with its compiler.
-    hipcc = hipcc or bool(stack.repositories)
+    hipcc = hipcc or stack.holds_compiler
     name = sdk_name(stack, hipcc=hipcc)
     with builder.turn(f"sdk-{stack.name}"):
         image, unchanged = builder.build(name, render_sdk(stack, builder.catalog, hipcc=hipcc), stack)

@@ -9,7 +9,6 @@ import json
 from dataclasses import replace
 
 from gfxforge.base import paths
-from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Setting
 from gfxforge.image.render.clang import clang_configurations
@@ -20,7 +19,7 @@ from gfxforge.image.render.own_gpu import gpu_files
 from gfxforge.image.render.own_stages import stage_files
 from gfxforge.image.render.packages import core_packages, repacks_for, repacks_of, runtime_layer
 from gfxforge.image.render.sdk import sdk_layer
-from gfxforge.image.render.source import sources_of
+from gfxforge.image.render.source import Supply, sources_of
 from gfxforge.image.render.templates import render_context
 from gfxforge.plan import Cell
 
@@ -35,14 +34,11 @@ def render_cell(
     tools_image: str | None = None,
     output_stage: OutputStage | None = None,
     fetched_at: str = "",
+    supply: Supply | None = None,
 ) -> Context:
-    """A new `fetched_at` makes BuildKit fetch a user's branch again."""
-    if not cell.buildable:
-        raise BadInput(
-            f"{cell.id} has changes that its ID does not spell out.",
-            next_step="Give the --patch, --ref, --tree, --convolutions or --recipes that it was made with.",
-        )
-    stack, sources = cell.stack, sources_of(cell, catalog)
+    """A new `fetched_at` makes BuildKit fetch a user's branch again. The Dockerfile compiles what `supply` lacks."""
+    cell.require_changes()
+    stack, sources = cell.stack, sources_of(cell, catalog, supply)
     files = {
         "cell.json": (json.dumps(planned_manifest(cell), indent=1) + "\n").encode(),
         **shipped_files(paths.PACKAGE / "binaries", "binaries"),
@@ -51,26 +47,34 @@ def render_cell(
         files |= gpu_files(part, cell, catalog)
         files |= shipped_files(COMPONENTS / part.name, f"components/{part.name}") | stage_files(part)
     for build in sources.builds:
-        files |= build.files | ({"fetched-at": fetched_at.encode()} if build.recipe.may_move else {})
+        files |= build.files
+    if any(build.recipe.moving and not build.supplied for build in sources.compiles):
+        files["fetched-at"] = fetched_at.encode()
     repacks = repacks_of(cell, catalog)
     for repack in repacks:
         files |= repack.mends.files
     mended = [repack for repack in repacks if repack.mends and not repack.package.cut]
     setups = [part for part in cell.included if part.packaging and f"components/{part.name}/setup.sh" in files]
     # A set-up script needs its component, so it waits for one that is compiled or mended.
-    late = [part for part in setups if part.recipe or any(each.mends for each in repacks_for(part, cell, catalog))]
+    late = [
+        part
+        for part in setups
+        if part in cell.from_recipes or any(each.mends for each in repacks_for(part, cell, catalog))
+    ]
+    core = core_packages(stack, catalog)
     context = render_context(
-        "cell.Dockerfile.j2",
+        f"systems/{stack.system}.j2",
         files,
         cell=cell,
         stack=stack,
         base_image=base_image or catalog.bases[stack.base].image,
         tools_image=tools_image or catalog.bases[stack.tools_base or stack.base].image,
-        core=core_packages(cell.stack, catalog),
+        core=core,
+        built_stages=[build.stage for build in sources.builds if build.part.replaced not in core],
+        built_runtime_stages=[build.stage for build in sources.builds if build.part.replaced in core],
         repacks=[*repacks, *sources.repacks],
         sources=sources,
         clang=clang_configurations(stack, catalog),
-        clang_for_target=clang_configurations(stack, catalog, cell.arch),
         runtime=runtime_layer(cell, repacks),
         mended_stages=[repack.stage for repack in mended],
         target_stages=[repack.stage for repack in repacks if repack.package.cut],
@@ -84,8 +88,9 @@ def render_cell(
         labels=labels_of(cell),
         output_stage=output_stage,
     )
-    trees = {f"trees/{build.name}": build.recipe.tree for build in sources.builds if build.recipe.tree}
-    return replace(context, trees=trees)
+    trees = {path: tree for build in sources.compiles for path, tree in build.trees.items()}
+    parts = {build.part_path: build.supplied for build in sources.compiles if build.supplied}
+    return replace(context, trees=trees, parts=parts)
 
 
 def _environment(cell: Cell, catalog: Catalog) -> list[Setting]:

@@ -9,6 +9,6 @@ def clang_configurations(stack: Stack, catalog: Catalog, arch: str | None = None
     configurations = []
     for issue in catalog.issues.values():
         processors = [name for name in catalog.targets if issue.clang and issue.covers(name, stack)]
-        if (clang := issue.clang) and processors and arch in (None, *processors) and not stack.repositories:
+        if (clang := issue.clang) and processors and arch in (None, *processors) and stack.is_distribution:
             configurations.append((str(clang.llvm), *map(" ".join, (processors, clang.features, clang.llvm_options))))
     return configurations

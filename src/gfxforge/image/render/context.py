@@ -19,6 +19,8 @@ class Context:
     files: Mapping[str, bytes]
     # Users' source trees, which may be too large to hold. A file of the context carries the digest of each.
     trees: Mapping[str, Tree] = field(default_factory=dict)
+    # Compiled parts, likewise. The Dockerfile names each by its key.
+    parts: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def dockerfile(self) -> str:
@@ -44,6 +46,10 @@ class Context:
             path.chmod(0o644)
             for parent in Path(name).parents[:-1]:
                 (directory / parent).chmod(0o755)
+        for name, package in self.parts.items():
+            (directory / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(package, directory / name)
+            (directory / name).chmod(0o644)
         for name, tree in self.trees.items():
             shutil.rmtree(directory / name, ignore_errors=True)
             for file in tree.files:

@@ -3,15 +3,8 @@
 from typing import Any
 
 from gfxforge.base import labels
-from gfxforge.plan import Cell, InstallMethod, Part
-
-
-def origin_of(part: Part, cell: Cell) -> str:
-    if part.how is InstallMethod.PACKAGE and part.packaging and part.packaging.packages:
-        names = ", ".join(package.name for package in part.packaging.packages if package.version)
-        given = f", relabelled from {part.giver}" if part.giver else ""
-        return f"{cell.stack.maker}: {names or part.packaging.packages[0].name}{given}"
-    return part.reason
+from gfxforge.plan import Cell, Part
+from gfxforge.plan.parts import FromRecipe
 
 
 def _licences(cell: Cell) -> str:
@@ -37,13 +30,13 @@ def labels_of(cell: Cell) -> dict[str, str]:
     for part in cell.included:
         if part.version:
             described[f"{labels.COMPONENT}.{part.name}.version"] = part.version
-        described[f"{labels.COMPONENT}.{part.name}.origin"] = origin_of(part, cell)
+        described[f"{labels.COMPONENT}.{part.name}.origin"] = str(part.origin(cell.stack))
     return described
 
 
 def _packages_of(part: Part) -> list[str]:
     names = [package.name for package in part.packaging.packages] if part.packaging else []
-    return [part.name, *names] if part.recipe and not part.replaced else names
+    return [part.name, *names] if isinstance(part, FromRecipe) and not part.replaced else names
 
 
 def planned_manifest(cell: Cell) -> dict[str, Any]:
@@ -51,7 +44,7 @@ def planned_manifest(cell: Cell) -> dict[str, Any]:
     components = [
         {
             **part.to_json(),
-            "origin": None if part.how is InstallMethod.SKIPPED else origin_of(part, cell),
+            "origin": part.origin(cell.stack),
             "packages": _packages_of(part),
         }
         for part in cell.parts

@@ -1,12 +1,13 @@
-"""Last stages that make a cell's Dockerfile yield files instead of the image. All stages before them stay the same."""
+"""Last stages that make a cell's Dockerfile yield something else than its image. All before them stay the same."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gfxforge.catalog import Catalog
 from gfxforge.image.render.packages import repacks_for
-from gfxforge.image.render.source import stage_of
+from gfxforge.image.render.recipe_build import stage_of
 from gfxforge.plan import Cell, Part
+from gfxforge.plan.parts import FromRecipe
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,29 @@ class OutputStage:
 INPUTS = OutputStage("outputs/inputs.j2")
 
 
-def usage_of(part: Part) -> OutputStage:
-    """What compiling a part took, once its output has passed the checks."""
-    return OutputStage("outputs/usage.j2", (part.name, stage_of(part)))
+def fetched(parts: Iterable[Part]) -> OutputStage:
+    """For each, a file that says exactly what its source is."""
+    return OutputStage("outputs/fetched.j2", tuple(part.name for part in parts))
 
 
-def prepared(parts: Iterable[Part]) -> OutputStage:
-    """Nothing, once every source is fetched and patched and these parts are configured."""
-    return OutputStage("outputs/prepared.j2", tuple(part.name for part in parts))
+def patched(parts: Iterable[Part]) -> OutputStage:
+    """Nothing, once their sources are fetched and patched."""
+    return OutputStage("outputs/reached.j2", tuple(f"patched-{part.name}" for part in parts))
+
+
+def checked(part: Part) -> OutputStage:
+    """Nothing, once what its recipe made has passed the checks."""
+    return OutputStage("outputs/reached.j2", (stage_of(part),))
+
+
+def workshop(part: Part) -> OutputStage:
+    """The image in which it is compiled."""
+    return OutputStage("outputs/workshop.j2", (part.name,))
+
+
+def compiled(part: Part) -> OutputStage:
+    """Its package and what that took, from a compile inside the builder."""
+    return OutputStage("outputs/part.j2", (part.name,))
 
 
 def files_of(parts: Iterable[Part], cell: Cell, catalog: Catalog) -> OutputStage:
@@ -35,5 +51,5 @@ def files_of(parts: Iterable[Part], cell: Cell, catalog: Catalog) -> OutputStage
     stages: list[str] = []
     for part in parts:
         stages += (repack.stage for repack in repacks_for(part, cell, catalog) if not repack.is_shared)
-        stages += [stage_of(part)] if part.recipe else []
+        stages += [stage_of(part)] if isinstance(part, FromRecipe) else []
     return OutputStage("outputs/export.j2", tuple(dict.fromkeys(stages)))

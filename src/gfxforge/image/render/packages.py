@@ -7,6 +7,7 @@ from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import Package, Packaging, Stack
 from gfxforge.image.render.mends import Mends
 from gfxforge.plan import Cell, Part
+from gfxforge.plan.parts import Packaged
 
 # Every image and the compiler need it, and with LLVM it is the largest part, so it has a layer to itself.
 CORE = "hip"
@@ -62,7 +63,7 @@ def packagings_of(cell: Cell) -> dict[str, Packaging]:
 
 def installed_from_archive(part: Part, cell: Cell) -> list[Package]:
     """A part may list the package of another that it links."""
-    replaced = {other.replaced.name for other in cell.compiled if other.replaced}
+    replaced = {other.replaced.name for other in cell.from_recipes if other.replaced}
     return [package for package in (part.packaging.packages if part.packaging else ()) if package.name not in replaced]
 
 
@@ -74,7 +75,7 @@ def repacks_for(part: Part, cell: Cell, catalog: Catalog) -> Iterator[Repack]:
         cut.append("--no-asm")
     for package in installed_from_archive(part, cell):
         # A part's first package is the library's own.
-        is_own = part.packaging and not part.recipe and package == part.packaging.packages[0]
+        is_own = isinstance(part, Packaged) and package == part.packaging.packages[0]
         mends = Mends.of(package.name, part, cell, catalog) if is_own else Mends.of_linked(package, cell, catalog)
         if package.repacked or mends:
             yield Repack(package, tuple(cut) if package.cut else (), mends)
@@ -92,16 +93,18 @@ def repacks_of(cell: Cell, catalog: Catalog) -> list[Repack]:
 def runtime_layer(cell: Cell, repacks: list[Repack]) -> Layer:
     parts = (part for part in cell.included if part.name != CORE)
     packages = [package for part in parts for package in installed_from_archive(part, cell)]
-    # A vendor's image holds the compiler, and the suite is compiled in it.
-    if cell.stack.repositories or any(part.component.adds_headers for part in cell.included):
+    # The suite is compiled in an image that holds the compiler.
+    if cell.stack.holds_compiler or any(part.component.adds_headers for part in cell.included):
         packages += headers_of(packagings_of(cell).values())
     late = {repack.package for repack in repacks if not repack.is_shared}
+    # The runtime's own packages are there already, and set-up scripts need them.
+    core = packagings_of(cell)[CORE].packages if cell.has(CORE) else ()
     # In the order of the parts, so that this layer is the same whether a library is cut or compiled.
     placeholders = (
         package
         for part in cell.included
         for package in (part.packaging.packages if part.packaging else ())
-        if package in late or package == part.replaced
+        if package in late or (package == part.replaced and package not in core)
     )
     return Layer(
         plain=unique(package for package in packages if not package.repacked and package not in late),

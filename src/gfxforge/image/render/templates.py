@@ -30,15 +30,16 @@ def _jinja() -> jinja2.Environment:
         auto_reload=False,
         bytecode_cache=jinja2.FileSystemBytecodeCache(str(paths.cache_dir("templates", __version__))),
     )
-    environment.filters |= {"shell": shlex.quote, "quoted": quoted, "wanted": wanted}
+    environment.filters |= {"shell": shlex.quote, "words": shlex.join, "quoted": quoted, "wanted": wanted}
     environment.globals |= {"inputs_label": labels.INPUTS, "manifest_path": labels.MANIFEST_PATH}
     return environment
 
 
 def render_context(template: str, files: dict[str, bytes], **values: Any) -> Context:
-    """Adds the scripts that the Dockerfile mounts, so that a change to another does not count as a changed input."""
+    """Adds the scripts that the Dockerfile names, so that a change to another does not count as a changed input."""
     dockerfile = _jinja().get_template(template).render(**values)
     scripts = shipped_files(paths.DOCKERFILES / "scripts", "scripts")
-    used = {name: content for name, content in scripts.items() if f"source={name}," in dockerfile}
+    named = set(re.findall(r"(?:source=| )(scripts/[\w.-]+)", dockerfile))
+    used = {name: content for name, content in scripts.items() if name in named}
     trusted = {AUTHORITIES: b""} if f"source={AUTHORITIES}," in dockerfile else {}
     return Context({"Dockerfile": dockerfile.encode(), **used, **trusted, **files})

@@ -282,8 +282,8 @@ def make_matrix(plan: Plan, records: Iterable[Record], unread: Sequence[str] = (
         arch = name.runs_on
         faults = cell.known_faults(catalog) if cell else catalog.card_faults(arch)
         history = known.get(text) or History()
-        unproved = cell.included if cell and not history.ever_built else ()
-        untried = [part.name for part in unproved if part.recipe and not compiles_of(part.recipe, compiles)]
+        unproved = cell.from_recipes if cell and not history.ever_built else ()
+        untried = [part.name for part in unproved if not compiles_of(part.recipe, compiles)]
         expected, lost = plan.expected_failures.get(text), sum(file.startswith(f"{text}.") for file in unread)
         entry = Entry(
             name, history, cell, refusals.get(text), faults, untried, judges, expected, lost, plan.untested.get(text)

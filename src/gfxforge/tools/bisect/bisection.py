@@ -61,7 +61,9 @@ class Bisection:
         if RUNGS[question.task].on_hardware:
             choose_gpus(host, cell.runs_on if cell else target.processor, gpu if cell else gpu or "all")
         # One file for each search and version of gfxforge, so that none reads another's format.
-        key = repr((__version__, question.key, str(target), [each.name for each in candidates], host.kernel))
+        key = repr(
+            (__version__, question.key, str(target), [(each.name, each.image) for each in candidates], host.kernel)
+        )
         state = paths.state_dir("bisect") / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
         return cls(builder, candidates, Judge(engine, catalog, target, question, say), store, state, say)
 

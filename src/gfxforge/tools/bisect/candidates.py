@@ -11,6 +11,7 @@ from gfxforge.image.selection import with_present_targets
 from gfxforge.plan import Cell, Selection, make_plan
 from gfxforge.plan.resolve import Refused
 from gfxforge.plan.selectors import read_variants, read_vendor, read_versions
+from gfxforge.tools.bisect.commits import commits_between
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,19 @@ class Candidate:
 
 
 def candidates_to_search(
-    selection: Selection, catalog: Catalog, images: Sequence[str], first: str | None, last: str | None
+    selection: Selection,
+    catalog: Catalog,
+    images: Sequence[str],
+    first: str | None,
+    last: str | None,
+    commits: str | None = None,
 ) -> list[Candidate]:
     """The images, if any are named, or else the cells."""
-    if not images:
+    if images and commits is not None:
+        raise BadInput("--commits and --image each give what to search.", next_step="Give one of the two.")
+    if commits is not None:
+        candidates = _at_commits(with_present_targets(selection), commits, first, last)
+    elif not images:
         candidates = candidates_of(with_present_targets(selection), catalog, first, last)
     elif first or last:
         raise BadInput("--from and --to choose among cells, not among images.", next_step="Leave them out.")
@@ -58,6 +68,19 @@ def candidates_of(selection: Selection, catalog: Catalog, first: str | None, las
         found = [each for stack in _stacks(selection, catalog, first, last) for each in _on_stack(selection, stack)]
     if len({candidate.cell.arch for candidate in found if candidate.cell}) > 1:
         raise BadInput("A search is for one target, and several are named.", next_step="Give one to --arch.")
+    return found
+
+
+def _at_commits(selection: Selection, text: str, first: str | None, last: str | None) -> list[Candidate]:
+    name, _, clone = text.partition("=")
+    if not (name and clone):
+        raise BadInput(f"--commits is {text!r}.", next_step="Write --commits COMPONENT=CLONE, such as rocblas=rocBLAS.")
+    found = []
+    for commit in commits_between(clone, first, last):
+        cell, *others = make_plan(replace(selection, ref=[*selection.ref, f"{name}={commit}"])).cells
+        if others:
+            raise BadInput("Only one thing can vary, and here that is the commit.", next_step="Select one cell.")
+        found.append(Candidate(commit[:12], cell.image, cell))
     return found
 
 

@@ -38,7 +38,7 @@ def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnabl
 
 def _tell_of_compile(findings: HostFindings, cell: Cell) -> None:
     records, machine = load_compile_records(), BuildMachine.here()
-    costs = {part.component.title: cost_of(part.recipe, records, machine) for part in cell.compiled if part.recipe}
+    costs = {part.component.title: cost_of(part.recipe, records, machine, cell.arch) for part in cell.compiled}
     minutes = sum(cost.minutes or 0 for cost in costs.values())
     time = f"{minutes / 60:.0f} hours" if minutes >= 120 else f"{minutes} minutes"
     bound = "about" if all(cost.minutes for cost in costs.values()) else "at least"

@@ -144,6 +144,8 @@ def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_con
             run_line=shlex.join(["./repro", *found.arguments]),
             cell=has_context,
             toolchain=cell and f"--arch {cell.arch} --rocm {cell.stack.rocm} --tensile {cell.tensile} --with toolchain",
+            by=Task.EMULATE if found.trial.backend.way.computes else Task.REHEARSE,
+            both_lines=shlex.quote(f"{found.program.compile_line} && {shlex.join(['./repro', *found.arguments])}"),
             trace=bool(found.trace),
             facts={name: str(value) for name, value in rows.items() if value},
             kernels=chosen,

@@ -12,6 +12,7 @@ from gfxforge.base.ladder import Task
 from gfxforge.base.words import counted
 from gfxforge.engine import Mount
 from gfxforge.evidence import Record, Results
+from gfxforge.evidence.record import RecordedCheck
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.suite.checks import read_checks
 from gfxforge.suite.compiler import Progress
@@ -151,7 +152,8 @@ def last_failure(subject: Subject, store: Results, task: Task | None, check: str
     ours = {each.name for each in read_checks()}
     for record in reversed(store.evidence(subject.image.content_id).records):
         # A record's names say which GPU it was, and a user's command and upstream's tests are among them.
-        names = (each.name.partition(" [")[0] for each in record.checks if each.status.is_bad)
+        failed = sorted((each for each in record.checks if each.status.is_bad), key=_fails_on_a_gemm, reverse=True)
+        names = (each.name.partition(" [")[0] for each in failed)
         bad = [name for name in names if name in ours]
         if bad and record.arch == subject.target.name and task in (None, record.kind) and check in (None, *bad):
             return record, check or bad[0]
@@ -161,6 +163,12 @@ def last_failure(subject: Subject, store: Results, task: Task | None, check: str
             next_step="Run `validate` or `rehearse` first, or name one with --check.",
         )
     return None, check
+
+
+def _fails_on_a_gemm(check: RecordedCheck) -> bool:
+    """Then its reproducer is a short program."""
+    needs = {each.name: each.needs for each in read_checks()}.get(check.name.partition(" [")[0])
+    return needs == ("rocblas",) and any(Gemm.of_label(step.name) for step in check.failed_steps)
 
 
 def reproduce(trial: Trial, attempts: int, progress: Progress) -> Reproduction:

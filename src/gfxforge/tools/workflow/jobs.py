@@ -55,10 +55,10 @@ def _shared(names: Sequence[str], size: int) -> list[dict[str, str]]:
 
 
 def _excess(cell: Cell, machine: BuildMachine) -> str:
-    """By the estimates that `plan` prints. Every compile's directory stays in BuildKit's cache until the job ends."""
-    costs = [cost_of(part.recipe, load_compile_records(), machine) for part in cell.parts if part.recipe]
+    """By the estimates that `plan` prints. Every compile's directory stays until the job ends."""
+    costs = [cost_of(part.recipe, load_compile_records(), machine, cell.arch) for part in cell.from_recipes]
     disk_mb = needed_bytes(cell) / 1e6 + sum(cost.disk_mb or 0 for cost in costs)
-    disk_mb += _VENDOR_PACKAGES_MB if cell.stack.repositories else 0
+    disk_mb += 0 if cell.stack.is_distribution else _VENDOR_PACKAGES_MB
     minutes = sum(cost.minutes or 0 for cost in costs)
     memory_mb = max((cost.memory_mb for cost in costs), default=0)
     needs = (

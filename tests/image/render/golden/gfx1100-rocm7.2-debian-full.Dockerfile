@@ -134,6 +134,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       rocm-cmake \
       git \
       libamdhip64-dev \
+      patch \
       python3 \
       time
 
@@ -160,22 +161,26 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/fetch.sh llama-cpp archive pool/main/g/ggml/ggml_0.27.0.orig.tar.gz 8721e92b96ac5c9526eb928d7e503cadc343ecd020d92146052026a4c49d2a6a
 
 # Patch llama.cpp
-FROM source-llama-cpp AS patched-llama-cpp
+FROM packages-llama-cpp AS patched-llama-cpp
+COPY --from=source-llama-cpp /gfxforge/source /gfxforge/source
+COPY --from=source-llama-cpp /gfxforge/facts/sources /gfxforge/sources
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/patch.sh,target=/gfxforge/scripts/patch.sh \
+    sh /gfxforge/scripts/patch.sh /gfxforge/source/llama-cpp /gfxforge/source/llama-cpp
 
 # Prepare to compile llama.cpp
-FROM packages-llama-cpp AS ready-llama-cpp
+FROM patched-llama-cpp AS ready-llama-cpp
 ENV CXX="hipcc"
+COPY scripts/common.sh scripts/offline.py scripts/compile.sh scripts/build-tree.sh scripts/launch.sh scripts/collect.sh scripts/pack-part.sh /gfxforge/compile/
+RUN chmod a+x /gfxforge/compile/launch.sh
 
 # Compile llama.cpp for gfx1100
 FROM ready-llama-cpp AS compile-llama-cpp
-ARG RECOMPILE
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
-    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
-    --mount=from=patched-llama-cpp,source=/gfxforge/source,target=/gfxforge/source,rw \
-    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+ARG MOST_JOBS
+RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-tree-llama-cpp-gfx1100-254e78122795,target=/gfxforge/work \
     --mount=type=cache,id=gfxforge-turn-experimental-gfx1100,target=/gfxforge/turn,sharing=locked \
-    sh /gfxforge/scripts/compile.sh /gfxforge/source/llama-cpp gfx1100 2000 '' \
+    python3 /gfxforge/compile/offline.py sh /gfxforge/compile/compile.sh /gfxforge/source/llama-cpp '' gfx1100 2000 '' \
       -DCMAKE_INSTALL_PREFIX=/usr \
       -DCMAKE_INSTALL_LIBDIR=lib/x86_64-linux-gnu \
       -DGGML_HIP=ON \
@@ -187,7 +192,15 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       -DGGML_BACKEND_DIR=/usr/lib/x86_64-linux-gnu/ggml/backends0 \
       -DGGML_BUILD_TESTS=OFF \
       -DGGML_BUILD_EXAMPLES=OFF && \
-    sh /gfxforge/scripts/collect.sh llama-cpp /opt/gfxforge/python '' 0.27.0
+    sh /gfxforge/compile/collect.sh llama-cpp /opt/gfxforge/python '' 0.27.0 && \
+    sh /gfxforge/compile/pack-part.sh llama-cpp 1a375368f90cca9874b1e4de3139c070ba1f88689bec5902390f4273c4d2dc8d
+
+# Unpack llama.cpp
+FROM system AS made-llama-cpp
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/unpack-part.sh,target=/gfxforge/scripts/unpack-part.sh \
+    --mount=from=compile-llama-cpp,source=/out/part.deb,target=/gfxforge/part.deb \
+    sh /gfxforge/scripts/unpack-part.sh
 
 # Check and pack llama.cpp
 FROM system AS built-llama-cpp
@@ -198,9 +211,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
-    --mount=from=source-llama-cpp,source=/gfxforge/facts/sources,target=/gfxforge/sources \
-    --mount=from=compile-llama-cpp,source=/gfxforge/facts/depends,target=/gfxforge/depends \
-    --mount=from=compile-llama-cpp,source=/gfxforge/tree,target=/gfxforge/tree \
+    --mount=from=made-llama-cpp,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=made-llama-cpp,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=made-llama-cpp,source=/gfxforge/tree,target=/gfxforge/tree \
     sh /gfxforge/scripts/package.sh llama-cpp '' '' 'libllama-dev, libggml-dev' '' \
       --arch=gfx1100 \
       '--keep=**/libggml-hip.so*' \
@@ -230,9 +243,10 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=source=scripts/install-built.sh,target=/gfxforge/scripts/install-built.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=built-llama-cpp,source=/out,target=/gfxforge/debs/built-llama-cpp \
-    sh /gfxforge/scripts/install.sh
+    sh /gfxforge/scripts/install-built.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \

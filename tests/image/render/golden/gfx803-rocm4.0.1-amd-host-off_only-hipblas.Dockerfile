@@ -72,6 +72,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       make \
       ccache \
       git \
+      patch \
       python3 \
       time
 
@@ -105,31 +106,32 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/fetch.sh tensile git https://github.com/ROCm/Tensile @rocblas/tensile_tag.txt '' ''
 
 # Patch rocBLAS
-FROM source-rocblas AS patched-rocblas
+FROM packages-rocblas AS patched-rocblas
+COPY --from=tools /gfxforge/tools /gfxforge/tools
+COPY --from=source-rocblas /gfxforge/source /gfxforge/source
+COPY --from=source-rocblas /gfxforge/facts/sources /gfxforge/sources
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/patch.sh,target=/gfxforge/scripts/patch.sh \
     --mount=source=patches/rocblas,target=/gfxforge/patches \
-    sh /gfxforge/scripts/patch.sh /gfxforge/source/rocblas /gfxforge/source/rocblas
+    sh /gfxforge/scripts/patch.sh /gfxforge/source/rocblas /gfxforge/source/rocblas --patch 001-rocblas-4.0-old-client.patch ''
 
 # Prepare to compile rocBLAS
-FROM packages-rocblas AS ready-rocblas
+FROM patched-rocblas AS ready-rocblas
 ENV CXX="hipcc"
 ENV CMAKE_PREFIX_PATH="/opt/rocm-4.0.1"
 ENV PIP_NO_INDEX="1"
 ENV PIP_NO_DEPS="1"
 ENV PIP_NO_BUILD_ISOLATION="false"
+COPY scripts/common.sh scripts/offline.py scripts/compile.sh scripts/build-tree.sh scripts/launch.sh scripts/collect.sh scripts/pack-part.sh /gfxforge/compile/
+RUN chmod a+x /gfxforge/compile/launch.sh
 
 # Compile rocBLAS for gfx803
 FROM ready-rocblas AS compile-rocblas
-ARG RECOMPILE
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
-    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
-    --mount=from=patched-rocblas,source=/gfxforge/source,target=/gfxforge/source,rw \
-    --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
-    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+ARG MOST_JOBS
+RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-tree-rocblas-gfx803-967e427245e5,target=/gfxforge/work \
     --mount=type=cache,id=gfxforge-turn-amd-4.0.1-gfx803,target=/gfxforge/turn,sharing=locked \
-    sh /gfxforge/scripts/compile.sh /gfxforge/source/rocblas gfx803 2000 '' \
+    python3 /gfxforge/compile/offline.py sh /gfxforge/compile/compile.sh /gfxforge/source/rocblas /gfxforge/source/tensile gfx803 2000 '' \
       -DCMAKE_INSTALL_PREFIX=/opt/rocm-4.0.1 \
       -DCMAKE_INSTALL_LIBDIR=lib \
       -DROCM_PATH=/opt/rocm-4.0.1 \
@@ -142,7 +144,15 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       -DTensile_CODE_OBJECT_VERSION=V3 \
       -DBUILD_WITH_TENSILE_HOST=OFF \
       -DTensile_TEST_LOCAL_PATH=/gfxforge/source/tensile && \
-    sh /gfxforge/scripts/collect.sh rocblas /opt/gfxforge/python '' 4.0.1
+    sh /gfxforge/compile/collect.sh rocblas /opt/gfxforge/python '' 4.0.1 && \
+    sh /gfxforge/compile/pack-part.sh rocblas 3654419fa37052765bdde4ce70021e8b6ac7adfff739e3b58a2a170ee82a620a
+
+# Unpack rocBLAS
+FROM system AS made-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/unpack-part.sh,target=/gfxforge/scripts/unpack-part.sh \
+    --mount=from=compile-rocblas,source=/out/part.deb,target=/gfxforge/part.deb \
+    sh /gfxforge/scripts/unpack-part.sh
 
 # Check and pack rocBLAS
 FROM system AS built-rocblas
@@ -153,9 +163,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
-    --mount=from=source-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
-    --mount=from=compile-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
-    --mount=from=compile-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
+    --mount=from=made-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=made-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=made-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
     sh /gfxforge/scripts/package.sh rocblas rocblas '' '' '' \
       --arch=gfx803 \
       --cut \
@@ -177,9 +187,10 @@ FROM runtime AS assembled
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=source=scripts/install-built.sh,target=/gfxforge/scripts/install-built.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=built-rocblas,source=/out,target=/gfxforge/debs/built-rocblas \
-    sh /gfxforge/scripts/install.sh
+    sh /gfxforge/scripts/install-built.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-rocsolver,source=/out,target=/gfxforge/debs/repack-rocsolver \

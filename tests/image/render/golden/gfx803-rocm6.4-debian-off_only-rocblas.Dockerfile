@@ -83,6 +83,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       rocm-cmake \
       git \
       libamdhip64-dev \
+      patch \
       python3 \
       time
 
@@ -105,26 +106,27 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/fetch.sh rocblas archive pool/main/r/rocblas/rocblas_6.4.4.orig.tar.gz bc374b57579fa8458132f73d9a152517af63b9f411a2176b72829f4a1d6021c1
 
 # Patch rocBLAS
-FROM source-rocblas AS patched-rocblas
+FROM packages-rocblas AS patched-rocblas
+COPY --from=source-rocblas /gfxforge/source /gfxforge/source
+COPY --from=source-rocblas /gfxforge/facts/sources /gfxforge/sources
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/patch.sh,target=/gfxforge/scripts/patch.sh \
     --mount=source=patches/rocblas,target=/gfxforge/patches \
-    sh /gfxforge/scripts/patch.sh /gfxforge/source/rocblas /gfxforge/source/rocblas
+    sh /gfxforge/scripts/patch.sh /gfxforge/source/rocblas /gfxforge/source/rocblas --patch 001-rocblas-6.4-without-tensile.patch ''
 
 # Prepare to compile rocBLAS
-FROM packages-rocblas AS ready-rocblas
+FROM patched-rocblas AS ready-rocblas
 ENV CXX="hipcc"
+COPY scripts/common.sh scripts/offline.py scripts/compile.sh scripts/build-tree.sh scripts/launch.sh scripts/collect.sh scripts/pack-part.sh /gfxforge/compile/
+RUN chmod a+x /gfxforge/compile/launch.sh
 
 # Compile rocBLAS for gfx803
 FROM ready-rocblas AS compile-rocblas
-ARG RECOMPILE
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/compile.sh,target=/gfxforge/scripts/compile.sh \
-    --mount=source=scripts/collect.sh,target=/gfxforge/scripts/collect.sh \
-    --mount=from=patched-rocblas,source=/gfxforge/source,target=/gfxforge/source,rw \
-    --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+ARG MOST_JOBS
+RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
+    --mount=type=cache,id=gfxforge-tree-rocblas-gfx803-ac0f534c5ab1,target=/gfxforge/work \
     --mount=type=cache,id=gfxforge-turn-sid-gfx803,target=/gfxforge/turn,sharing=locked \
-    sh /gfxforge/scripts/compile.sh /gfxforge/source/rocblas gfx803 2000 '' \
+    python3 /gfxforge/compile/offline.py sh /gfxforge/compile/compile.sh /gfxforge/source/rocblas '' gfx803 2000 '' \
       -DCMAKE_INSTALL_PREFIX=/usr \
       -DCMAKE_INSTALL_LIBDIR=lib/x86_64-linux-gnu \
       -DROCM_PATH=/usr \
@@ -135,7 +137,15 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       -DROCM_SYMLINK_LIBS=OFF \
       -DBUILD_FILE_REORG_BACKWARD_COMPATIBILITY=OFF \
       -DBUILD_OFFLOAD_COMPRESS=OFF && \
-    sh /gfxforge/scripts/collect.sh rocblas /opt/gfxforge/python '' 6.4.4
+    sh /gfxforge/compile/collect.sh rocblas /opt/gfxforge/python '' 6.4.4 && \
+    sh /gfxforge/compile/pack-part.sh rocblas 8da0d5702c9146041e022d5561fe06aeff0a90b948e38b2aedc81ea78ec27385
+
+# Unpack rocBLAS
+FROM system AS made-rocblas
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/unpack-part.sh,target=/gfxforge/scripts/unpack-part.sh \
+    --mount=from=compile-rocblas,source=/out/part.deb,target=/gfxforge/part.deb \
+    sh /gfxforge/scripts/unpack-part.sh
 
 # Check and pack rocBLAS
 FROM system AS built-rocblas
@@ -146,9 +156,9 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
-    --mount=from=source-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
-    --mount=from=compile-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
-    --mount=from=compile-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
+    --mount=from=made-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
+    --mount=from=made-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
+    --mount=from=made-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
     sh /gfxforge/scripts/package.sh rocblas librocblas4=6.4.4 '' librocblas-dev '' \
       --arch=gfx803 \
       '--device-code=**/librocblas.so*'
@@ -170,9 +180,10 @@ FROM runtime AS assembled
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/install.sh,target=/gfxforge/scripts/install.sh \
+    --mount=source=scripts/install-built.sh,target=/gfxforge/scripts/install-built.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=built-rocblas,source=/out,target=/gfxforge/debs/built-rocblas \
-    sh /gfxforge/scripts/install.sh
+    sh /gfxforge/scripts/install-built.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     sh /gfxforge/scripts/assemble.sh

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gfxforge.base.errors import BadInput
-from gfxforge.catalog.convolutions import OPTIONS, Convolution, ConvolutionList, parse_convolutions, read_convolutions
+from gfxforge.inputs.convolutions import OPTIONS, Convolution, ConvolutionList, parse_convolutions, read_convolutions
 
 LINE = "MIOpenDriver convfp16 -n 2 -c 8 -H 14 -W 12 -k 16 -y 3 -x 5 -p 1 -q 2 -u 2 -v 1 -l 1 -j 1 -m conv -g 4 -F 1"
 MEANT = Convolution("fp16", 2, 8, 16, 4, (14, 12), (3, 5), (1, 2), (2, 1), (1, 1), (0, 0), False, False, 1)

@@ -1,0 +1,1 @@
+"""Compiled parts: each is a package with a key, kept here, pulled from a registry, or else compiled."""
