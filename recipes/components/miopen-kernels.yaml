@@ -8,7 +8,7 @@ made_in_image:
   reason: compiled during the build by the image's own MIOpen
   suite_files: [precompile]
   packages: [sqlite3]
-  takes_convolutions: true
+  input: convolutions
 limits:
   - vendor: amd
     reason: kernels are precompiled only with Debian's MIOpen

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from gfxforge.catalog.convolutions import Convolution
 from gfxforge.engine import Mount
+from gfxforge.inputs.convolutions import Convolution
 from gfxforge.suite.checks import Check
 
 _MODEL = "/gfxforge-model.gguf"

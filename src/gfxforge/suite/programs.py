@@ -87,7 +87,7 @@ def program_mounts(engine: Engine, subject: Subject, name: str, program: Program
     if not program.package or engine.run(find).exit_code == 0:
         return []
     catalog, stack = subject.catalog, subject.stack
-    packaging = catalog.components[name].stacks.get(stack.name) if stack and not stack.repositories else None
+    packaging = catalog.components[name].stacks.get(stack.name) if stack and stack.is_distribution else None
     if not (stack and packaging and packaging.packages):
         raise BadInput(
             f"{subject.name} has no {program.command[0]}, and gfxforge knows no package of it for that ROCm.",

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 
-from gfxforge.base import labels
 from gfxforge.base.errors import BadInput, Failed
 from gfxforge.binaries.targets import TargetId
 from gfxforge.catalog import Catalog
@@ -52,7 +51,7 @@ class Subject:
         """The stack whose SDK compiles for it. None if it has the compiler and headers, as a vendor's cell does."""
         if self.wheel:
             return self.wheel.sdk_stack
-        return None if self.stack and self.stack.repositories else self.stack
+        return None if self.stack and self.stack.holds_compiler else self.stack
 
     def wheel_for(self, check: Check | None) -> WheelRocm | None:
         """The ROCm that a check or a command runs on, if that is not the image's own."""
@@ -87,7 +86,7 @@ def subject_of(engine: Engine, catalog: Catalog, selected: Selected) -> Subject:
 
 
 def cell_subject(catalog: Catalog, cell: Cell, image: Image) -> Subject:
-    return Subject(catalog, cell.image, image, cell.target, cell, cell.stack, _components(cell, image))
+    return Subject(catalog, cell.image, image, cell.target, cell, cell.stack, _components(cell))
 
 
 def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -> Subject:
@@ -96,7 +95,7 @@ def image_subject(engine: Engine, catalog: Catalog, name: str, target: Target) -
     if origin and (cell := cell_of(image, catalog)):
         # Under the image's override, the card that it is for shows as the target that it was built for.
         target = cell.target if target.name == cell.runs_on else target
-        return Subject(catalog, name, image, target, cell, cell.stack, _components(cell, image), origin.derived)
+        return Subject(catalog, name, image, target, cell, cell.stack, _components(cell), origin.derived)
     programs = {name: program for name, each in catalog.components.items() if (program := _telling_program(each))}
     try:
         survey = engine.run(
@@ -140,10 +139,8 @@ def _libraries_in(listing: str) -> frozenset[str]:
     return frozenset(need for need, stem in read_libraries().items() if stem and f"{stem}.so" in listing)
 
 
-def _components(cell: Cell, image: Image) -> frozenset[str]:
-    """An image that an earlier release built may lack a component that the cell has gained since."""
-    planned = frozenset(part.name for part in cell.included)
-    return frozenset(name for name in planned if f"{labels.COMPONENT}.{name}.origin" in image.labels) or planned
+def _components(cell: Cell) -> frozenset[str]:
+    return frozenset(part.name for part in cell.included)
 
 
 def _stack_with_runtime(survey: str, catalog: Catalog) -> Stack | None:

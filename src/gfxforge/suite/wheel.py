@@ -32,8 +32,8 @@ class WheelRocm:
 
     @classmethod
     def of_cell(cls, cell: Cell) -> Self | None:
-        for part in cell.compiled:
-            if own := part.recipe and part.recipe.steps.own_rocm:
+        for part in cell.from_recipes:
+            if own := part.recipe.steps.own_rocm:
                 return cls(f"{PYTHON_ROOT}/{own.directory}/{_RUNTIME}", (f"{PYTHON_ROOT}/{own.directory}",))
         return None
 

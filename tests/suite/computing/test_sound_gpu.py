@@ -111,7 +111,7 @@ def test_an_inapplicable_attention_kernel_is_unsupported_and_the_next_one_runs(s
 @pytest.mark.slow
 def test_a_users_miopendriver_lines_are_each_run_in_their_directions(emulate, tmp_path):
     (tmp_path / "lines.txt").write_text(LINES)
-    (check,) = emulate("--check", "miopen-lines", "--convolutions", tmp_path / "lines.txt")["checks"]
+    (check,) = emulate("--check", "miopen-lines", "--miopen-lines", tmp_path / "lines.txt")["checks"]
     assert (check["status"], len(check["steps"])) == ("emulated", 13)
     assert "f16 n1 c8 k3 5x5 filter 1x1 forward" in step_names(check)
 
