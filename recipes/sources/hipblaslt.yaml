@@ -53,8 +53,15 @@ rules:
   - vendor: debian
     debian_patches: true
     build_packages: [libamd-comgr-dev, libhipblas-common-dev, libmsgpack-cxx-dev, librocm-smi-dev, python3-orjson]
-  - {stacks: [sid], build_packages: [libomp-21-dev]}
-  - {stacks: [experimental], build_packages: [libomp-22-dev]}
+  # TensileLite looks for its tools on PATH, by AMD's names.
+  - stacks: [sid]
+    build_packages: [libomp-21-dev, llvm-21, clang-tools-21]
+    environment: {PATH: "/usr/local/bin:/usr/bin:/usr/sbin:/usr/lib/llvm-21/bin"}
+    links: {amdclang: /usr/lib/llvm-21/bin/clang, amdclang++: /usr/lib/llvm-21/bin/clang++}
+  - stacks: [experimental]
+    build_packages: [libomp-22-dev, llvm-22, clang-tools-22]
+    environment: {PATH: "/usr/local/bin:/usr/bin:/usr/sbin:/usr/lib/llvm-22/bin"}
+    links: {amdclang: /usr/lib/llvm-22/bin/clang, amdclang++: /usr/lib/llvm-22/bin/clang++}
 
   - stacks: [sid]
     version: 7.1.1

@@ -11,6 +11,8 @@ rules:
     estimate: {cpu_minutes: 120, disk_mb: 8000, basis: "a guess from its size beside rocBLAS"}
     limits:
       - {stacks: [trixie], reason: Debian 13 has neither a package nor the source of MIOpen}
+  # Configuring unpacks its databases.
+  - {rocm: ">=5.7", build_packages: [bzip2, lbzip2]}
   # Each of these needs another large project, and the first two have nothing for the older targets.
   - {rocm: ">=5.1", options: {MIOPEN_USE_MLIR: "OFF"}}
   - {rocm: ">=5.4", build_packages: [nlohmann-json3-dev], options: {MIOPEN_USE_COMPOSABLEKERNEL: "OFF"}}
@@ -38,8 +40,6 @@ rules:
     rocm: ">=5.4,<5.7"
     fetch: {json: {git: https://github.com/nlohmann/json, ref: v3.9.1}}
     install_first: {json: -DJSON_BuildTests=OFF}
-  # Configuring unpacks its databases.
-  - {vendor: amd, rocm: ">=5.7", build_packages: [bzip2, lbzip2]}
   # Boost is gone, and a standalone build would download what the packages provide.
   - vendor: amd
     rocm: ">=7.14"
@@ -63,6 +63,8 @@ rules:
         archive: pool/main/m/miopen/miopen_6.4.3+dfsg-1.debian.tar.xz
         sha256: 8648e3d6ef73caeed534449b27b119ad4cc88a47ad51a52809607b4069ade907
     environment: {CXX: clang++-21}
+    # As Debian's package, it runs clang as a program. The set-up script puts that where the library names it.
+    options: {MIOPEN_USE_COMGR: "OFF", MIOPEN_USE_HIPRTC: "OFF", HIP_OC_COMPILER: /build/gfxforge/clang-21}
 
   - stacks: [experimental]
     version: 7.2.4
