@@ -115,6 +115,7 @@ def test_every_command_that_is_printed_works_when_pasted(own, tmp_path):
         assert re.search(r"saxpy +emulated", paste(said))
         (card,) = re.findall(r"gfxforge (validate .+)", said)
         # It gets as far as asking for the card.
+        (tmp_path / "sys").mkdir()
         assert gfxforge(*shlex.split(card), env={"GFXFORGE_HOST_ROOT": str(tmp_path)}).returncode == 3
         gfxforge_json("build", *flags, "--name", "mine")
         (listed,) = (each for each in gfxforge_json("images")["images"] if each["id"] == cell.id)
