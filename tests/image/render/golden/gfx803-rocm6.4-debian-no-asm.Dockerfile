@@ -125,6 +125,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
     --mount=from=repack-libggml0-backend-hip,source=/out,target=/gfxforge/debs/repack-libggml0-backend-hip \
     sh /gfxforge/scripts/assemble.sh
+# AMD_COMGR_CACHE: this comgr's cache answers for each compressed bundle with the first one's code, so hipBLASLt finds no kernel.
+ENV AMD_COMGR_CACHE="0"
 # MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
 ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
 # MIOPEN_DEBUG_CONV_WINOGRAD: both binary Winograd solvers are reported to corrupt memory and hang the card.

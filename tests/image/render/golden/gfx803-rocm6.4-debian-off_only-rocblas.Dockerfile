@@ -187,6 +187,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     sh /gfxforge/scripts/assemble.sh
+# AMD_COMGR_CACHE: this comgr's cache answers for each compressed bundle with the first one's code, so hipBLASLt finds no kernel.
+ENV AMD_COMGR_CACHE="0"
 
 FROM assembled AS complete
 # Docker 20.10 leaves the steps' mount points behind, which would change the content ID.

@@ -160,6 +160,8 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=repack-libhipblaslt1,source=/out,target=/gfxforge/debs/repack-libhipblaslt1 \
     --mount=from=repack-libggml0-backend-hip,source=/out,target=/gfxforge/debs/repack-libggml0-backend-hip \
     sh /gfxforge/scripts/assemble.sh
+# AMD_COMGR_CACHE: this comgr's cache answers for each compressed bundle with the first one's code, so hipBLASLt finds no kernel.
+ENV AMD_COMGR_CACHE="0"
 # MIOPEN_DEBUG_GCN_ASM_KERNELS: Debian removes the sources of MIOpen's assembly kernels, and a solver that asks for one fails the whole search.
 ENV MIOPEN_DEBUG_GCN_ASM_KERNELS="0"
 # MIOPEN_DEBUG_AMD_WINOGRAD_RXS_F2X3_G1: the fused form of this assembly solver ignores the setting above, and fails the whole fusion plan.
