@@ -134,6 +134,11 @@ rules:
       TENSILE_ROCM_ASSEMBLER_PATH: /usr/bin/clang++-17
       TENSILE_ROCM_OFFLOAD_BUNDLER_PATH: /usr/bin/clang-offload-bundler-17
     options: {ROCBLAS_TENSILE_LIBRARY_DIR: "/usr/{lib}/rocblas/2.47.0"}
+  # With it, these cards would ask for the kernels of a neighbour, which are not compiled.
+  - stacks: [trixie]
+    variants: *tensile
+    targets: [gfx1011, gfx1012, gfx1031]
+    without_debian_patches: [0012-expand-isa-compatibility.patch]
 
   - stacks: [sid]
     version: 6.4.4

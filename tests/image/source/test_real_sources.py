@@ -13,11 +13,13 @@ pytestmark = pytest.mark.slow
         # With MIOpen, which links to functions that upstream compiles only with Tensile.
         ("--arch", "gfx803", "--tensile", "off"),
         ("--arch", "gfx803", "--rocm", "5.7", "--only", "rocblas", "--source", "rocblas"),
+        # Debian's package lacks it, and one of Debian's patches would send it to gfx1010's kernels.
+        ("--arch", "gfx1012", "--rocm", "5.7", "--only", "rocblas"),
         ("--arch", "gfx803", "--only", "rocblas", "--source", "hip,rocr"),
         ("--arch", "gfx90a", "--only", "blaspp"),
         ("--arch", "gfx90a", "--rocm", "7.2", "--only", "composable-kernel"),
     ],
-    ids=["rocblas", "tensile", "runtime", "blaspp", "composable-kernel"],
+    ids=["rocblas", "tensile", "unpackaged", "runtime", "blaspp", "composable-kernel"],
 )
 def test_the_cell_is_rehearsed(engine, selectors):
     (cell,) = gfxforge_json("build", *selectors)["cells"]
