@@ -13,7 +13,6 @@ const char* const usage = R"(usage: gfxcheck [OPTION]... MODULE CHECK
   --sees-launches    the GPU is the virtual one, in LD_PRELOAD
   --long             add the huge and soak cases
   --launches-nothing the program need not launch a kernel
-  --may-only-ask     nor need it if it starts the runtime and allocates nothing
   --device N         the device under test (0)
   --seed N           for the data, and the emulator's order of waves (1)
   --deadline SECONDS for the whole check (120)
@@ -46,8 +45,7 @@ gfx::Options parse(char** arguments) {
         else if (word == "--no-numbers") options.computes = false;
         else if (word == "--small-sizes") options.small_sizes = true;
         else if (word == "--sees-launches") options.sees_launches = true;
-        else if (word == "--launches-nothing") options.launches = gfx::Launches::Any;
-        else if (word == "--may-only-ask") options.launches = gfx::Launches::UnlessItOnlyAsks;
+        else if (word == "--launches-nothing") options.must_launch = false;
         else if (word == "--long") options.long_run = true;
         else if (word == "--device") read_number(next(), "%d%n", options.device);
         else if (word == "--seed") read_number(next(), "%lu%n", options.seed);

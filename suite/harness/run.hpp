@@ -23,9 +23,6 @@ constexpr const char* unsupported = "unsupported";
 constexpr const char* skipped = "skipped";
 }  // namespace outcome
 
-// What a watched program must launch, where launches are seen.
-enum class Launches { Some, UnlessItOnlyAsks, Any };
-
 struct Options {
     std::string module;  // empty if the check is linked in
     std::string check;
@@ -34,7 +31,7 @@ struct Options {
     bool small_sizes = false;
     bool sees_launches = false;  // as the virtual GPU does
     bool long_run = false;
-    Launches launches = Launches::Some;
+    bool must_launch = true;  // of a watched program, where launches are seen
     int device = 0;
     std::uint64_t seed = 1;
     double deadline = 120;
@@ -89,7 +86,6 @@ struct Result {
     std::string runtime;
     std::string absent;  // a library that the check needs and the image lacks
     bool kfd = false;
-    bool allocated = false;  // memory on the virtual GPU
     std::uint64_t instructions = 0;
     bool unkillable = false;
     double seconds = 0;

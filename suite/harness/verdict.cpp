@@ -189,7 +189,6 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
         else if (kind == "refusal") current.refusals.push_back(text);
         // A test may expect the error. A library that only passes it on is still at fault.
         else if (kind == "heard" && !options.command.empty()) remove_last(current.refusals, text);
-        else if (kind == "allocated") result.allocated = true;
         else if (kind == "lack" && current.lack.empty()) current.lack = text;
         else if (kind == "hazard" && current.hazard.empty()) current.hazard = text;
         else if (kind == "assertion" && current.assertion.empty()) current.assertion = text;
@@ -226,12 +225,7 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
 }
 
 void conclude(Result& result, const Options& options) {
-    const bool only_asked = !result.stand_in.empty() && !result.allocated && result.outside.kernels.empty();
-    if (options.launches == Launches::Any) result.outside.needs_launch = false;
-    if (options.launches == Launches::UnlessItOnlyAsks && only_asked) {
-        result.outside.needs_launch = false;
-        result.notes.push_back("It only asked about the GPU, and launched no kernel.");
-    }
+    if (!options.must_launch) result.outside.needs_launch = false;
     for (Step& step : result.steps) doubt(step, options, true);
     if (result.steps.empty() && options.only_steps != "*" && result.outside.status == outcome::ok && !result.outside.compared &&
         result.outside.kernels.empty())

@@ -16,7 +16,7 @@ from gfxforge.cli.selection import selection_of
 from gfxforge.engine import Mount
 from gfxforge.inputs.convolutions import read_convolutions
 from gfxforge.suite.checks import named_checks
-from gfxforge.suite.options import Launches, SuiteOptions
+from gfxforge.suite.options import SuiteOptions
 
 _RUNS_ON_A_CARD = 3
 _LONGEST_DEADLINE = 7 * 24 * 3600
@@ -47,7 +47,7 @@ def read_options(
     if isinstance(flags, CardFlags):
         options = replace(options, gpu=flags.gpu, risky=flags.risky)
     if isinstance(flags, CardlessFlags):
-        options = replace(options, launches=Launches.ANY if flags.no_kernels else Launches.UNLESS_IT_ONLY_ASKS)
+        options = replace(options, must_launch=not flags.no_kernels)
     if isinstance(flags, CardlessFlags) and flags.workdir is not None:
         if not flags.workdir.startswith("/"):
             raise BadInput(f"--workdir is {flags.workdir!r}.", next_step="Give an absolute path in the container.")

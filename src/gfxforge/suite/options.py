@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from pathlib import Path
 
 from gfxforge.engine import Mount
@@ -11,15 +10,6 @@ from gfxforge.inputs.convolutions import Convolution
 from gfxforge.suite.checks import Check
 
 _MODEL = "/gfxforge-model.gguf"
-
-
-class Launches(Enum):
-    """What a command must launch on a virtual GPU. Each is gfxcheck's flag for it."""
-
-    SOME = ()
-    # As rocminfo does. One that puts data on the GPU and launches nothing has probably fallen back to the CPU.
-    UNLESS_IT_ONLY_ASKS = ("--may-only-ask",)
-    ANY = ("--launches-nothing",)
 
 
 @dataclass(frozen=True)
@@ -43,7 +33,8 @@ class SuiteOptions:
     workdir: str | None = None
     # The cards to use, as --gpu names them.
     gpu: str | None = None
-    launches: Launches = Launches.SOME
+    # A command that launches no kernel on a virtual GPU has probably fallen back to the CPU.
+    must_launch: bool = True
 
     def inputs(self, check: Check) -> list[str]:
         if check.input == "model" and self.model:

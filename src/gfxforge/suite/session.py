@@ -17,7 +17,7 @@ from gfxforge.suite.backends.base import Backend
 from gfxforge.suite.causes import with_cause
 from gfxforge.suite.checks import LONG_RUN_FACTOR, Check, health_check
 from gfxforge.suite.compiler import MOUNT_POINT, RUNNER, Progress, compile_suite, unbuilt_reason
-from gfxforge.suite.options import Launches, SuiteOptions
+from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.programs import OutputJudge, command_of, program_mounts
 from gfxforge.suite.rules import PlannedCheck
 from gfxforge.suite.subject import Subject
@@ -121,10 +121,9 @@ class Session:
         like: Check | None = None,
     ) -> CheckResult:
         """The command gets the devices that the check `like` would."""
-        launches = self.options.launches
-        if like and like.program:
-            launches = Launches.SOME if like.program.launches_kernels else Launches.ANY
-        return self._supervise(name, [*launches.value, "--", *command], deadline, on_output, mounts, like)
+        must_launch = like.program.launches_kernels if like and like.program else self.options.must_launch
+        flags = [] if must_launch else ["--launches-nothing"]
+        return self._supervise(name, [*flags, "--", *command], deadline, on_output, mounts, like)
 
     def _run_program(self, planned: PlannedCheck, program: ProgramCheck, deadline: float) -> CheckResult:
         backend, judge = self.backend, OutputJudge(program)

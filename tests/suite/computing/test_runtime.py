@@ -110,7 +110,14 @@ def test_work_can_be_made_to_run_at_once(wait):
 
 
 @pytest.mark.parametrize(
-    ("name", "result"), [("questions", "1 7 14"), ("callback", "7"), ("kernels-that-meet", "9"), ("full-ring", "20000")]
+    ("name", "result"),
+    [
+        ("questions", "1 7 14"),
+        ("busy-questions", "7"),
+        ("callback", "7"),
+        ("kernels-that-meet", "9"),
+        ("full-ring", "20000"),
+    ],
 )
 def test_every_way_of_waiting_ends(wait, name, result):
     assert result_of(wait(name)) == result
@@ -188,7 +195,9 @@ def test_a_program_that_turns_the_emulator_off_is_not_emulated(emulate, program)
     ],
 )
 def test_the_runtime_describes_the_card(ask, target, description):
-    assert result_of(ask("describe", GFXFORGE_GPU_TARGET=target)) == f"{description} tallest=65536 doubles=1"
+    run = ask("describe", "--no-kernels", GFXFORGE_GPU_TARGET=target)
+    assert result_of(run) == f"{description} tallest=65536 doubles=1"
+    assert run["target_id"] == description.split()[0]
 
 
 def test_occupancy_depends_on_registers(ask):
@@ -202,10 +211,15 @@ def test_in_6_4_a_call_that_succeeds_clears_the_last_error(ask):
 def test_a_refused_launch_fails_only_a_program_that_does_not_ask(ask):
     assert result_of(ask("expected-error")) == "1"
     assert "add" in failure_of(ask("ignored-error", exit_code=1))
+    assert "add" in failure_of(ask("another-error", exit_code=1))
+
+
+def test_a_refused_copy_between_peers_fails_the_run(ask):
+    assert "256 bytes leaves its allocation of 4" in failure_of(ask("peer-overrun", exit_code=1))
 
 
 def test_a_program_that_launches_nothing_must_be_declared_so(ask):
-    assert "no kernel was launched" in failure_of(ask("copy-only", exit_code=1))
+    assert "no kernel was launched" in failure_of(ask("asks-only", exit_code=1))
     assert ask("copy-only", "--no-kernels")["status"] == "emulated"
 
 

@@ -1,7 +1,6 @@
 // Tells the driver the sizes that the program asked for, which ROCr rounds up to pages.
 #include <deque>
 
-#include "common/report.hpp"
 #include "common/symbols.hpp"
 #include "driver/memory.hpp"
 #include "observer/calls.hpp"
@@ -72,7 +71,6 @@ EXPORT int hsa_amd_memory_pool_allocate(u64 pool, u64 size, u32 flags, u64* addr
     if (status != 0) return status;
     memory().ask(*address, size);
     if (is_on_device(*address)) {
-        report_once("allocated", "");
         const Lock lock(allocations().mutex);
         allocations().on_device[*address] = {pool, size, *address};
     }

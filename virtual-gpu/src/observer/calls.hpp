@@ -28,6 +28,6 @@ private:
 #define ANY_ARGUMENTS a, b, c, d, e, f, g, h, i, j
 
 // The runtime has refused a call. That fails a run, unless a user's program then asks for the error, as a test that expects it does.
-void report_refusal(const std::string& what);
+void report_refusal(int status, const std::string& what);
 
 }  // namespace vgpu

@@ -14,12 +14,16 @@ struct Touched {
 Touched rows(u64 address, u64 pitch, u64 width, u64 count) { return {address, count != 0 ? (count - 1) * pitch + width : 0}; }
 
 int judged(int status, std::initializer_list<Touched> touched) {
+    constexpr int invalid_handle = 400;
+    constexpr int context_is_destroyed = 709;
+    if (status == invalid_handle || status == context_is_destroyed)
+        report_refusal(status, "a stream was used that was never created, or has been destroyed");
     for (const auto& [address, size] : status != 0 ? touched : std::initializer_list<Touched>()) {
         const std::optional<Range> asked = memory().asked_at(address);
         if (address == 0 && size != 0)
-            report_refusal("a copy or fill was given a null pointer");
+            report_refusal(status, "a copy or fill was given a null pointer");
         else if (asked && size > asked->end() - address)
-            report_refusal(format("a copy or fill of %lu bytes leaves its allocation of %lu", size, asked->size));
+            report_refusal(status, format("a copy or fill of %lu bytes leaves its allocation of %lu", size, asked->size));
     }
     return status;
 }
@@ -38,6 +42,7 @@ FOUR_FORMS(hipMemcpy, {a, c}, {b, c})
 BOTH_FORMS(hipMemcpyHtoD, , {a, c}, {b, c})
 BOTH_FORMS(hipMemcpyDtoH, , {a, c}, {b, c})
 BOTH_FORMS(hipMemcpyDtoD, , {a, c}, {b, c})
+BOTH_FORMS(hipMemcpyPeer, , {a, e}, {c, e})
 TOUCHES(hipMemcpyWithStream, Unknown, {a, c}, {b, c})
 FOUR_FORMS(hipMemcpy2D, rows(a, b, e, f), rows(c, d, e, f))
 FOUR_FORMS(hipMemset, {a, c})

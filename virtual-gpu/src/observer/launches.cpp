@@ -51,9 +51,9 @@ int launch_stub(const void* stub, const Configuration& configuration, Launch lau
     const int status = launch();
     if (status == 0) return status;
     if (!kernel)
-        report_refusal(file_of(stub) + " launched a kernel that it never registered");
+        report_refusal(status, file_of(stub) + " launched a kernel that it never registered");
     else if (!blame_bundle(*kernel, status))
-        report_refusal(launched_with(kernel->name, objection(*kernel, configuration, status)));
+        report_refusal(status, launched_with(kernel->name, objection(*kernel, configuration, status)));
     return status;
 }
 
@@ -80,8 +80,8 @@ int launch_function(const void* function, const Configuration& configuration, co
     judge_packed_arguments(kernel, extra);
     const int status = launch();
     if (status != 0)
-        report_refusal(function == nullptr ? "a null function was launched"
-                                           : launched_with(kernel.name, objection(kernel, configuration, status)));
+        report_refusal(status, function == nullptr ? "a null function was launched"
+                                                   : launched_with(kernel.name, objection(kernel, configuration, status)));
     return status;
 }
 

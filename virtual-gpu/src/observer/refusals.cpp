@@ -8,9 +8,10 @@ namespace {
 
 // Never destroyed, as HIP may be called from any destructor.
 thread_local std::string* last_refusal = nullptr;
+thread_local int last_status = 0;
 
 int heard(int status) {
-    if (status != 0 && last_refusal != nullptr && !last_refusal->empty()) {
+    if (status == last_status && last_refusal != nullptr && !last_refusal->empty()) {
         report("heard", *last_refusal);
         last_refusal->clear();
     }
@@ -19,7 +20,8 @@ int heard(int status) {
 
 }  // namespace
 
-void report_refusal(const std::string& what) {
+void report_refusal(int status, const std::string& what) {
+    last_status = status;
     if (last_refusal == nullptr) last_refusal = new std::string;
     // A loop that ignores its errors would fill the journal.
     if (*last_refusal != what) report("refusal", *last_refusal = what);

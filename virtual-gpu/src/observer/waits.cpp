@@ -1,4 +1,5 @@
 // Tells the scheduler what the program submits, and what it waits for.
+#include <array>
 #include <utility>
 
 #include "common/symbols.hpp"
@@ -11,10 +12,18 @@ namespace {
 
 // A test may want to see work unfinished. One that asks this often in a row is waiting.
 constexpr unsigned questions_that_make_a_wait = 8;
+// So is one that asks this often about one signal, whatever it submits in between.
+constexpr unsigned questions_between_work = 64;
+
+struct Asked {
+    u64 signal;
+    unsigned times;
+};
 
 struct ThreadState {
     Purpose purpose = Purpose::Unknown;
     unsigned questions = 0;
+    std::array<Asked, 16> asked{};
     bool awaits_next_work = false;
     bool waits_blindly = false;
 };
@@ -42,8 +51,12 @@ i64 wait(Wait* real, u64 signal, int condition, i64 value, u64 timeout) {
 }
 
 i64 ask(i64 (*real)(u64), u64 signal) {
-    if (thread.purpose != Purpose::Submit && real(signal) > 0 && ++thread.questions >= questions_that_make_a_wait) {
-        thread.questions = 0;
+    if (thread.purpose == Purpose::Submit) return real(signal);
+    Asked& asked = thread.asked[signal / 128 % thread.asked.size()];
+    const bool is_unfinished = real(signal) > 0;
+    if (asked.signal != signal || !is_unfinished) asked = {signal, 0};
+    if (is_unfinished && (++thread.questions >= questions_that_make_a_wait || ++asked.times >= questions_between_work)) {
+        thread.questions = asked.times = 0;
         run_for(signal);
     }
     return real(signal);
@@ -161,7 +174,6 @@ EITHER(FOR, Submit, hipMemcpy3DAsync)
 EITHER(FOR, Submit, hipMemcpyToSymbolAsync)
 EITHER(FOR, Submit, hipMemcpyFromSymbolAsync)
 FOR(Submit, hipEventRecordWithFlags)
-FOR(Submit, hipMemcpyPeerAsync)
 FOR(Submit, hipMemPrefetchAsync)
 FOR(Submit, hipMallocAsync)
 FOR(Submit, hipMallocFromPoolAsync)

@@ -84,7 +84,11 @@ public:
     }
 
     bool is_at_open_barrier() const override {
-        return done() < submitted() && is_barrier(slot(done())) && awaited_by(slot(done())).empty();
+        const u64 position = done();
+        if (position >= submitted() || !is_barrier(slot(position))) return false;
+        // Another thread may complete it meanwhile, and the program then reuse its slot.
+        const hsa::Packet barrier = slot(position);
+        return done() == position && is_barrier(barrier) && awaited_by(barrier).empty();
     }
 
     Step step() override {

@@ -29,6 +29,8 @@ FILES_MOUNT_POINT = "/gfxforge-cards"
 # Checks that walk the devices get more than one to walk.
 SEVERAL_DEVICES = 2
 
+_TARGET = "GFXFORGE_GPU_TARGET"
+_MOST_CARDS = 64
 _CHECKER = "GFXFORGE_EMULATOR_CHECKER"
 # The runtime's own settings, by which the checker sees what it would otherwise hide.
 _RUNTIME = {
@@ -45,6 +47,8 @@ class VirtualGpu(Device):
     is_virtual = True
 
     card: VirtualCard
+    # The first of those that the user has named in its place.
+    named: VirtualCard | None = None
 
     @classmethod
     def open(cls, engine: Engine, subject: Subject, options: SuiteOptions, other_targets: Sequence[str] = ()) -> Self:
@@ -53,12 +57,12 @@ class VirtualGpu(Device):
             subject, gpu_access(read_host(subject.catalog), (), engine.kind), _card_for(subject, subject.modes)
         )
         # A bad setting is refused before anything is compiled.
-        device.cards(options.environment, 1)
-        return device
+        first = device.cards(options.environment, 1)[0]
+        return replace(device, named=first) if options.environment.get(_TARGET) else device
 
     @property
     def where(self) -> str:
-        return f"as {self._target_id(self.card)}"
+        return f"as {self._target_id()}"
 
     def prepare(self, engine: Engine, say: Progress) -> list[Mount]:
         if not (directory := compiled_virtual_gpu()):
@@ -70,8 +74,10 @@ class VirtualGpu(Device):
 
     def cards(self, variables: Mapping[str, str], usual_count: int) -> list[VirtualCard]:
         """As the variables of docs/virtual-gpu.md change them."""
-        kinds = [self._named_card(word) for word in variables.get("GFXFORGE_GPU_TARGET", "").split(",") if word]
-        count = max(len(kinds), _number(variables, "GFXFORGE_GPU_COUNT", 1, 64) or usual_count)
+        kinds = [self._named_card(word) for word in variables.get(_TARGET, "").split(",") if word]
+        if len(kinds) > _MOST_CARDS:
+            raise BadInput(f"{_TARGET} names {len(kinds)} cards.", next_step=f"Name up to {_MOST_CARDS}.")
+        count = max(len(kinds), _number(variables, "GFXFORGE_GPU_COUNT", 1, _MOST_CARDS) or usual_count)
         units = _number(variables, "GFXFORGE_GPU_CUS", 1, 512)
         memory = _number(variables, "GFXFORGE_GPU_MEMORY", 64 << 20, 1 << 39)
         return [
@@ -94,20 +100,20 @@ class VirtualGpu(Device):
         return replace(container, environment=variables, mounts=mounts)
 
     def describe(self, run: Run) -> None:
-        run.target_id = self._target_id(self.card)
+        run.target_id = self._target_id()
 
     def is_as_shipped(self, run: Run, options: SuiteOptions) -> bool:
         usual = not (options.mounts or options.environment or options.user or options.workdir)
         return usual and self.card == _card_for(self.subject, None)
 
-    def _target_id(self, card: VirtualCard) -> str:
+    def _target_id(self) -> str:
         """As the runtime names it, which under an override is not the card's own name."""
-        return str(replace(card, target=self.subject.target))
+        return str(self.named or replace(self.card, target=self.subject.target))
 
     def _named_card(self, word: str) -> VirtualCard:
         catalog, named = self.subject.catalog, TargetId.parse(word.strip())
         if named is None or named.processor not in catalog.targets:
-            raise BadInput(f"GFXFORGE_GPU_TARGET names {word!r}.", next_step=suggest(word, catalog.targets))
+            raise BadInput(f"{_TARGET} names {word!r}.", next_step=suggest(word, catalog.targets))
         return VirtualCard.of(catalog.targets[named.processor], catalog, named)
 
 

@@ -41,6 +41,19 @@ void expected_error() {
     show(out);
 }
 
+void hear_of_another_error() {
+    void* memory;
+    add<<<1, 2048>>>(pinned(), 1);
+    (void)hipMalloc(&memory, std::size_t{1} << 50);
+    (void)hipGetLastError();
+    touch(pinned());
+}
+
+void overrun_peer() {
+    (void)hipMemcpyPeer(on_device(), 0, on_device(64), 0, 256);
+    touch(pinned());
+}
+
 void pageable() {
     int* value = new int(0);
     touch(value);
@@ -87,6 +100,9 @@ int main(int, char** words) {
         {"last-error", last_error},
         {"expected-error", expected_error},
         {"ignored-error", [] { add<<<1, 2048>>>(pinned(), 1), touch(pinned()); }},
+        {"another-error", hear_of_another_error},
+        {"peer-overrun", overrun_peer},
+        {"asks-only", [] { int count; HIP(hipGetDeviceCount(&count)); }},
         {"pageable", pageable},
         {"last-device", on_last_device},
         {"copy-only", [] { on_device(); }},

@@ -101,6 +101,14 @@ void questions() {
     show({early, after_event, after_stream});
 }
 
+void questions_between_work() {
+    int *out = pinned(), *other = on_device();
+    const hipStream_t awaited = stream(), busy = stream();
+    add<<<1, 1, 0, awaited>>>(out, 7);
+    while (hipStreamQuery(awaited) == hipErrorNotReady) add<<<1, 1, 0, busy>>>(other, 1);
+    show({*out});
+}
+
 void callback() {
     static std::atomic<int> seen{0};
     int* out = pinned();
@@ -153,6 +161,7 @@ int main(int, char** words) {
         {"early-read-of-copy", early_read_of_copy},
         {"device-copy", device_copy},
         {"questions", questions},
+        {"busy-questions", questions_between_work},
         {"callback", callback},
         {"kernels-that-meet", kernels_that_meet},
         {"full-ring", more_than_a_ring_holds},
