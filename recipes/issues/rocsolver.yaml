@@ -103,6 +103,22 @@ issues:
         kernels: getf2_small_kernel
         site: pivot-row
         why: every wave must have searched the column before the pivot's row overwrites it
+  - id: rocsolver-panel-wait
+    title: rocSOLVER's LU factorization of complex panels passes a barrier before its writes are done
+    targets: [gfx942]
+    stacks: [experimental]
+    component: rocsolver
+    fault: true
+    checks: [rocsolver-getrf]
+    signs: ['missing-wait in kernel \w*getf2_panel_kernel']
+    cause: The machine code has no wait between the writes to LDS that end one column and the barrier that starts the next.
+    cure: gfxforge's images get the wait when they are built.
+    mends:
+      - kind: barrier
+        files: [librocsolver.so*]
+        kernels: getf2_panel_kernel
+        site: unwaited
+        why: the next pivot is searched among the numbers that the other waves have just written
   - id: rocsolver-bisection-race
     title: rocSOLVER's bisection and inverse iteration lack barriers
     rocm: ">=5.2"

@@ -25,6 +25,13 @@ def test_the_mended_routines_are_right(emulate, target, rocm):
     assert {check["name"]: check["status"] for check in run["checks"]} == dict.fromkeys(FAULTS, "emulated")
 
 
+def test_on_gfx942_getrf_waits_for_its_writes(emulate):
+    image = build_image("--arch", "gfx942", "--only", "rocsolver")
+    run = emulate("--check", "rocsolver-getrf", image=image, exit_code=None)
+    assert any("getf2_panel_kernel" in kernel for kernel in run["checks"][0]["kernels"])
+    assert "missing-wait" not in run["printed"]
+
+
 def test_each_check_fails_without_its_mend(emulate, tmp_path):
     issues = "".join(
         f"  - {{id: {issue}, title: Unmended, component: rocsolver, cause: A test, cure: None, mends: []}}\n"

@@ -21,16 +21,25 @@ _MOVABLE = re.compile(rf"v_|{_SCALAR}")
 _IDLE = re.compile(
     rf"v_(?!\w*lane)|ds_(write|store)|(flat|global|scratch|buffer)_(load|store)|s_delay_alu|s_clause|{_SCALAR}"
 )
+LDS_WRITE = re.compile(r"ds_(write|store)")
+_LDS_WAIT = re.compile(r"s_waitcnt .*lgkmcnt\(0\)|s_wait_\w*dscnt 0x0$")
 
 
 class Site(NamedTuple):
-    # An instruction that can move to a detour.
+    # An instruction that can move to a detour. If that is a barrier, it gets only the wait.
     offset: int
     # Words that the kernel can do without, and where the barrier may stand just as well. In the order that they run.
     spare: tuple[int, ...] = ()
 
 
 Finder = Callable[[Listing, Labels], Iterator[Site]]
+
+
+def unwaited(listing: Listing, _: Labels) -> Iterator[Site]:
+    """The kernel's own barriers that a write to LDS reaches with no wait between."""
+    flow = Flow(listing)
+    writes, ends = flow.matching(LDS_WRITE), flow.matching(_LDS_WAIT) | flow.barriers
+    return (Site(each) for each in sorted(flow.barriers) if writes.intersection(flow.before(each, until=ends)))
 
 
 def site_among(flow: Flow, places: Iterable[int], barrier: int) -> Site:

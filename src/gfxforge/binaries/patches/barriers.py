@@ -13,7 +13,7 @@ from ..formats.kernels import Kernel
 from ..formats.region import Region
 from ..targets import GENERIC_MEMBERS
 from . import extop_sites, solver_sites
-from .barrier_sites import Finder
+from .barrier_sites import Finder, unwaited
 from .code import Change, CodeObject, Mend, blaming, mend_code
 from .disassembler import disassembler_for
 from .flow import listing_of
@@ -27,6 +27,7 @@ _FINDERS: dict[str, Finder] = {
     "pivot-row": solver_sites.pivot_row,
     "prefix-sum": solver_sites.prefix_sum,
     "broadcast": solver_sites.broadcast,
+    "unwaited": unwaited,
 }
 _WORD = struct.Struct("<I")
 _NOTHING = 0xBF800000  # s_nop 0
@@ -86,7 +87,9 @@ def _padding(code: Region, encoding: _Encoding) -> range:
 
 def _detour(displaced: Region, room: list[range], encoding: _Encoding) -> dict[int, bytes]:
     """What to write where. Takes its place out of `room`."""
-    site, barrier = displaced.start, b"".join(map(_WORD.pack, encoding.wait + encoding.barrier))
+    is_barrier = displaced.read() == _WORD.pack(encoding.barrier[0])
+    added = encoding.wait if is_barrier else encoding.wait + encoding.barrier
+    site, barrier = displaced.start, b"".join(map(_WORD.pack, added))
     size = len(barrier) + displaced.size + _WORD.size
     for index, padding in enumerate(room):
         # In words, each from the end of its branch.

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ..errors import Refusal
-from .barrier_sites import Labels, Site, site_among, sites_before
+from .barrier_sites import LDS_WRITE, Labels, Site, site_among, sites_before
 from .flow import Flow, Listing
 
 _ROOT = re.compile(r"v_(s_)?(sqrt|rsq)_f")
 _LDS_READ = re.compile(r"ds_(read|load)")
-_LDS_WRITE = re.compile(r"ds_(write|store)")
 
 
 def cholesky(listing: Listing, _labels: Labels) -> Iterator[Site]:
@@ -24,7 +23,7 @@ def cholesky(listing: Listing, _labels: Labels) -> Iterator[Site]:
 def jacobi(listing: Listing, _labels: Labels) -> Iterator[Site]:
     """Ahead of the work on a rotation, whose cosine overwrites in LDS the norms that every thread adds up."""
     flow = Flow(listing)
-    writes = flow.matching(_LDS_WRITE)
+    writes = flow.matching(LDS_WRITE)
     # Only a rotation is worked out with roots and then written to LDS.
     roots = {root for root in flow.matching(_ROOT) if writes.intersection(flow.after(root))}
     barrier = _only_barrier_after(flow, roots)
@@ -35,7 +34,7 @@ def jacobi(listing: Listing, _labels: Labels) -> Iterator[Site]:
 def pivot_row(listing: Listing, _labels: Labels) -> Iterator[Site]:
     """For each column: after the search for its pivot, and before the pivot's row overwrites it in LDS."""
     flow = Flow(listing)
-    reads, writes = flow.matching(_LDS_READ), flow.matching(_LDS_WRITE)
+    reads, writes = flow.matching(_LDS_READ), flow.matching(LDS_WRITE)
     for barrier in sorted(flow.next_barriers(*writes)):
         stretch = flow.before(barrier)
         own_reads, own_writes = reads.intersection(stretch), writes.intersection(stretch)
@@ -73,7 +72,7 @@ def broadcast(listing: Listing, _labels: Labels) -> Iterator[Site]:
 
 def _writes_by_all(flow: Flow) -> dict[int, int]:
     """By barrier: the earliest write to LDS before it that no wave goes around."""
-    writes = flow.matching(_LDS_WRITE)
+    writes = flow.matching(LDS_WRITE)
     pairs = ((barrier, each) for barrier in sorted(flow.barriers) for each in flow.before(barrier) if each in writes)
     return {barrier: write for barrier, write in pairs if flow.takes_turns({write}, barrier)}
 
