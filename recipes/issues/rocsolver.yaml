@@ -105,7 +105,7 @@ issues:
         why: every wave must have searched the column before the pivot's row overwrites it
   - id: rocsolver-panel-wait
     title: rocSOLVER's LU factorization of complex panels passes a barrier before its writes are done
-    targets: [gfx942]
+    targets: [gfx942, gfx1151]
     stacks: [experimental]
     component: rocsolver
     fault: true

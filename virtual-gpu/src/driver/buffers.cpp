@@ -107,7 +107,8 @@ int import_handle(kfd::IpcImport& request) {
     const int file = open(format("/proc/%u/fd/%u", request.shared.process, request.shared.file).c_str(), O_RDWR | O_CLOEXEC);
     if (file < 0) return EINVAL;
     request.handle = import_file(file, request.address);
-    request.mmap_offset = (described_by(file).flags & kfd::Vram) != 0 ? 0 : mmap_offset_of(request.handle);
+    // For device memory too: without an offset, the runtime never learns which GPU owns it.
+    request.mmap_offset = mmap_offset_of(request.handle);
     request.flags = request.shared.flags;
     close(file);
     return request.handle != 0 ? 0 : EINVAL;
