@@ -1,5 +1,6 @@
 """One build, whichever client runs it. The API of neither engine can run our Dockerfiles."""
 
+import atexit
 import os
 import re
 import signal
@@ -8,6 +9,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -70,6 +72,8 @@ def run_build(client: BuildClient, build: Build, on_event: Callable[[StepEvent],
             encoding="utf-8",
             errors="replace",
         )
+        # A build in a background thread never reaches `finally` if the task ends first.
+        stop = atexit.register(partial(_stop, process))
         try:
             for raw in process.stdout or ():
                 line = without_passwords(raw.rstrip())
@@ -80,7 +84,8 @@ def run_build(client: BuildClient, build: Build, on_event: Callable[[StepEvent],
                         on_event(event)
             process.wait()
         finally:
-            _stop(process)
+            stop()
+            atexit.unregister(stop)
         if process.returncode == 0:
             return client.collect(build, Path(scratch))
     if process.returncode in (-signal.SIGINT, 128 + signal.SIGINT):
