@@ -43,7 +43,8 @@ def test_all_agree_on_the_default_however_well_the_others_did(catalog, shipped, 
     (command,) = commands_for(MagicMock(catalog=catalog), arch, None, runnable=False)
 
     assert shlex.split(command) == ["build", "--arch", arch]
-    assert shipped.row(arch).best.id == built.id
+    # matrix.yaml expects gfx942's default to fail, and one that has failed is never the best.
+    assert (shipped.row(arch).best.id == built.id) == (arch != "gfx942")
     assert chosen(arch, [*published(built.id), *theirs]) == (built.id, built.id)
 
 
