@@ -43,8 +43,11 @@ def test_all_agree_on_the_default_however_well_the_others_did(catalog, shipped, 
     (command,) = commands_for(MagicMock(catalog=catalog), arch, None, runnable=False)
 
     assert shlex.split(command) == ["build", "--arch", arch]
-    # matrix.yaml expects gfx942's default to fail, and one that has failed is never the best.
-    assert (shipped.row(arch).best.id == built.id) == (arch != "gfx942")
+    # matrix.yaml expects gfx942's default to fail, and such a cell is never the best.
+    if arch == "gfx942":
+        assert built.id not in (shipped.row(arch).best.id, *chosen(arch, [*published(built.id), *theirs]))
+        return
+    assert shipped.row(arch).best.id == built.id
     assert chosen(arch, [*published(built.id), *theirs]) == (built.id, built.id)
 
 
