@@ -63,6 +63,10 @@ class Device(ABC):
         """Each gets the checks that take one device."""
         return 1
 
+    def widened(self) -> Self:
+        """With the GPUs of the other targets that are tested with this image, too."""
+        return self
+
     def prepare(self, engine: Engine, say: Progress) -> list[Mount]:
         """Makes what every container needs besides the suite."""
         return []

@@ -73,6 +73,9 @@ class Cards(Device):
     def count(self) -> int:
         return len(self.cards)
 
+    def widened(self) -> Self:
+        return replace(self, access=self.wider_access or self.access)
+
     def describe(self, run: Run) -> None:
         run.cards, run.override = list(self.cards), self.override
         if self.host:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from gfxforge.base import paths
 from gfxforge.evidence.report import CheckResult, Outcome, Run
-from gfxforge.suite.backends.cards import Cards
 from gfxforge.suite.checks import HEALTH_CHECK, health_check
 from gfxforge.suite.rules import PlannedCheck
 
@@ -57,11 +56,8 @@ class _Turns:
     def results(self, planned: PlannedCheck) -> Iterator[CheckResult]:
         """Each as soon as it is known. What follows may add to the detail of an earlier one."""
         check, session, several = planned.check, self.session, len(self.devices) > 1
-        cards = session.backend.device
-        if "any-target" in check.flags and isinstance(cards, Cards) and cards.wider_access:
-            session = replace(
-                session, backend=replace(session.backend, device=replace(cards, access=cards.wider_access))
-            )
+        if "any-target" in check.flags:
+            session = replace(session, backend=replace(session.backend, device=session.backend.device.widened()))
         elif "multi-gpu" in check.flags and not several:
             planned = replace(
                 planned, required=False, skip_reason=planned.skip_reason or "not tested: it needs two GPUs or more"
