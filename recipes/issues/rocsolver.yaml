@@ -104,8 +104,9 @@ issues:
         site: pivot-row
         why: every wave must have searched the column before the pivot's row overwrites it
   - id: rocsolver-panel-wait
-    title: rocSOLVER's LU factorization of complex panels passes a barrier before its writes are done
-    targets: [gfx942, gfx1151]
+    title: rocSOLVER's LU factorization of panels passes a barrier before its writes are done
+    # The package's kernels for its other targets have the wait.
+    targets: [gfx90a, gfx942, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102, gfx1151]
     stacks: [experimental]
     component: rocsolver
     fault: true
