@@ -1,13 +1,15 @@
 """`repro` of planted faults, and of a real library's in a rehearsal."""
 
 import json
+import re
+import shlex
 import socket
 from pathlib import Path
 
 import pytest
 
 from gfxforge.engine import Mount
-from support import build_image, gfxforge_json
+from support import build_image, gfxforge, gfxforge_json
 from support.building import shell
 from support.virtual_cards import on_virtual_cards
 
@@ -80,3 +82,14 @@ def test_the_compile_line_works_in_the_toolchain_image(engine, lost_bias):
     image = build_image("--arch", "gfx803", "--with", "toolchain")
     script = f"cp -R /report/. .; {found['compile']}; ls repro"
     assert shell(engine, image, script, mounts=[Mount(folder, "/report")], workdir="/tmp") == "repro\n"
+
+
+@pytest.mark.slow
+def test_the_reports_commands_show_the_failure_with_no_card(engine, tmp_path):
+    selectors = ["--arch", "gfx803", "--only", "rocblas", "--tensile", "full"]
+    build_image(*selectors)
+    gfxforge_json("repro", *selectors, "--by", "emulate", "--check", "linear-layer", "--out", tmp_path / "report")
+    commands = re.findall(r"gfxforge ((?:build|emulate) --[^`\n]+)", (tmp_path / "report/report.md").read_text())
+    built, run = (gfxforge(*shlex.split(command), cwd=tmp_path / "report") for command in commands)
+    assert (built.returncode, run.returncode) == (0, 1), built.stderr + run.stderr
+    assert "elements are wrong" in run.stdout + run.stderr

@@ -25,11 +25,13 @@ def test_the_mended_routines_are_right(emulate, target, rocm):
     assert {check["name"]: check["status"] for check in run["checks"]} == dict.fromkeys(FAULTS, "emulated")
 
 
-def test_on_gfx942_getrf_waits_for_its_writes(emulate):
-    image = build_image("--arch", "gfx942", "--only", "rocsolver")
-    run = emulate("--check", "rocsolver-getrf", image=image, exit_code=None)
-    assert any("getf2_panel_kernel" in kernel for kernel in run["checks"][0]["kernels"])
-    assert "missing-wait" not in run["printed"]
+@pytest.mark.parametrize(
+    "target", ["gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1151"]
+)
+def test_on_rocm_7_2_the_panels_of_getrf_wait_for_their_writes(emulate, target):
+    image = build_image("--arch", target, "--rocm", "7.2", "--only", "rocsolver")
+    (check,) = emulate("--check", "rocsolver-getrf", image=image)["checks"]
+    assert any("getf2_panel_kernel" in kernel for kernel in check["kernels"])
 
 
 def test_each_check_fails_without_its_mend(emulate, tmp_path):

@@ -1,10 +1,14 @@
+import shutil
+
 import pytest
 
 from gfxforge.base.errors import BadInput
 from gfxforge.plan import Selection
 from gfxforge.tools.bisect import candidates_to_search
-from support.local_vendor import commit, git
-from support.planning import part_of
+from support import CHECKOUT, gfxforge, gfxforge_json
+from support.local_vendor import Vendor, commit, git
+from support.loopback import serving
+from support.planning import part_of, write_files
 
 
 @pytest.fixture
@@ -34,3 +38,26 @@ def test_each_commit_of_the_range_is_a_cell(catalog, tmp_path, history):
 def test_a_bad_range(catalog, tmp_path, first, last, words):
     with pytest.raises(BadInput, match=words):
         search(catalog, tmp_path, first, last)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("engine")
+def test_the_commit_that_broke_a_kernel_is_found(tmp_path):
+    example = CHECKOUT / "examples/own-component"
+    with serving(Vendor(tmp_path)) as server:
+        clone, commits = server.add_repository(example / "saxpy"), []
+        kernel = (clone / "kernel.cpp").read_text()
+        for number, text in enumerate([kernel] * 2 + [kernel.replace("+=", "=")] * 2):
+            (clone / "kernel.cpp").write_text(f"{text}// {number}\n")
+            commits.append(commit(clone))
+        fetch = {"saxpy": {"git": f"{server.address}/git/saxpy", "ref": "main"}}
+        recipes = shutil.copytree(example / "recipes", tmp_path / "recipes")
+        write_files(recipes, {"sources/fetch.yaml": {"component": "saxpy", "rules": [{"fetch": fetch}]}})
+        selectors = ["--arch", "gfx803", "--rocm", "5.7", "--only", "saxpy", "--recipes", recipes]
+        flags = ["--commits", f"saxpy={clone}", "--from", commits[0], "--by", "emulate", "--check", "saxpy"]
+        try:
+            found = gfxforge_json("bisect", *selectors, *flags)
+        finally:
+            for each in commits:
+                gfxforge("clean", *selectors, "--ref", f"saxpy={each}")
+    assert [commits[1][:10] in found["last_good"], commits[2][:10] in found["first_bad"]] == [True, True], found

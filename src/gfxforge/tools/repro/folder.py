@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,12 @@ from gfxforge import __version__
 from gfxforge.base import labels
 from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import RUNGS, Task
+from gfxforge.catalog import Catalog
 from gfxforge.evidence.privacy import scrub
 from gfxforge.explain import issues_of_check
 from gfxforge.image.render import render_cell
+from gfxforge.plan import Cell
+from gfxforge.plan.request import read_id
 from gfxforge.suite.backends.cards import Cards
 from gfxforge.tools.repro.program import MAIN, templates
 from gfxforge.tools.repro.reproduce import Reproduction
@@ -94,6 +98,13 @@ def _symptom(found: Reproduction) -> str:
     return "\n".join(line[:400] for line in lines)
 
 
+def selectors_with_compiler(cell: Cell, catalog: Catalog) -> str:
+    request = read_id(cell.id, catalog)
+    choice = replace(request.choice, with_=request.choice.with_ | {"toolchain"})
+    changes = map(scrub, cell.change_flags.words if cell.change_flags else ())
+    return shlex.join(["--cell", replace(request, choice=choice, custom="").id, *changes])
+
+
 def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_context: bool) -> str:
     subject, check, host = found.trial.session.subject, found.trial.planned.check, facts["host"] or {}
     cell, settings = subject.cell, [f"{name}={value}" for name, value in facts["environment"].items()]
@@ -143,7 +154,8 @@ def _report(found: Reproduction, facts: Mapping[str, Any], symptom: str, has_con
             compile_line=found.program.compile_line,
             run_line=shlex.join(["./repro", *found.arguments]),
             cell=has_context,
-            toolchain=cell and f"--arch {cell.arch} --rocm {cell.stack.rocm} --tensile {cell.tensile} --with toolchain",
+            toolchain=cell and selectors_with_compiler(cell, subject.catalog),
+            changed=bool(cell and cell.change_flags),
             by=Task.EMULATE if found.trial.backend.way.computes else Task.REHEARSE,
             both_lines=shlex.quote(f"{found.program.compile_line} && {shlex.join(['./repro', *found.arguments])}"),
             trace=bool(found.trace),
