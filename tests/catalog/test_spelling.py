@@ -87,7 +87,34 @@ READINGS = {
     "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036": ["gfx103X-all"],
 }
 
+# As build scripts set them, as packages are named, and rare cards.
+MORE_READINGS = {
+    "gfx950": ["gfx950-dcgpu", "--amdgpu-families gfx950-dcgpu", "therock-dist-linux-gfx950-dcgpu-7.9.0.tar.gz"],
+    "gfx942": ["amd-torch-device-gfx942", "rocm_sdk_device_gfx942-7.14.0-py3-none-any.whl", "-mcpu=gfx942"],
+    "gfx1100 gfx1101 gfx1102": ["-DTHEROCK_AMDGPU_FAMILIES=gfx110X-dgpu", "rocm_sdk_libraries_gfx110X_dgpu"],
+    "gfx803 gfx906:xnack-": [
+        *('ROCM_GPUS="gfx803;gfx906:xnack-"', "export GPU_ARCHS='gfx803;gfx906:xnack-'"),
+        *("-D CMAKE_HIP_ARCHITECTURES:STRING=gfx803;gfx906:xnack-", "ROCM_TARGETS ?= gfx803 gfx906:xnack-"),
+        *("--amdgpu-target=gfx803 --amdgpu-target=gfx906:xnack-", "--architecture=gfx803_gfx906:xnack-"),
+    ],
+    "gfx900 gfx1030": ["amdgpu_targets_gfx900 amdgpu_targets_gfx1030", "ARG ROCM_DOCKER_ARCH=gfx900,gfx1030"],
+    "gfx1151": ["amdrocm-core-sdk7.14-gfx1151", "https://rocm.example/v2/gfx1151/", "AI Max+ 395"],
+    "gfx90a:xnack+": ["Kernels.so-000-gfx90a-xnack+.hsaco"],
+    "gfx906": ["AMD Radeon Pro V420", "Radeon Pro Vega II Duo", "TensileLibrary_lazy_gfx906.dat"],
+    "gfx1201": ["R9700", "Radeon Pro R9700", "AMD Radeon AI PRO R9700"],
+    "gfx1103": ["Z1 Extreme", "AMD Ryzen Z1 Extreme", "ASUS ROG Ally X", "7840U"],
+    "gfx1150": ["Z2 Extreme", "AMD Ryzen AI Z2 Extreme"],
+    "gfx1035": ["Ryzen Z2 Go"],
+}
+
 REFUSALS = {
+    "FirePro S9150": ["no recipe for gfx701"],
+    "Amethyst XT [Radeon R9 M295X]": ["no recipe for gfx802"],
+    "Radeon Pro Vega 20": ["no recipe for gfx904"],
+    "gfx1250-dcgpu": ["no recipe for gfx1250"],
+    "dgpu-all": ["gfx110X-dgpu"],
+    "MAX_JOBS=900": ["not a known target"],
+    "no-gfx803": ["not a known target"],
     "GFX 702": ["no recipe for gfx702"],
     "R9 380": ["no recipe for gfx802"],
     "gfx1011:xnack": ["lacks the sign", "gfx1011:xnack+", "gfx1011:xnack-"],
@@ -117,7 +144,7 @@ REFUSALS = {
     "10.3.2": ["ambiguous", "gfx1031 or gfx1032"],
     "11.0.3": ["ambiguous", "gfx1101 or gfx1103"],
     "6.4.4": ["--rocm"],
-    "Vega": ["ambiguous", "gfx900, gfx902, gfx906 or gfx90c"],
+    "Vega": ["ambiguous", "gfx900, gfx902, gfx904, gfx906 or gfx90c"],
     "Radeon Vega Graphics": ["ambiguous", "gfx902", "gfx90c"],
     "Radeon 610M": ["ambiguous", "CPU's model"],
     "AMD Radeon Graphics": ["names no model"],
@@ -137,7 +164,9 @@ def said(error):
     return f"{error.value.message} {error.value.detail} {error.value.next_step}"
 
 
-@pytest.mark.parametrize(("text", "meant"), [(text, meant) for meant, texts in READINGS.items() for text in texts])
+@pytest.mark.parametrize(
+    ("text", "meant"), [(text, meant) for meant, texts in (*READINGS.items(), *MORE_READINGS.items()) for text in texts]
+)
 def test_a_spelling_is_read_as_meant(catalog, text, meant):
     assert " ".join(map(str, read_targets(text, catalog))) == meant
 

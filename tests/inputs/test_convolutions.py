@@ -27,6 +27,13 @@ def parse(text):
         LINE.replace(" -k", " \\\r\n    -k"),
         LINE.replace("-n 2", "--batchsize\t2"),
         LINE.replace(" -c", "\u00a0\u2013c"),
+        f'"./bin/{LINE}"',
+        f"    '{LINE}',",
+        f"| 3 | `{LINE}` |",
+        f"```\n{LINE}\n```",
+        f'os.system("{LINE}")',
+        f"\u201c{LINE.removeprefix('MIOpenDriver ')}\u201d",
+        LINE.replace("MIOpenDriver", '"/opt/my rocm/MIOpenDriver"').replace("-n 2", "-n '2'"),
     ],
 )
 def test_a_line_means_the_same_however_it_was_written_down(text):

@@ -73,6 +73,8 @@ _LAYOUTS = ("in_layout", "fil_layout", "out_layout")
 _DRIVER = re.compile(r"(?:^|[\s/\\\"'`])MIOpenDriver(?:\.exe)?\s+(?=\w+\s+-|conv\w*\s*$)", re.IGNORECASE)
 _LOG_LINE = re.compile(r"\bMIOpen(\(\w+\))?( Error)?:")
 _COMMENT = re.compile(r"(^|\s)#.*")  # "-#" is an option
+_QUOTE = re.compile("[\"'`\u2018\u2019\u201c\u201d]")
+_AFTER_QUOTE = re.compile(rf"(?<={_QUOTE.pattern})[\s,;.|)\]]+$")
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2013\u2212", "-") | {"\u2014": "--", "\ufeff": "", "\u200b": ""})
 
 
@@ -206,8 +208,14 @@ def _logical_lines(text: str) -> Iterable[tuple[int, str]]:
     yield first, pending
 
 
+def _unquoted(line: str) -> str:
+    """A command as a list, a table or a report quotes it. No option's name or value holds a quote."""
+    return _QUOTE.sub(" ", _AFTER_QUOTE.sub("", line)).strip()
+
+
 def _parse_line(line: str) -> Convolution | None:
     """None for what a log holds besides convolutions: other operations, and MIOpen's messages."""
+    line = _unquoted(line)
     driver = _DRIVER.search(line)
     if driver and _DRIVER.search(line, driver.end()):
         raise ValueError("two commands share this line")

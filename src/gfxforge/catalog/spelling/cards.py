@@ -11,7 +11,7 @@ from gfxforge.catalog.chips import chips_of
 _BRAND = re.compile(
     r"(?<![a-z])(?:amd|ati|radeon|instinct|rx(?:(?=vega))?|series|sapphire|xfx|asus|msi|gigabyte|asrock|powercolor"
     r"|nitro\+?|pulse|armor|aorus|red (?:devil|dragon)|gaming|oc|hbm2e?|gddr\dx?|oam"
-    r"|mxgpu|vf|hf|lp|oem|embedded|dual slot|50th anniversary)(?![a-z])"
+    r"|mxgpu|vf|hf|lp|oem|embedded|dual slot|50th anniversary|lenovo|ryzen(?: ai)?(?= z\d))(?![a-z])"
     r"|^(?:amd|radeon|rx)+|(?<= )\d{1,3} ?g(?:i?b)?\b"
 )
 # These matter only where two names differ in nothing else.
@@ -20,8 +20,10 @@ _RYZEN = re.compile(
     r"(?:amd )?ryzen[ -]?(ai ?)?(?:(?:[3579]|max\+?|hx?|pro) )*(z1|\d{3,4}(?:[a-z]{1,2}|h?x3d)?)(?: extreme)?"
     r"(?: \w+-core)?(?: processor)?(?: (?:with|w/?) ?(?P<gpu>radeon(?: (?:vega|\d+[ms]?|mobile|graphics|gfx))*))?"
 )
+# No card's name has these forms, so the word Ryzen may be left out.
+_BARE_RYZEN = re.compile(r"\d{4}(?:u|h[sx]?|g[et]?)|ai (?:max|[579] ).*")
 # A chip's bin, as in `Navi48 XT` or `Vega 10 XL/XT`.
-_BINNED = re.compile(r"((?:navi|polaris|vega) ?\d\d|[a-z]{4,})(?:[ /-]+(?:xt[xw]?|xl|xm|le|gl|wks|pro))+")
+_BINNED = re.compile(r"((?:navi|polaris|vega) ?\d\d|[a-z]{4,})(?:[ /-]+(?:xt[xw]?a?|x[lg]a?|xm|le|gl|wks|pro))+")
 
 
 class CardNames:
@@ -40,9 +42,10 @@ class CardNames:
 
     def targets_of(self, name: str) -> set[str]:
         """`MI50/60` is one card whose model is not known."""
-        if processor := _RYZEN.fullmatch(name.lower()):
+        plain = name.lower()
+        if processor := _RYZEN.fullmatch(f"ryzen {plain}" if _BARE_RYZEN.fullmatch(plain) else plain):
             return self._in_processor(processor)
-        if (binned := _BINNED.fullmatch(name.lower().removeprefix("amd "))) and _key(binned[1]) in self._chips:
+        if (binned := _BINNED.fullmatch(plain.removeprefix("amd "))) and _key(binned[1]) in self._chips:
             return self._find(binned[1])
         first, *others = name.split("/")
         series = re.sub(r"\d.*", "", _key(first))

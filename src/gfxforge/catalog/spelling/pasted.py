@@ -14,18 +14,24 @@ from gfxforge.catalog.spelling.targets import read_word
 _MOST_WORDS = 12  # in the name of one card
 # Among the other devices and the details that lspci lists.
 _LSPCI_GPU = re.compile(r"^.*(?:VGA|Display|3D controller|accelerator).*\[AMD(?:/ATI)?\].*$", re.MULTILINE)
+_SETTING = r"[\w-]{0,40}(?:target|arch|famil|gpu|gfx|mcpu)[\w-]{0,40}"
+_PACKAGE = r"[^\s,;=]{0,200}(?:amd|rocm|therock|torch|device|tensile|kernels)[^\s,;=]{0,200}"
+_FAMILY = r"gfx\d{1,4}[acx]?(?:[-_](?:all|dgpu|dcgpu|igpu))?(?:-xnack[+-])?"
 _REWRITES = (
     # A line of lspci: its PCI ID if it has one, or else the chip's name, before the list of models.
     (r"^.*\[(1002:[0-9a-f]{4})[\],].*$", r"\1"),
     (r"^.*\[AMD(?:/ATI)?\]\W*|\((?:rev|prog-if) .*", ""),
     (r"^Device ([0-9a-f]{4})\b", r"1002:\1"),
-    (r"(?<=\w)(?:[ /-](?:XTX?|XL|PRO|GL|WKS))* \[[^\]]*\](?:\".*)?", ""),
+    (r"(?<=\w)(?:[ /-](?:XTX?|XL|PRO|M?GL|WKS))* \[[^\]]*\](?:\".*)?", ""),
     # As rocminfo, /proc/cpuinfo and `doctor` print them.
     (r"^ ?(?:(?:Marketing|model) Name|Name|GPU(?: \d+)?|CPU) ?: ?", ""),
     (r"(?<=\w): (?:RX|Radeon|Instinct|R9|HD|Vega|Steam|BC)\b[^,;\n]*", ""),
     (r"\((?:tm|r)\)", " "),
     (r"HSA_OVERRIDE_GFX_VERSION(?:_\d+)? ?= ?[\"']?", "override="),
-    (r"(?:-D|--)?(?:\w+_(?:TARGETS|ARCH)|offload-arch)=", ""),
+    # As build scripts set them, and as packages and files are named after them.
+    (rf"(?:\b(?:export|set|ENV|ARG) |--build-arg |-D |\$env:|(?<![\w:+-])){_SETTING}(?::[A-Z]+)? ?[:?+]?= ?", ""),
+    (rf"(?<!\S)(?=--){_SETTING} ", ""),
+    (rf"(?<![^\s,;\"'`])(?!\S*amdhsa){_PACKAGE}[-_/]({_FAMILY})(?![a-z0-9])(?![^\s,;]*gfx)[^\s,;]*", r"\1"),
     (r"\b(?:graphics ip|gc|ip)(?: version)?:? ?(?=\d+\.)", "ip="),
     (r"[\"'`\[\]\u2018\u2019\u201c\u201d\u200b\ufeff]", " "),
     (r"[()]| (?:and|&|\+) ", ","),

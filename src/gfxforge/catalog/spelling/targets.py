@@ -19,7 +19,13 @@ from gfxforge.catalog.spelling.ambiguity import ASK_DOCTOR, ambiguous, described
 _TRIPLE = re.compile(r"^(?:hip(?:v4)?-)?amdgcn-amd-amdhsa--?")
 _FEATURE = re.compile(r"[:_-](xnack|sram-?ecc)(?:[_-]?(on|off)(?![a-z])|([+-])(?![a-z]))?")
 _WITH_FEATURES = re.compile(rf"(.+?)((?:{_FEATURE.pattern})*)")
+# TheRock's families end in the kind of GPU.
+_KIND = r"[-_](all|dgpu|dcgpu|igpu)"
 _NOT_TARGETS = {
+    **dict.fromkeys(
+        ("dcgpu-all", "dgpu-all", "igpu-all"),
+        ("differs by TheRock's release", "Name the targets, or families such as gfx110X-dgpu."),
+    ),
     "all": ("differs by component and release", "Name the targets, or build those of a matrix file with --matrix."),
     "native": ("has no meaning without a GPU", "Leave out --arch, and `build` takes the cards that are present."),
     "gfx000": ("is what tools print when they see no GPU", "Run `doctor` to learn why."),
@@ -59,11 +65,13 @@ def _processors(word: str, stem: str, catalog: Catalog) -> list[str]:
             detail=described(members, catalog),
             next_step="Name yours. (Generic code needs ROCm 6.3 or later, and rocBLAS builds it only with patches.)",
         )
-    if family := re.fullmatch(r"(gfx\d{2,3})x(?:-(all|dgpu|dcgpu|igpu))?", stem):
+    if family := re.fullmatch(rf"(gfx\d{{2,3}})x(?:{_KIND})?", stem):
         members = [name for name in catalog.targets if name[:-1] == family[1]]
         if family[2] in (None, "all"):
             return members
         return [name for name in members if is_integrated(name, catalog) == (family[2] == "igpu")]
+    if alone := re.fullmatch(rf"(gfx\w+?){_KIND}", stem):
+        stem = alone[1]
     if stem in known or f"gfx{stem}" in catalog.targets:
         return [only_reading(word, [f"gfx{stem.removeprefix('gfx')}"], catalog)]
     if re.fullmatch(r"\d{5,6}", stem, re.ASCII) and (processor := processor_of_kfd(int(stem))) in known:
