@@ -64,7 +64,7 @@ issues:
     cure: Take ROCm from one repository and pin it, or use a snapshot.
   - id: checksum
     title: A download is not what was expected
-    signs: ['Hash Sum mismatch', 'computed checksums? did NOT match', 'File has unexpected size']
+    signs: ['Hash Sum mismatch', 'computed checksums? did NOT match', 'File has unexpected size', 'does not match expected value']
     cause: The mirror is being updated, a proxy has cached a broken copy, or the file has been replaced.
     cure: Try again. If it stays so, find out why before you accept the new checksum.
   - id: image-not-pulled
@@ -116,17 +116,23 @@ issues:
     cure: Cure that.
   - id: cmake-too-old
     title: "The build needs CMake {version|of a later version}"
-    signs: ['CMake (?P<version>[\d.]+) or higher is required']
+    signs: ['CMake (?P<version>[\d.]+) or higher is required', "cmake -E env: unknown option '--'"]
     cause: The base system's is older. rocBLAS 7.1 needs 3.24.4, and hipBLASLt 6.2 needs 3.25.2.
     cure: Install a newer one, as with `pip install cmake`.
+    reports: [ROCm/rocm-libraries#1006]
   - id: cmake-package-missing
     title: "CMake cannot find {package|a package}"
     signs:
       - 'Could not find a package configuration file provided by(?: "(?P<package>[\w.+-]+)")?'
       - '(?<!-- )Could NOT find (?P<package>[\w.+-]+)'
+      - 'Could not find \w+ using the following (?:names|files): (?P<package>[\w.+/-]+)'
+      - 'The following required packages were not found:(?: - (?P<package>[\w.+-]+))?'
+      - 'A required package was not found'
     when: 'CMake Error'
+    general: true
     cause: Its development package is not installed, or lies outside CMAKE_PREFIX_PATH.
     cure: Install it. If it is hipblaslt and the target has none, configure rocBLAS with -DBUILD_WITH_HIPBLASLT=OFF.
+    reports: [pytorch/pytorch#41886, ROCm/legacy-rocm-build#1379]
   - id: cxx-library-missing
     title: ROCm's clang cannot find the C++ library
     signs:
@@ -143,10 +149,10 @@ issues:
     reports: [ROCm/legacy-rocm-build#3380]
   - id: target-not-detected
     title: The build looked for a GPU to learn its target, and found none
-    signs: ['cannot determine amdgcn architecture', 'amdgpu-arch: No such file']
+    signs: ['cannot determine amdgcn architecture', 'amdgpu-arch: No such file', 'No GPU arch specified for ROCm build']
     cause: No GPU is visible while an image is built. Some builds then fall back to gfx906 without a word.
     cure: Name the target in the variable that this version reads (GPU_TARGETS, AMDGPU_TARGETS or PYTORCH_ROCM_ARCH), and `inspect` the result.
-    reports: [vllm-project/vllm#31060, ggml-org/llama.cpp#9641]
+    reports: [vllm-project/vllm#31060, ggml-org/llama.cpp#9641, huggingface/kernel-builder#142]
   - id: target-unknown-to-compiler
     title: "The compiler does not know the target {name|that it was given}"
     signs:
@@ -160,6 +166,8 @@ issues:
       - 'Unsupported GPU target:? *(?P<arch>gfx\w+)?'
       - 'CK is not supported for target:? *(?P<arch>gfx\w+)?'
       - 'static.assert.*Unsupported architecture'
+      - '\d: error: (?:#error )?"?(?:[Uu]nsupported|[Uu]nknown) (?:GPU |AMDGPU |gfx |target )?(?:arch|GPU)'
+      - 'Tensile::FATAL: Architecture (?P<arch>gfx[0-9a-f]+)\S* not supported'
     cause: Support goes by component, release and target. Composable Kernel says so and then succeeds, with nothing built.
     cure: Leave the component out of the build, or use a release that has the target.
     own_cure: Leave it out with --without. `plan` shows what exists for a target.
@@ -177,8 +185,33 @@ issues:
     cause: Its HIP backend has dropped older releases.
     cure: Install ROCm 6.1 or newer, or use an older llama.cpp.
     own_cure: Build with --rocm 6.4, or --without llama-cpp.
-  - id: python-module-missing
-    title: "Python lacks the module {module|that was imported}"
-    signs: ['ModuleNotFoundError: No module named .(?P<module>[\w.]+)']
-    cause: It is not installed for the interpreter that ran.
-    cure: Install it in that interpreter's environment.
+  - id: argument-list-too-long
+    title: A command line is longer than the system allows
+    signs: ['Argument list too long']
+    cause: Tensile names every kernel's object file in one link command, each by its whole path.
+    cure: Build in a directory with a short path, or with fewer logic files. Later releases pass the names in a file.
+    reports: [ROCm/hipBLASLt#2148, ROCm/Tensile#2074]
+  - id: build-input-missing
+    title: "The build needs {file|a file} that is not there"
+    signs:
+      - 'ninja: error: .(?P<file>[^'' ]+)., needed by .*missing and no known rule'
+      - 'No rule to make target .(?P<file>[^'' ]+)., needed by'
+    general: true
+    cause: CMake took down a path that does not exist, or no longer does, as after an upgrade of ROCm, whose libraries have the version in their names.
+    cure: Configure again in an empty directory. If it stays, see what lies at that path, and correct the option or the variable that names it.
+    reports: [robertrosenbusch/gfx803_rocm62_pt24#2, justxi/rocm#187]
+  - id: build-stopped
+    title: The build stopped
+    signs:
+      - 'error: too many errors emitted'
+      - 'collect2: error: ld returned'
+      - 'Error creating Tensile library'
+      - 'CMake Error.* Error generating '
+      - 'configure_file Problem configuring file'
+      - 'subprocess\.CalledProcessError: '
+      - 'error: subprocess-exited-with-error'
+      - 'ERROR: Failed building wheel'
+      - 'ERROR: A failure occurred in build\(\)'
+    consequence: true
+    cause: An error before it says why.
+    cure: Cure that.

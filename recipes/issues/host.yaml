@@ -97,7 +97,7 @@ issues:
     cure: Remove cwsr_enable=0 from the kernel's command line and from /etc/modprobe.d, and reboot.
     reports: [https://github.com/spy1134/rocm-gfx803]
   - id: memory-overclocked
-    title: "The memory of {gpu|the card} runs at up to {has|more} MHz, and such cards are rated for {rated|less}"
+    title: "The memory of {gpu|the card} runs at up to {has|N} MHz, and such cards are rated for {rated|less}"
     severity: warning
     cause: >-
       Cards that were used for mining often keep a BIOS with a faster clock. An RX 470 at 2100 MHz had a memory fault in
@@ -123,7 +123,7 @@ issues:
       kernel's command line.
     reports: [ROCm/TheRock#2991, ROCm/legacy-rocm-build#5590]
   - id: unsupported-by-amd
-    title: "AMD does not support {arch|this target} today (its support: {support|ended})"
+    title: "AMD does not support {arch|this target} today ({support|it has been dropped, or was never listed})"
     severity: note
     cause: Its packages and most images lack libraries built for the target.
     cure: "`build` makes an image that has them. `validate` checks its numbers on your card."
@@ -185,7 +185,7 @@ issues:
     cause: "It compiles {parts|the libraries} from source, once."
     cure: "`plan --arch {arch|TARGET}` shows the time, memory and disk of each."
   - id: mixed-targets
-    title: "This machine has cards of several targets: {targets|}"
+    title: "This machine has cards of {targets|several targets}"
     severity: note
     cause: An image serves one target, and libraries have mixed up devices of different targets within one process.
     cure: Build an image for each. `run` gives it only the cards of its own target.
@@ -207,7 +207,7 @@ issues:
     cure: "{advice|Unset it.}"
     reports: [ROCm/legacy-rocm-build#5069, ROCm/legacy-rocm-build#1864]
   - id: override-fault
-    title: "HSA_OVERRIDE_GFX_VERSION={override|} makes a {card_arch|} card run {effective|other} code, of another generation"
+    title: "HSA_OVERRIDE_GFX_VERSION={override|X.Y.Z} makes a {card_arch|Radeon} card run {effective|foreign} code, of another generation"
     explains:
       [gpu-memory-fault, gpu-illegal-instruction, gpu-hang, gpu-launch-failure, no-code-object, rocblas-no-kernels,
        wrong-numbers, black-image, crashed, ollama-runner-ended, ollama-discovery-failed]
@@ -218,7 +218,7 @@ issues:
       An image from `build --arch {card_arch|TARGET}` needs none.
     reports: [ollama/ollama#8851, ollama/ollama#12915]
   - id: override-lacks-code
-    title: "Under HSA_OVERRIDE_GFX_VERSION={override|} the runtime asks for {effective|other} code, which a library lacks"
+    title: "Under HSA_OVERRIDE_GFX_VERSION={override|X.Y.Z} the runtime asks for {effective|other} code, which a library lacks"
     explains: [no-code-object, rocblas-no-kernels]
     situation: override-in-effect
     cause: The override changes which code is looked for, so a library that was built for the real target no longer fits.

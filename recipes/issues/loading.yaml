@@ -128,7 +128,7 @@ issues:
   - id: rocblas-lacks-ex3
     title: "rocBLAS lacks {symbol|its products of 8-bit floats}"
     signs: ['undefined symbol: (?P<symbol>rocblas_gemm_(?:strided_)?(?:batched_)?ex3)\b']
-    unless: 'lld: error: undefined'
+    unless: 'lld(?:-link)?: error: undefined'
     cause: MIOpen 6 links to it. This rocBLAS was compiled without Tensile, which leaves it out, or is of another major release.
     cure: Use a rocBLAS of MIOpen's own release, compiled with Tensile.
     own_cure: Choose another --tensile than off, or ROCm 6.4, where gfxforge adds the symbol. Or give --without miopen.
@@ -136,7 +136,7 @@ issues:
     title: "A library lacks the symbol {symbol|that was asked for}"
     rules: [symbol-missing]
     signs: ['undefined symbol: (?!_ZNK?(?:3c10|2at|5torch))(?P<symbol>\w{1,80})', 'version .(?P<symbol>(?:hip|ROCR)_[\d.]+). not found']
-    unless: 'lld: error: undefined'
+    unless: 'lld(?:-link)?: error: undefined'
     cause: Parts of different releases are mixed, as when leftovers of one win the search for a library. It is not a matter of GPU support.
     cure: See which files load with LD_DEBUG=libs, then remove the leftovers or correct LD_LIBRARY_PATH and PYTHONPATH.
     reports: [ROCm/amdsmi#186]

@@ -99,6 +99,7 @@ issues:
   - id: triton-no-compiler
     title: Triton cannot compile its launcher
     signs: ['Failed to find C compiler', 'fatal error: .?Python\.h']
+    when: ['Failed to find C compiler', '[Tt]riton', 'hip_utils', '/tmp\w+/\w+\.c:']
     cause: It compiles a small C module on first use, and slim images have no compiler or no headers.
     cure: Install gcc and the python3-dev of this Python.
     reports: [gameltb/ComfyUI_stable_fast#4]

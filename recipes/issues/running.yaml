@@ -220,9 +220,41 @@ issues:
   - id: model-file
     title: llama.cpp could not load the model
     component: llama-cpp
-    signs: ['failed to open GGUF file', 'invalid magic characters', 'unknown model architecture']
-    cause: The file is not there, is not in GGUF format, or is of a kind newer than this llama.cpp.
+    signs: ['failed to open GGUF file', 'invalid magic characters']
+    cause: The file is not there, or is not in GGUF format.
     cure: Check the path. Under `run`, only the working directory and what --mount names exist in the container.
+  - id: model-too-new
+    title: "This llama.cpp does not know the model's {part|architecture}, {name|which is newer than it}"
+    component: llama-cpp
+    signs: ['unknown (?:model )?(?P<part>architecture|pre-tokenizer type|projector type): .?(?<![\w.-])(?P<name>\w[\w.-]*)']
+    unless: 'unknown model architecture: .clip.'
+    cause: >-
+      The file was found and read. Each family of models needs code of its own in llama.cpp, and this one came after this
+      release, or exists only in a fork. The GPU and ROCm play no part.
+    cure: >-
+      Use a later llama.cpp, or a later release of the program that holds it. A newer ggml or HIP backend alone does not help.
+      Or take a model of an older family.
+    reports: [abetlen/llama-cpp-python#1994, ggml-org/llama.cpp#14951]
+  - id: model-is-projector
+    title: The file is a model's image projector, not the model
+    component: llama-cpp
+    signs: ['unknown model architecture: .clip.']
+    cause: A model that sees comes as two GGUF files, and the one with mmproj in its name holds no language model.
+    cure: Give the other file to -m, and this one to --mmproj.
+  - id: launch-bounds
+    title: "A kernel was launched with more than the {threads|number of} threads that it was compiled for"
+    signs: ['are larger than launch bounds \((?P<threads>\d+)\)']
+    cause: >-
+      The compiler shares out the registers by the largest block that a kernel declares. Where it declares none, some
+      compilers assume 256 threads. The runtime refuses a larger block.
+    cure: Give the kernel `__launch_bounds__(1024)`, or compile with --gpu-max-threads-per-block=1024. Or launch smaller blocks.
+    reports: [ggml-org/llama.cpp#10610]
+  - id: too-many-open-files
+    title: A process ran out of file descriptors
+    signs: ['Too many open files']
+    cause: The limit is often 1,024. Many parallel jobs can pass it, and so can a MIOpen that keeps a file open for each kernel that it compiles.
+    cure: Raise it with `ulimit -n 65536`, or for a container with --ulimit nofile=65536.
+    reports: [ROCm/MIOpen#2911]
   - id: crashed
     title: The program crashed
     signs: ['Segmentation fault', '\bAborted(?: +\(core dumped\)|$)', '\bSIG(?:SEGV|ABRT)\b', 'terminate called after throwing']

@@ -33,6 +33,7 @@ class Situation(StrEnum):
     OVERRIDE_IN_EFFECT = "override-in-effect"
     INTEGRATED_ALONE = "integrated-alone"
     INTEGRATED_BESIDE_CARD = "integrated-beside-card"
+    MODULE_INSTALLED = "module-installed"
 
 
 _ONE_OR_SEVERAL = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -72,6 +73,8 @@ class KnownIssue(Scope):
     situation: Situation | None = None
     # It takes over the signs of these issues too, where its conditions hold.
     explains: tuple[Name, ...] = ()
+    # It stands for a whole kind of error, and leaves a line to any issue that knows more about it.
+    general: bool = False
     # Many causes end in it, so any other error in the log explains more.
     symptom: bool = False
     # It says nothing by itself, and is shown only beside another error.

@@ -14,7 +14,7 @@ from gfxforge.explain.scan import LogBlock
 _GFX = r"(?P<arch>gfx(?!000)\d{1,2}[0-9a-f]{2})\b"
 # Where programs name the GPU at hand. File names are no guide: libraries list those of other targets.
 _SHOWS_TARGET = (
-    rf"GPU arch ?: {_GFX}",
+    rf"GPU arch ?: {_GFX}(?![\w:+-]*[;, ] ?gfx)",
     rf"Raw device name: {_GFX}",
     rf"Device \d+: .*, {_GFX}",
     rf"^Name: +{_GFX}",
@@ -27,6 +27,9 @@ _SHOWS_TARGET = (
     rf"generated when compiling for {_GFX}",
     rf"GPU models and configuration: .*\({_GFX}",
 )
+# A build may have many targets, and fail for one.
+_FAILS_FOR_TARGET = rf"errors? generated when compiling for {_GFX}"
+_INSTALLED = (r"Successfully installed (.+)", r"Requirement already satisfied: (\S+)")
 # An override changes the target that is shown, but not the card's name.
 _SHOWS_CARD = (
     r"Device \d+: ([^,]{3,80}),",
@@ -48,13 +51,18 @@ class LogContext:
     # The target that the user named.
     given: str | None = None
     shown: set[str] = field(default_factory=set)
+    failed: set[str] = field(default_factory=set)
     named: set[str] = field(default_factory=set)
+    installed: set[str] = field(default_factory=set)
     overrides: set[str] = field(default_factory=set)
     is_own: bool = False
     _after_cmake_warning: str = ""
 
     def read(self, block: LogBlock) -> None:
         self.shown.update(match["arch"] for pattern in _SHOWS_TARGET for _, match in block.matches(pattern))
+        self.failed.update(match["arch"] for _, match in block.matches(_FAILS_FOR_TARGET))
+        lists = (match[1] for pattern in _INSTALLED for _, match in block.matches(pattern))
+        self.installed.update(_module_of(package) for each in lists for package in each.split())
         self.overrides.update(match[1] for _, match in islice(block.matches(_OVERRIDE), _MOST_NAMES))
         if names := {match[1] for pattern in _SHOWS_CARD for _, match in islice(block.matches(pattern), _MOST_NAMES)}:
             known = CardNames(self.catalog)
@@ -67,7 +75,7 @@ class LogContext:
 
     @property
     def arch(self) -> str | None:
-        return self.given or _only(self.shown) or (None if self.shown else _only(self._cards()))
+        return self.given or _only(self.failed or self.shown or self._cards())
 
     def facts(self, caught: dict[str, str]) -> dict[str, str | None]:
         """For the texts of an issue, with what its sign caught."""
@@ -83,8 +91,9 @@ class LogContext:
             **caught,
         }
 
-    def shows(self, situation: Situation, arch: str | None) -> bool:
-        """`arch` is the target of the line in question."""
+    def shows(self, situation: Situation, facts: dict[str, str | None]) -> bool:
+        """The facts are those of the line in question."""
+        arch = facts["arch"]
         cards = self._cards()
         integrated = {card for card in cards if is_integrated(card, self.catalog)}
         posed = self._posed()
@@ -97,6 +106,8 @@ class LogContext:
                 return bool(cards) and cards == integrated
             case Situation.INTEGRATED_BESIDE_CARD:
                 return bool(integrated) and cards != integrated and arch in (None, *integrated)
+            case Situation.MODULE_INSTALLED:
+                return _module_of(facts.get("module") or "?") in self.installed
 
     def _posed(self) -> str | None:
         return processor_of_override(_only(self.overrides) or "")
@@ -113,6 +124,11 @@ class LogContext:
 
 def _only(values: set[str]) -> str | None:
     return next(iter(values)) if len(values) == 1 else None
+
+
+def _module_of(name: str) -> str:
+    """From `PyYAML-6.0.1`, `joblib>=1.4` or `Tensile.Common`. A module is mostly named as its package, less the Py."""
+    return re.split(r"-\d|[^\w-]", name.lower())[0].replace("-", "_").removeprefix("py") or name
 
 
 def _generation(processor: str) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """Turns the lines that match known issues into findings, the cause first."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -9,6 +9,7 @@ from typing import Any
 
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.issues import KnownIssue, Severity
+from gfxforge.explain import cmake_messages
 from gfxforge.explain.context import LogContext
 from gfxforge.explain.issue_match import IssueMatch, match_of
 from gfxforge.explain.scan import LogBlock, blocks
@@ -17,6 +18,7 @@ MOST_UNRECOGNISED = 5
 # A message that differs from line to line, as by a file's name, is listed this often at most.
 MOST_VARIANTS = 5
 SHOWN_CHARACTERS = 300
+LAST_LINES = 3
 _MOST_KEPT = 10_000
 
 # BuildKit starts each line with the number of its step.
@@ -35,7 +37,19 @@ _LOOKS_FATAL = (
     r"what\(\): ",
     r"Assertion .* failed",
     r"(?:^|\d )E: ",
+    r"CMake Error",
+    r"\berror [A-Z]+\d{4}: ",
 )
+# Messages without the word "error". Sound logs have such words too, so they count only near the end.
+_COMPLAINT = re.compile(
+    r"(?i)\bfailed|\bcan(?:not|'t) |\bcould(?: not|n't) |unable to |not (?:found|supported)|unsupported |invalid "
+    r"| exceeds | larger than |\] Error \d"
+)
+_NEAR_THE_END = 40
+# CMake's probes, warnings, the source lines that a compiler quotes, and counts of nothing.
+_NO_COMPLAINT = re.compile(r"(?:^|\s)-- |(?i:warn)|\bnote: |\d \| |\b0 (?:tests )?failed")
+# The issues that say what the emulator's kinds of finding mean.
+_EMULATOR_ISSUES = "emulator-"
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,8 @@ class Explanation:
     unrecognised: tuple[tuple[int, str], ...]
     arch: str | None
     empty: bool = False
+    # The last lines, if nothing else can be shown of a failure.
+    ending: tuple[tuple[int, str], ...] = ()
 
     @property
     def cause(self) -> IssueMatch | None:
@@ -57,6 +73,7 @@ class Explanation:
             "empty": self.empty,
             "findings": [finding.to_json() for finding in self.findings],
             "unrecognised": [{"line": number, "text": text} for number, text in self.unrecognised],
+            "ending": [{"line": number, "text": text} for number, text in self.ending],
         }
 
 
@@ -80,6 +97,8 @@ class _LogScan:
     variants: Counter[tuple[Any, ...]] = field(default_factory=Counter)
     conditions_met: set[str] = field(default_factory=set)
     unrecognised: dict[str, int] = field(default_factory=dict)
+    # The last lines that no issue claims.
+    ending: deque[tuple[int, str]] = field(default_factory=lambda: deque(maxlen=_NEAR_THE_END))
     steps_done: set[str] = field(default_factory=set)
     steps_failed: set[str] = field(default_factory=set)
 
@@ -96,7 +115,9 @@ class _LogScan:
         for sign, claimants in owners.items():
             for number, match in block.matches(sign):
                 for issue in claimants:
-                    claimed.setdefault(number, {}).setdefault(issue.id, (issue, match))
+                    # CMake goes on after a warning, whatever it says.
+                    if issue.severity is not Severity.ERROR or not cmake_messages.WARNING.search(match.string):
+                        claimed.setdefault(number, {}).setdefault(issue.id, (issue, match))
         for number in sorted(claimed):
             self._record(number, sorted(claimed[number].values(), key=lambda claim: order.index(claim[0].id)))
         conditions = {pattern for issue in issues.values() for pattern in (*issue.when, *issue.unless)}
@@ -118,6 +139,15 @@ class _LogScan:
                 )
                 for number, match in islice(others, MOST_UNRECOGNISED):
                     self.unrecognised.setdefault(_excerpt(match), number)
+        last = block.last_lines(_NEAR_THE_END + len(claimed))
+        self.ending.extend((number, line[:SHOWN_CHARACTERS]) for number, line in last if number not in claimed)
+
+    def complaints(self) -> list[tuple[int, str]]:
+        return [
+            (number, line)
+            for number, line in self.ending
+            if _COMPLAINT.search(line) and not _NO_COMPLAINT.search(line) and not self._got_over(_step_of(line))
+        ]
 
     def _record(self, number: int, claims: list[tuple[KnownIssue, re.Match[str]]]) -> None:
         # The most particular issue gets the line, if the rest of the log allows it.
@@ -138,7 +168,7 @@ class _LogScan:
         for matched in sorted(self.matched_lines.values(), key=lambda each: each.claims[0][0].consequence):
             for issue, caught in matched.claims:
                 facts = self.context.facts(caught)
-                if self._holds(issue, facts["arch"]) and (has_error or not issue.consequence):
+                if self._holds(issue, facts) and (has_error or not issue.consequence):
                     found = match_of(issue, self.context.is_own, **facts)
                     if found.severity is Severity.ERROR and self._got_over(matched.step):
                         found = replace(found, severity=Severity.NOTE)
@@ -153,18 +183,20 @@ class _LogScan:
         """Whether a build step went on to succeed, as by falling back to another mirror."""
         return step in self.steps_done and step not in self.steps_failed
 
-    def _holds(self, issue: KnownIssue, arch: str | None) -> bool:
+    def _holds(self, issue: KnownIssue, facts: dict[str, str | None]) -> bool:
+        arch = facts["arch"]
         return (
             (not issue.when or not self.conditions_met.isdisjoint(issue.when))
             and self.conditions_met.isdisjoint(issue.unless)
-            and (issue.situation is None or self.context.shows(issue.situation, arch))
+            and (issue.situation is None or self.context.shows(issue.situation, facts))
             and (arch is None or issue.covers(arch))
         )
 
 
 def explain_text(text: str, catalog: Catalog, arch: str | None = None) -> Explanation:
-    """For what gfxforge's own builds and checks print."""
-    return explain_chunks([text], catalog, arch, is_own=True)
+    """For what gfxforge's own builds and checks print. A check's verdict already says what its hazard is."""
+    found = explain_chunks([text], catalog, arch, is_own=True)
+    return replace(found, findings=tuple(each for each in found.findings if not each.rule.startswith(_EMULATOR_ISSUES)))
 
 
 def explain_chunks(
@@ -183,11 +215,17 @@ def explain_chunks(
         merged[key] = replace(first, count=first.count + finding.count)
     findings = sorted(merged.values(), key=lambda finding: (finding.severity.rank, finding.symptom, finding.line))
     unrecognised = sorted((number, text) for text, number in scan.unrecognised.items())
-    return Explanation(tuple(findings), tuple(unrecognised[:MOST_UNRECOGNISED]), scan.context.arch, scan.empty)
+    found = Explanation(tuple(findings), tuple(unrecognised[:MOST_UNRECOGNISED]), scan.context.arch, scan.empty)
+    if found.cause or found.unrecognised:
+        return found
+    if complaints := scan.complaints():
+        return replace(found, unrecognised=tuple(complaints[-MOST_UNRECOGNISED:]))
+    return found if findings else replace(found, ending=tuple(scan.ending)[-LAST_LINES:])
 
 
 def _generality(issue: KnownIssue, match: re.Match[str]) -> tuple[int, ...]:
-    return issue.consequence, issue.symptom, not (issue.when or issue.situation), -len(match[0]), not issue.unless
+    unconditional = not (issue.when or issue.situation)
+    return issue.consequence, issue.symptom, issue.general, unconditional, -len(match[0]), not issue.unless
 
 
 def _step_of(line: str) -> str | None:

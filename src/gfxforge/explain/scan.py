@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from gfxforge.base.textfile import TERMINAL_CODES
+from gfxforge.explain import cmake_messages
 
 # Of a longer line, a pattern sees this much on either side of its keyword.
 REACH = 600
@@ -36,14 +37,23 @@ class LogBlock:
                 number, counted = number + text.count("\n", counted, found), found
                 yield number, match
 
+    def last_lines(self, count: int) -> list[tuple[int, str]]:
+        """Of those that are not blank, with their numbers."""
+        lines = enumerate(map(str.strip, self.text.split("\n")), self.first_line)
+        return [(number, line) for number, line in lines if line][-count:]
+
 
 def blocks(chunks: Iterable[str]) -> Iterator[LogBlock]:
     rest, number = "", 1
     for chunk in chunks:
         text = rest + chunk
         cut = text.rfind("\n") + 1 or (len(text) if len(text) > _LONGEST_LINE else 0)
+        # A message of CMake's that may go on waits for the next piece.
+        if headings := list(cmake_messages.HEADING.finditer(text, max(cut - cmake_messages.MESSAGE_REACH, 0), cut)):
+            cut = text.rfind("\n", 0, headings[-1].start()) + 1 or (cut if cut > _LONGEST_LINE else 0)
         text, rest = _cleaned(text[:cut]), text[cut:]
-        yield LogBlock(text, number)
+        if text:
+            yield LogBlock(text, number)
         number += text.count("\n")
     yield LogBlock(_cleaned(rest + "\n"), number)
 
@@ -59,7 +69,7 @@ def _cleaned(text: str) -> str:
         for characters, plain in _LOOKALIKES.items():
             for character in characters:
                 text = text.replace(character, plain)
-    return text
+    return cmake_messages.joined(text)
 
 
 @cache
@@ -70,7 +80,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 @cache
 def keyword_of(pattern: str) -> str:
     """The longest plain text that every match must hold, which is far quicker to seek. May be empty."""
-    if _compiled(pattern).flags & (re.IGNORECASE | re.VERBOSE):
+    # Flags stand first. Most patterns never meet their keyword, and so need not be compiled.
+    if pattern.startswith("(?") and _compiled(pattern).flags & (re.IGNORECASE | re.VERBOSE):
         return ""
     runs, depth = [""], 0
     for token in _TOKEN.findall(pattern):

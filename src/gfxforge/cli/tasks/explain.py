@@ -49,9 +49,9 @@ def show_explanation(out: Output, explanation: Explanation) -> None:
 
 
 def _show_unrecognised(out: Output, explanation: Explanation) -> None:
-    if explanation.unrecognised:
-        out.say("\nThese look like errors, and are not known:", "bold")
-        for number, text in explanation.unrecognised:
+    if lines := explanation.unrecognised or explanation.ending:
+        out.say("\nIt ends with:" if explanation.ending else "\nThese look like errors, and are not known:", "bold")
+        for number, text in lines:
             out.say(f"  line {number}: {text}")
 
 
