@@ -104,10 +104,11 @@ issues:
     cure: Use a version that supports the target, or turn off that part of it.
   - id: tensile-assembler
     title: The assembler refuses a kernel that Tensile wrote
-    signs: ['(?:/assembly/|Cijk_)\S*\.s:\d+:\d+: error: .*']
+    signs: ['(?:/assembly/|/build_tmp/ops/|Cijk_)\S*\.s:\d+:\d+: error: .*']
     cause: Tensile writes its kernels as text. This one has an instruction or a directive that the target or this release of LLVM lacks.
     cure: Read that line of the .s file, and correct the generator; or use the LLVM that this Tensile was released with.
     own_cure: Correct the generator with --patch tensile=FILE, or leave those kernels out with --tensile no-asm.
+    reports: [ROCm/TheRock#154]
   - id: compiler-step-failed
     title: A step of the compiler failed
     signs: ['error: unable to execute command', 'error: [\w-]+ command failed (?:due to signal|with exit code)']
@@ -200,6 +201,15 @@ issues:
     cause: CMake took down a path that does not exist, or no longer does, as after an upgrade of ROCm, whose libraries have the version in their names.
     cure: Configure again in an empty directory. If it stays, see what lies at that path, and correct the option or the variable that names it.
     reports: [robertrosenbusch/gfx803_rocm62_pt24#2, justxi/rocm#187]
+  - id: build-may-not-write
+    title: "The build may not write {file|a file}"
+    signs:
+      - "PermissionError: \\[Errno 13\\] Permission denied: '(?!/dev/)(?P<file>[^']*(?:/build|/Tensile|-packages/)[^']*)'"
+      - 'file (?:INSTALL )?cannot (?:copy file|create directory|make directory|set permissions).*(?:Permission denied|privileges|not permitted)'
+    general: true
+    cause: It belongs to another user, as after a run under sudo, or was copied from a read-only place.
+    cure: Build in a new directory of your own. To install without root, set CMAKE_INSTALL_PREFIX, or use a Python environment.
+    reports: [NixOS/nixpkgs#302412]
   - id: build-stopped
     title: The build stopped
     signs:

@@ -59,6 +59,12 @@ issues:
     cause: ROCm's clang takes the newest GCC's headers, which may be newer than it can read. A misused template ends in those headers too.
     cure: If the source compiles elsewhere, install an older GCC and name it with --gcc-install-dir, or use a later ROCm.
     reports: [llvm/llvm-project#57544]
+  - id: boost-too-old
+    title: This Boost is too old for the system's C library
+    signs: ["thread_data\\.hpp:.*error: (?:function-like macro '__sysconf'|missing binary operator)"]
+    cause: From glibc 2.34, PTHREAD_STACK_MIN is a call and no constant. Boost 1.72, which older MIOpens fetch, tests it in the preprocessor.
+    cure: Use the system's Boost, or name a later one in MIOpen's requirements.txt.
+    reports: [rocm-arch/rocm-arch#676]
   - id: include-left-out
     title: "The source uses {name|a standard name} without including its header"
     signs:

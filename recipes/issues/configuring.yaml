@@ -88,8 +88,9 @@ issues:
       - '/(?:c10|ATen|THH)/\S*(?:hip_cmake_macros|HIPConfig|THHGeneral)\.h\.in does not exist'
       - 'Cannot find source file: \S*(?:c10|ATen|caffe2)/\S*hip/'
       - 'No SOURCES given to target: (?:c10|torch)_hip'
+      - "can't open file '[^']*amd_build/build_amd\\.py'"
     cause: The repository has only their CUDA form. A script writes the HIP files, and setup.py does not run it.
-    cure: Run `python tools/amd_build/build_amd.py` in the checkout, and again after each pull. Then build in an empty directory.
+    cure: Run `python tools/amd_build/build_amd.py` at the top of a git checkout, and again after each pull. Then build in an empty directory.
     reports: [pytorch/pytorch#134555, pytorch/pytorch#21838]
   - id: rocm-version-unknown
     title: The build cannot read ROCm's version
@@ -117,11 +118,11 @@ issues:
     reports: [pytorch/pytorch#169920]
   - id: miopen-databases-not-fetched
     title: MIOpen's checkout lacks its kernel databases
-    signs: ['file failed to open for reading.*\.kdb\.bz2', '\.kdb\.bz2 is not a bzip2 file']
+    signs: ['file failed to open for reading.*\.kdb\.bz2', '\.kdb\.bz2 is not a bzip2 file', 'db could not be extracted, file is empty']
     when: ['CMake Error', 'FAILED: ', '\] Error \d']
     cause: They are kept outside git, in Git LFS and later in DVC. A clone has only pointers to them, or nothing.
     cure: Install git-lfs, and run `git lfs pull --exclude=`. In rocm-libraries, run `dvc pull`.
-    reports: [ROCm/MIOpen#2255, ROCm/rocm-libraries#1594]
+    reports: [ROCm/MIOpen#2255, ROCm/rocm-libraries#1594, pytorch/builder#1541]
   - id: miopen-mlir-missing
     title: MIOpen's build cannot find rocMLIR
     signs: ['fatal error: .?Miir\.h', 'Could not find LIBMLIRMIOPEN', 'configuration file provided by "rocMLIR"']

@@ -12,11 +12,11 @@ issues:
     cure: Build for fewer targets, in GPU_TARGETS, AMDGPU_TARGETS or PYTORCH_ROCM_ARCH. Or compile with --offload-compress, if this clang has it.
     reports: [ROCm/rocBLAS#1448, pytorch/pytorch#138427]
   - id: static-library-not-pic
-    title: "{library|An object file} cannot go into a shared library"
-    signs: ['(?P<library>lib[\w+-]+\.a)\(.*recompile with -fPIC', 'recompile with -fPIC']
-    cause: It was compiled without -fPIC, as the static Boost of Debian and Ubuntu is. MIOpen takes the static one by default.
+    title: "{library|An object file} is not position-independent"
+    signs: ['(?P<library>lib[\w+-]+\.a)\(.*recompile with -fPI[CE]', 'recompile with -fPI[CE]']
+    cause: A shared library needs that, and so does a program from a recent clang. The static Boost that MIOpen takes by default often is not.
     cure: Link to the shared form, for Boost with -DBoost_USE_STATIC_LIBS=OFF. Or build that library again with -fPIC.
-    reports: [ROCm/MIOpen#1169, xuhuisheng/rocm-build#35]
+    reports: [ROCm/MIOpen#1169, xuhuisheng/rocm-build#35, ROCm/hipBLASLt#825]
   - id: older-runtime-linked
     title: The linker took an older ROCm runtime than HIP needs
     signs: ['undefined reference(?: to .|: )hsa_\w+@+ROCR_\d']
@@ -31,6 +31,14 @@ issues:
     cause: MIOpen needs the commit that it pins, built for the same targets.
     cure: Build that commit, or configure MIOpen with -DMIOPEN_USE_COMPOSABLEKERNEL=OFF.
     reports: [ROCm/TheRock#2227, ROCm/MIOpen#2700]
+  - id: cmake-target-unknown
+    title: "The build links to {name|a CMake target}, which nothing has defined"
+    signs:
+      - '(?:cannot find|unable to find library) -l(?P<name>\w+::[\w-]+)'
+      - 'links to(?: target)?:? "?(?P<name>[\w-]+::[\w-]+)"? but the target was not found'
+    cause: The package that should define it was not found, or is of a release that names it otherwise.
+    cure: Put the prefix of the source's own ROCm release in CMAKE_PREFIX_PATH, and configure in an empty directory.
+    reports: [ROCm/MIOpen#48]
   - id: link-library-missing
     title: "The linker cannot find the library {library|that it was given}"
     signs: ['cannot find -l(?!pthreads)(?P<library>[\w+.-]*[\w+])', 'unable to find library -l(?!pthreads)(?P<library>[\w+.-]*[\w+])']

@@ -39,7 +39,17 @@ CAUSES = {
         "a.cpp:(.text+0x1b): relocation truncated to fit: R_X86_64_PC32 against `.bss'",
         "/usr/bin/ld: failed to convert GOTPCREL relocation; relink with --no-relax\ncollect2: error: ld returned 1",
     ],
-    "static-library-not-pic": ["ld: /usr/lib/libboost_system.a(a.o): relocation R_X86_64_32; recompile with -fPIC"],
+    "static-library-not-pic": [f"ld: libblas.a(a.o): relocation R_X86_64_32; recompile with -fPI{c}" for c in "CE"],
+    "cmake-target-unknown": [
+        "ld: cannot find -lhip::host",
+        cmake('Target "torch_hip" links to:', "", "  roc::hipblaslt", "", "but the target was not found."),
+    ],
+    "build-may-not-write": [
+        "PermissionError: [Errno 13] Permission denied: '/src/build/Tensile/library/a.hsaco'",
+        cmake('file INSTALL cannot copy file "/b/a.so" to', '"/opt/rocm/lib/a.so": Permission denied.'),
+    ],
+    "boost-too-old": [clang("function-like macro '__sysconf' is not defined", "boost/thread/pthread/thread_data.hpp")],
+    "tensile-assembler": ["/b/library/build_tmp/ops/L_256_gfx1150.s:11:3: error: directive requires gfx90a+"],
     "older-runtime-linked": ["ld: libamdhip64.so.6: undefined reference to `hsa_amd_vmem_unmap@ROCR_1'"],
     "ck-mismatch": [
         "ld: libMIOpen.so.1: undefined reference to `_ZN2ck16tensor_operation6device8instance3addEv'",
