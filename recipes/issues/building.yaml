@@ -201,6 +201,12 @@ issues:
     cause: CMake took down a path that does not exist, or no longer does, as after an upgrade of ROCm, whose libraries have the version in their names.
     cure: Configure again in an empty directory. If it stays, see what lies at that path, and correct the option or the variable that names it.
     reports: [robertrosenbusch/gfx803_rocm62_pt24#2, justxi/rocm#187]
+  - id: space-in-path
+    title: A path with a space was split in two
+    signs: ['error: no such file or directory: .(?:Files[/\\]|C:[/\\]Program.$)']
+    cause: ROCm lies under Program Files, and the build passes that path without quotes.
+    cure: Name it by its short form, as in C:/PROGRA~1/AMD/ROCm, or through a link whose path has no space.
+    reports: [ROCm/MIOpen#3436]
   - id: build-may-not-write
     title: "The build may not write {file|a file}"
     signs:

@@ -11,6 +11,13 @@ issues:
       Uninstall any Tensile outside the build's environment, unset PYTHONPATH, and upgrade pip. Then configure again in an
       empty directory.
     reports: [lamikr/rocm_sdk_builder#251, ROCm/rocBLAS#1296]
+  - id: tensile-outside-environment
+    title: "The build's Tensile ran the code of another, in {directory|the system's packages}"
+    signs: ['File "(?![^"]*virtualenv)(?P<directory>[^"]+-packages)/Tensile/TensileCreateLibrary[\w/]*\.py"']
+    when: 'File "[^"]*virtualenv[^"]*/Tensile/bin/'
+    cause: The traceback starts in the build's environment, and goes on outside it. hipBLASLt's Tensile and rocBLAS's share their name, and little else.
+    cure: Uninstall that copy or take it off PYTHONPATH, and configure again in an empty directory.
+    reports: [lamikr/rocm_sdk_builder#67]
   - id: tensile-import-retried
     title: Tensile's launcher looks for its package a second time
     severity: note

@@ -167,6 +167,11 @@ CAUSES = {
         f"Successfully installed Tensile-4.40.0\n{no_module('Tensile.TensileCreateLibrary')}\n"
         + cmake("Error creating Tensile library: 1")
     ],
+    "tensile-outside-environment": [
+        '  File "/b/virtualenv/lib/site-packages/Tensile/bin/TensileCreateLibrary", line 43\n'
+        '  File "/usr/lib/python3/dist-packages/Tensile/TensileCreateLibrary.py", line 9\nKeyError: 3'
+    ],
+    "space-in-path": ["clang++: error: no such file or directory: 'Files/AMD/ROCm/6.4'"],
     "tensile-mismatch": [
         "ImportError: cannot import name 'gfxName' from 'Tensile.Common' (/b/Tensile/Common/__init__.py)",
         "TensileCreateLibrary: error: unrecognized arguments: --lazy-library-loading",
