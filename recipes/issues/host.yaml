@@ -123,7 +123,7 @@ issues:
       kernel's command line.
     reports: [ROCm/TheRock#2991, ROCm/legacy-rocm-build#5590]
   - id: unsupported-by-amd
-    title: "AMD does not support {arch|this target} today ({support|it has been dropped, or was never listed})"
+    title: "AMD does not support {arch|this target} today (on its list: {support|no longer, or never})"
     severity: note
     cause: Its packages and most images lack libraries built for the target.
     cure: "`build` makes an image that has them. `validate` checks its numbers on your card."
