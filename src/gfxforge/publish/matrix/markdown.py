@@ -8,6 +8,7 @@ from jinja2.filters import do_filesizeformat
 
 from gfxforge.base.ladder import MEANINGS, OLDER_JUDGE, SIGNS, Status
 from gfxforge.evidence import Record
+from gfxforge.publish.matrix.commands import for_cell
 from gfxforge.publish.matrix.model import Entry, Matrix
 from gfxforge.publish.matrix.runs import hardware_runs, setting, summary, tallies, wrong_numbers
 
@@ -85,7 +86,7 @@ def _section(entry: Entry) -> list[str]:
     if runs := runs + [shown.record for shown in hardware_runs(entry.evidence)]:
         blocks.append(table(["Run", "Result", "Date", "Detail"], (_run(record, entry) for record in runs)))
     if entry.history.records:
-        commands = (f"# {purpose}\n{command}" for purpose, command in entry.commands.items())
+        commands = (f"# {purpose}\n{command}" for purpose, command in for_cell(entry).items())
         blocks.append("\n".join(["```sh", *commands, "```"]))
     return blocks
 

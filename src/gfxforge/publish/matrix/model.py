@@ -146,7 +146,7 @@ class Entry:
     def date(self) -> datetime | None:
         return self.evidence.records[-1].when if self.evidence.records else None
 
-    @property
+    @cached_property
     def components(self) -> Sequence[BuiltComponent]:
         """As built, or else as planned."""
         if (build := self.evidence.latest(Task.BUILD)) and build.components:
@@ -158,18 +158,8 @@ class Entry:
         push = self.evidence.latest(Task.PUSH)
         return push.pull_reference if push else None
 
-    @property
-    def commands(self) -> dict[str, str]:
-        """By what each is for."""
-        if self.status is Status.UNSUPPORTED:
-            return {}
-        build = f"./inv build --cell {self.id}"
-        if source := self.pull_reference:
-            ways = {"Pull this very image": f"docker pull {source}\ndocker tag {source} {self.image}"}
-            ways["Or build your own, to which this evidence may not apply"] = build
-        else:
-            ways = {"Build it": build}
-        return ways | {"Test it on your card": f"./inv validate --cell {self.id}"}
+    def has(self, component: str) -> bool:
+        return any(part.name == component and part.how != "skipped" for part in self.components)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,12 @@ def summary(record: Record) -> str:
     return f"checks: {in_words(outcome_counts(record))}" if record.checks else ""
 
 
+def is_remarkable(check: RecordedCheck) -> bool:
+    """Whether there is more to say of it than its name and its outcome."""
+    whole = not check.partial and all(outcome.is_good for outcome in check.steps or ())
+    return bool(check.metrics) or not (check.status is Outcome.SKIPPED or (check.status.is_good and whole))
+
+
 @dataclass(frozen=True)
 class Shown:
     """The newest of the runs that had one setting and one result."""
@@ -114,6 +120,10 @@ class Line:
     @property
     def differs(self) -> bool:
         return len({check and check.status for check in self.checks}) > 1
+
+    @property
+    def is_telling(self) -> bool:
+        return self.differs or any(check and check.metrics for check in self.checks)
 
 
 @dataclass(frozen=True)

@@ -1,79 +1,91 @@
-"use strict";
-// Everything that the search shows is in the page already; this only finds it.
-const MOST_ANSWERS = 3;
-const form = document.getElementById("search");
-const box = document.getElementById("card");
 
-// "AMD Radeon(TM) RX580 8GB" and "rx 580" both become ["580"].
-const words = (text) =>
-  (text.toLowerCase()
-    .replace(/\(tm\)|\(r\)|\d+\s*gb?\b|:(sramecc|xnack)[+-]/g, " ")
-    .match(/gfx[0-9a-f]*|[a-z]+|\d+/g) || [])
-    .filter((word) => !["amd", "ati", "radeon", "instinct", "rx", "series", "graphics"].includes(word));
+// Every answer is in the page already; the search only shows one.
+const MOST_CHOICES = 12;
+const [form, box, status, choices, back] = ["search", "card", "found", "choices", "all"].map((id) => document.getElementById(id));
+const targets = [...document.querySelectorAll(".target")];
 
-const targets = [...document.querySelectorAll("section[data-arch]")].map((section) => ({
-  section,
-  arch: section.dataset.arch,
-  names: [section.dataset.arch, ...section.dataset.cards.split("|").filter(Boolean)],
-}));
-
-// 3: the very name. 2: the name among other words, as a shop or lspci gives it. 1: the start of the name.
-function fit(asked, name) {
-  const own = words(name);
-  const [typed, whole] = [asked.join(""), own.join("")];
-  if (typed === whole || `gfx${typed}` === whole) return 3;
-  if (own.length && ` ${asked.join(" ")} `.includes(` ${own.join(" ")} `)) return 2;
-  return own.some((_, start) => own.slice(start).join("").startsWith(typed)) ? 1 : 0;
+function button(label, action) {
+  const element = Object.assign(document.createElement("button"), { type: "button", textContent: label });
+  element.addEventListener("click", () => action(element));
+  return element;
 }
 
-function find(asked) {
-  const fits = targets.flatMap((target) => target.names.map((name) => ({ ...target, name, fit: fit(asked, name) })));
-  const best = Math.max(1, ...fits.map((match) => match.fit));
-  const found = new Map();
-  for (const match of fits.filter((match) => match.fit === best)) {
-    found.set(match.arch, { ...match, matched: [...(found.get(match.arch)?.matched ?? []), match.name] });
-  }
-  return found;
+function ask(text) {
+  box.value = text;
+  search();
+  remember();
 }
 
-function answer({ arch, matched, section }) {
-  const block = document.createElement("section");
-  const heading = document.createElement("h2");
-  const cards = matched.filter((name) => name !== arch);
-  heading.textContent = cards.length ? `${cards.join(", ")}: ${arch}` : arch;
-  block.append(heading, section.querySelector(".answer").cloneNode(true));
-  return block;
+function offer(found) {
+  // A name of several chips, such as Vega 8, would only ask the same question again.
+  const isClear = ({ name, arch }) => name && read(name).every((card) => card.arch === arch);
+  const unique = new Map(found.map((card) => [card.name ? `${card.name} · ${card.arch}` : card.arch, card]));
+  const buttons = [...unique].slice(0, MOST_CHOICES).map(([label, card]) =>
+    button(label, () => {
+      ask(isClear(card) ? card.name : card.arch);
+      box.focus();
+    }));
+  choices.replaceChildren(...buttons, unique.size > MOST_CHOICES ? `and ${unique.size - MOST_CHOICES} more` : "");
 }
 
 function search() {
-  const asked = words(box.value);
-  const found = asked.length ? find(asked) : new Map();
-  const shown = found.size <= MOST_ANSWERS ? [...found.values()] : [];
-  document.getElementById("answers").replaceChildren(...shown.map(answer));
-  document.getElementById("found").textContent =
-    !asked.length ? ""
-    : found.size ? `Found ${[...found.keys()].join(", ")}.`
-    : "No card of that name is known here. ./inv doctor names your card's target.";
-  for (const row of document.querySelectorAll(".grid tbody tr")) {
-    row.classList.toggle("found", found.has(row.dataset.arch));
+  const text = box.value.trim().slice(0, 500);
+  const shown = targets.find((target) => target.dataset.arch === text);
+  const found = shown ? [{ arch: text }] : read(text);
+  const archs = [...new Set(found.map((card) => card.arch))];
+  const answer = archs.length === 1 && targets.find((target) => target.dataset.arch === archs[0]);
+  const offered = archs.length > 1 ? found : archs.length ? [] : alike(text);
+  status.textContent =
+    !text ? ""
+    : answer ? (text === archs[0] ? text : `${text} is ${archs[0]}`)
+    : archs.length === 1 ? `That is ${archs[0]}, for which gfxforge has no recipe.`
+    : archs.length ? "That may be several chips. Which is yours?"
+    : offered.length ? "No card has just that name. Is it one of these?"
+    : `No card of that name is known here. ${form.dataset.doctor} names the target of yours.`;
+  offer(offered);
+  document.body.classList.toggle("answered", Boolean(answer));
+  for (const target of targets) {
+    if (target.classList.contains("found") || target === answer) target.open = target === answer;
+    target.classList.toggle("found", target === answer);
   }
 }
 
+function remember() {
+  const address = new URL(location.href);
+  address.search = box.value ? new URLSearchParams({ card: box.value }) : "";
+  address.hash = "";
+  history.replaceState(null, "", address);
+}
+
 function reveal() {
-  const details = document.getElementById(location.hash.slice(1))?.closest("details");
-  if (!details) return;
-  details.open = true;
+  const place = document.getElementById(location.hash.slice(1));
+  const target = place?.closest(".target");
+  if (!target) return;
+  if (box.value && !target.classList.contains("found")) {
+    box.value = "";
+    search();
+  }
+  const details = place.closest("details");
+  target.open = details.open = true;
   details.querySelector("summary").focus({ preventScroll: true });
   details.scrollIntoView();
 }
 
+// Browsers offer the clipboard only to pages from https, localhost or a file.
+for (const block of navigator.clipboard ? document.querySelectorAll(".command") : []) {
+  block.append(button("Copy", async (element) => {
+    await navigator.clipboard.writeText(block.firstChild.textContent);
+    element.textContent = "Copied";
+    setTimeout(() => (element.textContent = "Copy"), 1500);
+  }));
+}
 form.hidden = false;
 form.addEventListener("submit", (event) => event.preventDefault());
 box.addEventListener("input", search);
-box.addEventListener("change", () => {
-  const address = new URL(location.href);
-  address.search = box.value ? new URLSearchParams({ card: box.value }) : "";
-  history.replaceState(null, "", address);
+box.addEventListener("change", remember);
+back.addEventListener("click", () => {
+  ask("");
+  box.focus();
 });
 addEventListener("hashchange", reveal);
 addEventListener("load", reveal);
