@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gfxforge.base import paths
+from gfxforge.base import checkout, paths
 from gfxforge.cli.flags.publishing import SITE, MatrixFlags
 from gfxforge.cli.output import Output
 from gfxforge.cli.records import load_records
@@ -26,6 +26,8 @@ def write_matrix(out: Output, plan: Plan, results: Iterable[str | Path], out_dir
     write_site(made, directory)
     counts = ", ".join(f"{count} {status}" for status, count in made.counts.items())
     out.say(f"{len(made.entries)} cells, from {len(made.records)} records: {counts}. {made.headline}")
+    if not checkout.source():
+        out.say("The page has no link to gfxforge: this copy was not cloned or installed from a repository on the web.")
     out.say(f"Open {directory / 'index.html'}")
     return {
         "out": str(directory),

@@ -35,6 +35,13 @@ def search_data(catalog: Catalog) -> dict[str, Any]:
     }
 
 
+def sold_as(arch: str, catalog: Catalog) -> list[str]:
+    """The names by which owners know a target's cards."""
+    own = [card.name for card in catalog.targets[arch].cards] if arch in catalog.targets else []
+    of_chips = (name for chip in chips_of(catalog) if chip.target == arch for name in chip.sold_as)
+    return list(dict.fromkeys([*own, *of_chips]))
+
+
 def _for_script(pattern: str) -> str:
     return pattern.replace("(?P<", "(?<")
 
@@ -57,7 +64,8 @@ def _notations(target: Target) -> Iterator[str]:
     override = override_for(target.name)
     yield from (target.name, target.name.removeprefix("gfx"), override, f"override={override}")
     yield f"{major}{minor:02}{stepping:02}"
-    yield target.family.lower().replace(" ", "")
+    family = target.family.lower().replace(" ", "")
+    yield from (family, f"{family}1")
     for count in range(len(target.features)):
         for features, signs in product(permutations(target.features, count + 1), product("+-", repeat=count + 1)):
             yield target.name + "".join(f":{feature}{sign}" for feature, sign in zip(features, signs, strict=True))

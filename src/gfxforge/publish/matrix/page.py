@@ -18,8 +18,8 @@ from gfxforge.evidence.contributing import FORM
 from gfxforge.plan import Cell
 from gfxforge.plan.selectors import default_cell
 from gfxforge.publish.matrix import commands, runs
-from gfxforge.publish.matrix.model import Column, Matrix, TargetRow
-from gfxforge.publish.matrix.names import search_data
+from gfxforge.publish.matrix.model import Column, Entry, Matrix, TargetRow
+from gfxforge.publish.matrix.names import search_data, sold_as
 from gfxforge.publish.matrix.programs import Programs
 from gfxforge.publish.matrix.variants import Variants
 
@@ -56,7 +56,9 @@ def to_html(matrix: Matrix) -> str:
     light, dark = (" ".join(f".{rung.status} {{ --tone: {rung.colours[n]}; }}" for rung in LADDER) for n in (0, 1))
     style += f"{light}\n@media (prefers-color-scheme: dark) {{ {dark} }}\n"
     # The empty text after the slash keeps a screen reader from naming the sign.
-    style += "".join(f'.{word}::before {{ content: "{sign} "; content: "{sign} " / ""; }}\n' for word, sign in SIGNS.items())
+    style += "".join(
+        f'.{word}::before {{ content: "{sign} "; content: "{sign} " / ""; }}\n' for word, sign in SIGNS.items()
+    )
     return _page().render(
         matrix=matrix,
         source=checkout.source(),
@@ -66,6 +68,7 @@ def to_html(matrix: Matrix) -> str:
         variants=Variants(matrix.catalog),
         columns=_columns(matrix),
         marks=_marks,
+        sold_as=lambda arch: sold_as(arch, matrix.catalog),
         buildable=lambda target: isinstance(default_cell(target, matrix.catalog), Cell),
         override=override_for,
         style=Markup(style),
@@ -77,16 +80,24 @@ def to_html(matrix: Matrix) -> str:
 
 def _columns(matrix: Matrix) -> dict[str, list[Column]]:
     """By heading. The versions of which no cell has a record share one."""
-    tried = {entry.column for entry in matrix.entries if entry.history.records}
-    shown = {f"{column.maker} {column.rocm}": [column] for column in matrix.columns if column in tried}
+    recorded = {entry.column for entry in matrix.entries if entry.history.records}
+    tried = [column for column in matrix.columns if column in recorded]
+    one_maker = len({column.vendor for column in tried}) == 1
+    shown = {f"ROCm {column.rocm}" if one_maker else column.title: [column] for column in tried}
     rest = [column for column in matrix.columns if column not in tried]
-    return shown | ({"Other ROCm" if shown else "Planned": rest} if rest else {})
+    return shown | ({"Others" if shown else "Planned": rest} if rest else {})
 
 
 def _marks(row: TargetRow, columns: Collection[Column]) -> Counter[tuple[Status, str, str]]:
     """How many of a square's cells have each status, label and doubt, highest first."""
     entries = sorted((entry for entry in row.entries if entry.column in columns), key=lambda each: -height(each.status))
-    return Counter((each.status, each.label + ("" if each.is_listed else ", unlisted"), each.doubt) for each in entries)
+    listed = [entry for entry in entries if entry.is_listed]
+
+    def label(entry: Entry) -> str:
+        short = entry.status if entry.status is Status.FAILED and not entry.evidence.conflict else entry.label
+        return short if listed else f"{short}, unlisted"
+
+    return Counter((entry.status, label(entry), entry.doubt) for entry in listed or entries)
 
 
 def _hash(text: str) -> str:

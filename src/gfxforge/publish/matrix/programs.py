@@ -13,7 +13,11 @@ from gfxforge.publish.matrix.model import Entry, TargetRow
 from gfxforge.suite.checks import Check, all_checks
 
 # The components that owners come for. The rest are listed only where an image has them.
-APPLICATIONS = {"llama-cpp": "chat, and an API as OpenAI's", "whisper-cpp": "speech to text", "pytorch": ""}
+APPLICATIONS = {
+    "llama-cpp": "chat and an OpenAI-style API",
+    "whisper-cpp": "speech to text",
+    "pytorch": "Python models",
+}
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,11 @@ class Programs:
                 yield self._unbuilt(row, name)
 
     def libraries(self, entry: Entry) -> dict[Proof, list[str]]:
-        """The image's other components, best proved first."""
+        """The image's other components, best proved first, but for tools that compute nothing, such as rocminfo."""
         groups = defaultdict(list)
         for part in entry.components:
-            if entry.has(part.name) and part.name not in APPLICATIONS:
+            own = [check for check in self._checks.values() if _is_about(check, part.name)]
+            if entry.has(part.name) and part.name not in APPLICATIONS and (not own or any(map(_computes, own))):
                 known = self._catalog.components.get(part.name)
                 groups[replace(self.proof(entry, part.name), note="")].append(known.title if known else part.name)
         return dict(sorted(groups.items(), key=lambda group: -height(group[0].status)))
@@ -71,16 +76,17 @@ class Programs:
             for record in entry.evidence.verdicts
             for ran in record.checks
             if ran.status.is_good and (check := self._checks.get(ran.name.partition(" [GPU")[0]))
-            if component in _subjects(check)
+            if _is_about(check, component)
         ]
         if not good:
-            return Proof(Status.BUILT, "built, not run", "It is in the image, and no check has run it.")
+            return Proof(Status.BUILT, "not checked", "It is in the image, and no check of it is on record.")
         status, check = max(good, key=lambda pair: (_computes(pair[1]), height(pair[0])))
         if not _computes(check):
-            return Proof(Status.BUILT, "only started", f"No work was checked: {check.summary}")
+            return Proof(Status.BUILT, "only started", f"Checked only this: {check.summary}")
         # A check's summary tells of right numbers, which a rehearsal does not compute.
-        note = "Its kernels exist. No numbers were computed." if status is Status.REHEARSED else check.summary
-        return Proof(status, status, note)
+        if status is Status.REHEARSED:
+            return Proof(status, status, "The kernels that its check chose exist. No numbers were computed.")
+        return Proof(status, status, f"Checked: {check.summary}")
 
     def _unbuilt(self, row: TargetRow, name: str) -> Program:
         assert row.target
@@ -93,9 +99,11 @@ class Programs:
         return Program(title, use, proof, selectors=f"--with {name}")
 
 
-def _subjects(check: Check) -> tuple[str, ...]:
-    """A check that needs no library is one of the runtime."""
-    return check.needs[:1] if check.program else check.needs or ("hip",)
+def _is_about(check: Check, component: str) -> bool:
+    """A check that links no library is named for its Python package, or else is one of the runtime."""
+    if check.needs:
+        return component in (check.needs[:1] if check.program else check.needs)
+    return component in ("hip", check.name.partition("-")[0])
 
 
 def _computes(check: Check) -> bool:

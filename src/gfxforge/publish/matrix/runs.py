@@ -137,12 +137,15 @@ class Comparison:
 
 
 def comparisons(row: TargetRow) -> list[Comparison]:
-    """Runs of different rungs are never compared."""
+    """Runs of different rungs are never compared. A lower rung is left out where a higher one has all its cells."""
     found = []
     for column in dict.fromkeys(entry.column for entry in row.entries):
+        higher: set[str] = set()
         for rung in (rung for rung in reversed(LADDER) if rung.runs_suite):
             columns = [(entry, record) for entry in row.at(column) for record in _runs(entry.evidence, rung)]
-            if len({entry.id for entry, _ in columns}) > 1:
+            cells = {entry.id for entry, _ in columns}
+            if len(cells) > 1 and not cells <= higher:
+                higher = cells
                 named = [{check.name: check for check in record.checks} for _, record in columns]
                 names = dict.fromkeys(name for checks in named for name in checks)
                 lines = [Line(name, [checks.get(name) for checks in named]) for name in names]

@@ -53,17 +53,17 @@ function read(text) {
   return found;
 }
 
-// Names to choose from, never an answer: those that hold the text, or else those with its number.
+// Names to choose from, never an answer: those that hold the text, or else those of its series and number.
 function alike(text) {
   const asked = looseKey(text);
   if (!asked) return [];
   const families = Object.entries(known.families).map(([arch, family]) => ({ arch, loose: key(family) }));
   const all = [...cards, ...Object.keys(known.names).map((arch) => ({ arch, loose: arch })), ...families];
-  const number = (name) => name.match(/\d{3,}/)?.[0];
+  const model = (name) => name.match(/^\D*\d+/)?.[0];
   const tests = [
     (card) => card.loose.startsWith(asked),
     (card) => card.loose.includes(asked),
-    (card) => number(asked) && number(card.loose) === number(asked),
+    (card) => model(asked) && model(card.loose) === model(asked),
   ];
   return tests.map((test) => all.filter(test)).find((found) => found.length) ?? [];
 }

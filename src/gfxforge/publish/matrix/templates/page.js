@@ -37,7 +37,7 @@ function search() {
   const offered = archs.length > 1 ? found : archs.length ? [] : alike(text);
   status.textContent =
     !text ? ""
-    : answer ? (text === archs[0] ? text : `${text} is ${archs[0]}`)
+    : answer ? (text === archs[0] ? text : `${text.length > 40 ? "That" : text} is ${archs[0]}`)
     : archs.length === 1 ? `That is ${archs[0]}, for which gfxforge has no recipe.`
     : archs.length ? "That may be several chips. Which is yours?"
     : offered.length ? "No card has just that name. Is it one of these?"
