@@ -5,7 +5,7 @@ import random
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from catalog.test_spelling import READINGS, REFUSALS
+from catalog.test_spelling import MORE_READINGS, READINGS, REFUSALS
 from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import Status
 from gfxforge.catalog.chips import chips_of
@@ -119,6 +119,7 @@ def test_the_page_reads_every_name_as_the_command_line_does(both_read, catalog):
     texts += (name.split(maxsplit=count)[-1] for name in names for count in (1, 2, 3))
     texts += (f"1002:{number}" for chip in chips_of(catalog) for number in chip.pci_ids)
     texts += (f"Ryzen 7 {number}{end}" for number in range(2200, 9999, 100) for end in ("", "G", "U", "X3D"))
+    texts += (f"{number}{end}" for number in range(5500, 8900, 20) for end in ("U", "HS"))
     texts += (f"Ryzen AI Max+ {number}" for number in range(300, 400, 5))
     texts += ("Ryzen 7 8845HS", "Z1 Extreme", "Ryzen Z1 Extreme", "GFX90A:xnack-", "90a", "10.3.0", "RX 580 (gfx803)")
     read = both_read(texts)
@@ -144,7 +145,8 @@ def test_a_partial_or_misspelt_name_never_gives_another_card(both_read, catalog)
 
 def test_pasted_text_gives_the_command_lines_target_or_none(both_read):
     """The page leaves out some notations of build tools. Its box takes one line."""
-    read = both_read(text for texts in (REFUSALS, *READINGS.values()) for text in texts if "\n" not in text)
+    groups = (REFUSALS, *READINGS.values(), *MORE_READINGS.values())
+    read = both_read(text for texts in groups for text in texts if "\n" not in text)
 
     assert {text: pair for text, pair in read.items() if pair[0] not in ([], pair[1])} == {}
     assert [text for text, (answer, meant) in read.items() if answer != meant and "gfx" not in text] == []

@@ -10,7 +10,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import chips_of, override_for
 from gfxforge.catalog.model import Target
-from gfxforge.catalog.spelling.cards import _BINNED, _BRAND, _QUALIFIER, _RYZEN
+from gfxforge.catalog.spelling.cards import _BARE_RYZEN, _BINNED, _BRAND, _QUALIFIER, _RYZEN
 from gfxforge.catalog.spelling.pasted import _LSPCI_GPU, _MOST_WORDS, _REWRITES
 from gfxforge.catalog.spelling.targets import read_word
 
@@ -22,7 +22,8 @@ def search_data(catalog: Catalog) -> dict[str, Any]:
     for chip in chips:
         known = (*names.get(chip.target, ()), *chip.sold_as, *chip.also_sold_as, chip.name, *chip.aliases)
         names[chip.target] = list(dict.fromkeys(known))
-    patterns = {"brand": _BRAND, "qualifier": _QUALIFIER, "ryzen": _RYZEN, "binned": _BINNED, "lspci": _LSPCI_GPU}
+    patterns = {"brand": _BRAND, "qualifier": _QUALIFIER, "binned": _BINNED, "lspci": _LSPCI_GPU}
+    patterns |= {"ryzen": _RYZEN, "bareRyzen": _BARE_RYZEN}
     return {
         "names": names,
         "chips": [name for chip in chips for name in (chip.name, *chip.aliases)],

@@ -3,7 +3,7 @@
 const known = JSON.parse(document.getElementById("names").textContent);
 const whole = (pattern) => new RegExp(`^(?:${pattern})$`);
 const [BRAND, QUALIFIER, LSPCI] = ["brand", "qualifier", "lspci"].map((name) => new RegExp(known.patterns[name], "gm"));
-const [RYZEN, BINNED] = [known.patterns.ryzen, known.patterns.binned].map(whole);
+const [RYZEN, BARE_RYZEN, BINNED] = ["ryzen", "bareRyzen", "binned"].map((name) => whole(known.patterns[name]));
 
 const key = (name) => name.toLowerCase().trim().replace(BRAND, "").replace(/[^\p{L}\p{N}]/gu, "");
 const looseKey = (name) => key(name).replace(QUALIFIER, "");
@@ -18,13 +18,13 @@ function named(name) {
   return same.length ? same : cards.filter((card) => card.loose === loose);
 }
 
-function inProcessor([name, ai, number, gpu]) {
+function inProcessor([, ai, number, gpu]) {
   const holders = known.processors.filter(([models]) => whole(models).test(ai ? `ai${number}` : number));
   return holders.length ? holders.map(([, arch]) => ({ arch })) : named(gpu ?? "");
 }
 
 function cardsOf(phrase) {
-  const processor = RYZEN.exec(phrase);
+  const processor = RYZEN.exec(BARE_RYZEN.test(phrase) ? `ryzen ${phrase}` : phrase);
   if (processor) return inProcessor(processor);
   const binned = BINNED.exec(phrase.replace(/^amd /, ""));
   if (binned && chips.has(key(binned[1]))) return named(binned[1]);
