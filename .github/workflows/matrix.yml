@@ -182,7 +182,7 @@ jobs:
     timeout-minutes: 340
     permissions:
       contents: read
-      actions: read # to see the state of the jobs on cards
+      actions: read # to see the state of the jobs on cards, and their earlier records
     outputs:
       written: ${{ steps.matrix.outcome == 'success' }}
     steps:
@@ -205,11 +205,20 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
         run: ./inv fetch --before "$TAG" --results out/baseline
+      # For the matrix alone, so that a card's result does not leave it on a night when its runner is off.
+      - name: Fetch each card's last night
+        if: needs.plan.outputs.on-cards != ''
+        continue-on-error: true
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          TARGETS: ${{ needs.plan.outputs.on-cards }}
+        run: ./inv fetch --nights "$TARGETS" --results out/nights
       - name: Write the matrix
         id: matrix
         run: |
-          mkdir -p out/records results/cards
-          ./inv matrix --matrix "$MATRIX" --results out/records --results out/baseline --results results/cards --out site
+          mkdir -p out/records out/nights results/cards
+          ./inv matrix --matrix "$MATRIX" --out site \
+            --results out/records --results out/nights --results out/baseline --results results/cards
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: site

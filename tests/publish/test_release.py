@@ -12,7 +12,7 @@ from gfxforge.publish.release import Publication
 from gfxforge.tools.workflow.wait import Patience, wait_for_cards
 from support import gfxforge, gfxforge_json
 from support.local_github import REPOSITORY, TOKEN, Fault, local_github
-from support.sample_records import every_status, rehearsed, saved
+from support.sample_records import every_status, on_card, rehearsed, saved
 
 OLD, NEW = ({name: f"{age} {name}".encode() for name in FILES} for age in ("old", "new"))
 
@@ -313,3 +313,19 @@ def test_a_persons_draft_keeps_its_tag_when_it_becomes_a_prerelease(hub):
     assert [(each["tag_name"], each["draft"], each["prerelease"]) for each in hub.releases.values()] == [
         ("v1", True, True)
     ]
+
+
+def test_each_cards_last_night_is_fetched(hub, tmp_path):
+    old, first, second, forged = (on_card(status) for status in ("passed", "failed", "passed", "passed"))
+    other = on_card("passed", "gfx906-rocm6.4-debian-full")
+    hub.add_run({"records-gfx803-1": pack([old]), "records-gfx906-1": pack([other])})
+    hub.add_run({"records-gfx803-1": pack([first]), "records-gfx803-2": pack([second])})
+    hub.add_run({"records-gfx906-1": b""}, expired=True)
+    hub.add_run({"records-build-0": pack(rehearsed())})
+    hub.add_run({"records-gfx803-1": pack([forged])}, event="pull_request")
+
+    said = gfxforge_json("fetch", "--nights", "gfx803 gfx906 gfx1100", "--results", tmp_path, env=hub.environment)
+
+    assert said == {"tag": None, "records": 3}
+    assert {record.id for record in read_results([tmp_path]).records} == {first.id, second.id, other.id}
+    assert set(hub.storage_logins) == {None}

@@ -35,6 +35,8 @@ class LocalGitHub:
         # The workflows that were started, and the jobs of other runs by their number.
         self.dispatches, self.other_runs, self.has_pages = [], {}, True
         self.disabled_workflows = set()
+        # Those of matrix.yml that have ended, oldest first, and their artifacts by the run's number.
+        self.ended_runs, self.artifacts = [], {}
         self.page_size, self.digests, self.immutable = 100, True, False
         self.url = self.storage_url = self.upload_url = ""
         self._ids = count(1)
@@ -77,6 +79,12 @@ class LocalGitHub:
         facts = {"name": name, "state": state, "size": len(content), "digest": digest}
         self.assets[number], self.contents[number] = {"id": number, "release": release, **facts}, content
         return self.assets[number]
+
+    def add_run(self, artifacts, event="schedule", expired=False):
+        run = next(self._ids)
+        self.ended_runs.append({"id": run, "event": event})
+        self.artifacts[run] = [{"id": next(self._ids), "name": name, "expired": expired} for name in artifacts]
+        self.contents |= {each["id"]: artifacts[each["name"]] for each in self.artifacts[run]}
 
     def answer(self, method, target, headers, body):
         self.requests.append(f"{method} {target}")
@@ -145,6 +153,13 @@ class LocalGitHub:
             case ["POST", "actions", "workflows", workflow, "dispatches"]:
                 self.dispatches.append({"workflow": workflow, **json.loads(body)})
                 return 204, {}, b""
+            case ["GET", "actions", "workflows", "matrix.yml", "runs"]:
+                runs = [run for run in reversed(self.ended_runs) if query.get("event") in (None, run["event"])]
+                return 200, {}, {"total_count": len(runs), "workflow_runs": runs}
+            case ["GET", "actions", "runs", number, "artifacts"] if number in self.artifacts:
+                return 200, {}, {"total_count": len(self.artifacts[number]), "artifacts": self.artifacts[number]}
+            case ["GET", "actions", "artifacts", number, "zip"] if number in self.contents:
+                return 302, {"Location": f"{self.storage_url}/{number}"}, b""
             case ["GET", "actions", "runs"]:
                 runs = [{"id": number} for number in self.other_runs if query["status"] == "in_progress"]
                 return 200, {}, {"total_count": len(runs), "workflow_runs": runs}

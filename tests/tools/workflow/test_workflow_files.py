@@ -9,7 +9,7 @@ import pytest
 from gfxforge.plan import Selection, make_plan
 from gfxforge.tools.workflow.jobs import plan_jobs
 from gfxforge.tools.workflow.wait import JOB_PREFIX
-from support import CHECKOUT, gfxforge_json, require_tool
+from support import CHECKOUT, gfxforge, gfxforge_json, require_tool
 from support.local_actions import WORKFLOWS, holds, read_workflow
 from support.sample_hosts import sample_host
 
@@ -70,6 +70,13 @@ def test_only_targets_with_a_runner_get_a_job_on_a_card(tmp_path):
     assert jobs["validate"] == [{"arch": "gfx803", "cells": "gfx803-rocm6.4-debian-full gfx803-rocm6.4-debian-no-asm"}]
     assert (len(jobs["build"]), jobs["untested"]) == (4, ["gfx906"])
     assert (json.loads(written["build"]), written["on-cards"]) == (jobs["build"], "gfx803")
+
+
+def test_the_first_matrix_of_the_manual_compiles_nothing_and_a_compile_is_estimated(tmp_path):
+    (tmp_path / "first.yaml").write_text((CHECKOUT / "ci/README.md").read_text().split("```")[1].removeprefix("yaml"))
+    first = gfxforge("ci-jobs", "--matrix", tmp_path / "first.yaml", "--hosted", "public").stdout
+    assert ("3 cells in 3 build jobs" in first, "compile" in first) == (True, False)
+    assert "1 of them compile" in gfxforge("ci-jobs", "--arch", "gfx803,gfx1201", "--hosted", "public").stdout
 
 
 def test_hosted_runners_get_every_package_cell_and_nothing_that_cannot_fit():

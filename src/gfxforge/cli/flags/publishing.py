@@ -103,3 +103,4 @@ class FetchFlags(ResultsFlag, GitHubFlags):
 
     tag: str | None = option("The release's tag. Default: the newest full release that has records.")
     before: str | None = option("Take the newest such release before this tag's.")
+    nights: str | None = option("Instead, for this list of targets, take the last nightly run on each one's cards.")

@@ -9,6 +9,8 @@ from gfxforge.cli.flags.workflows import CiJobsFlags
 from gfxforge.cli.output import Output
 from gfxforge.cli.selection import selection_of
 from gfxforge.plan import make_plan
+from gfxforge.plan.compile_records import load_compile_records
+from gfxforge.plan.cost import BuildMachine, cost_of
 from gfxforge.tools.workflow.jobs import HOSTED, plan_jobs
 from gfxforge.tools.workflow.outputs import set_outputs
 
@@ -33,6 +35,17 @@ def ci_jobs(out: Output, flags: CiJobsFlags) -> None:
     out.document(asdict(jobs))
     count = len(plan.cells) - len(jobs.too_large)
     out.say(f"{count} cells in {len(jobs.build)} build jobs, and {len(jobs.validate)} jobs on cards.")
+    machine, history = HOSTED.get(flags.hosted) or BuildMachine.here(), load_compile_records()
+    minutes = [
+        sum(cost_of(part.recipe, history, machine, cell.arch).minutes or 0 for part in cell.compiled)
+        for cell in plan.cells
+        if cell.compiled and cell.id not in jobs.too_large
+    ]
+    if minutes:
+        out.say(
+            f"{len(minutes)} of them compile, unless they can pull their parts: on {machine.cores} cores, "
+            f"about {sum(minutes)} minutes in all and {max(minutes)} for the longest."
+        )
     if jobs.untested:
         out.say(f"No runner, so untested on hardware: {', '.join(jobs.untested)}")
     for cell, need in jobs.too_large.items():
