@@ -95,7 +95,7 @@ class Programs:
         title, use = catalog.components[name].title, APPLICATIONS[name]
         if isinstance(cell, Unsupported):
             return Program(title, use, Proof(Status.UNSUPPORTED, Status.UNSUPPORTED, cell.error.message))
-        proof = Proof(Status.UNTESTED, Status.UNTESTED, "No image with it is on record.")
+        proof = Proof(Status.UNTESTED, Status.UNTESTED, "No listed image with it is on record.")
         return Program(title, use, proof, selectors=f"--with {name}")
 
 

@@ -22,7 +22,7 @@ class Variants:
 
     def explain(self, entry: Entry) -> str:
         name, sentences = entry.name, []
-        if variant := self._catalog.tensile.get(name.tensile):
+        if (variant := self._catalog.tensile.get(name.tensile)) and (entry.has("rocblas") or not entry.components):
             lacks = (rule.reason for rule in self._lacks if name.tensile in rule.tensile)
             meaning = f"built with {variant.meaning}" if "=" in variant.meaning else variant.meaning
             sentences.append("; ".join([f"rocBLAS {meaning}", *lacks]) + ".")
