@@ -45,6 +45,12 @@ def summary(record: Record) -> str:
     return f"checks: {in_words(outcome_counts(record))}" if record.checks else ""
 
 
+def is_remarkable(check: RecordedCheck) -> bool:
+    """Whether there is more to say of it than its name and its outcome."""
+    whole = not check.partial and all(outcome.is_good for outcome in check.steps or ())
+    return bool(check.metrics) or not (check.status is Outcome.SKIPPED or (check.status.is_good and whole))
+
+
 @dataclass(frozen=True)
 class Shown:
     """The newest of the runs that had one setting and one result."""
@@ -115,6 +121,10 @@ class Line:
     def differs(self) -> bool:
         return len({check and check.status for check in self.checks}) > 1
 
+    @property
+    def is_telling(self) -> bool:
+        return self.differs or any(check and check.metrics for check in self.checks)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -127,12 +137,15 @@ class Comparison:
 
 
 def comparisons(row: TargetRow) -> list[Comparison]:
-    """Runs of different rungs are never compared."""
+    """Runs of different rungs are never compared. A lower rung is left out where a higher one has all its cells."""
     found = []
     for column in dict.fromkeys(entry.column for entry in row.entries):
+        higher: set[str] = set()
         for rung in (rung for rung in reversed(LADDER) if rung.runs_suite):
             columns = [(entry, record) for entry in row.at(column) for record in _runs(entry.evidence, rung)]
-            if len({entry.id for entry, _ in columns}) > 1:
+            cells = {entry.id for entry, _ in columns}
+            if len(cells) > 1 and not cells <= higher:
+                higher = cells
                 named = [{check.name: check for check in record.checks} for _, record in columns]
                 names = dict.fromkeys(name for checks in named for name in checks)
                 lines = [Line(name, [checks.get(name) for checks in named]) for name in names]
