@@ -1,6 +1,7 @@
 format: 1
 name: amd-smi
 title: amd-smi
+programs: [amd-smi]
 needs: [hip]
 stacks:
   trixie:

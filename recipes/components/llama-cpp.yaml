@@ -2,7 +2,7 @@ format: 1
 name: llama-cpp
 aliases: [llama.cpp, llama, ggml]
 title: llama.cpp
-programs: ["llama-*"]
+programs: [llama-server, llama-cli, llama-completion, llama-bench, llama-quantize]
 licenses: [MIT]
 default: true
 needs: [hipblas]

@@ -2,6 +2,7 @@ format: 1
 name: opencl
 aliases: [rocm-opencl, clinfo]
 title: OpenCL
+programs: [clinfo]
 needs: [hip]
 limits:
   - {rocm: ">=6", targets: [gfx803], reason: "this release's OpenCL refuses cards older than Vega"}

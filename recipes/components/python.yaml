@@ -2,6 +2,7 @@ format: 1
 name: python
 aliases: [python3, pip]
 title: Python with pip and venv
+programs: [python3, pip, pip3]
 needs: [hip]
 vendors:
   - {vendor: amd, packages: [python3, python3-pip, python3-venv]}

@@ -1,6 +1,7 @@
 format: 1
 name: rocm-smi
 title: rocm-smi
+programs: [rocm-smi]
 needs: [hip]
 stacks:
   trixie:

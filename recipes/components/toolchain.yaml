@@ -2,7 +2,7 @@
 format: 1
 name: toolchain
 title: hipcc, CMake and headers
-programs: [hipcc, hipconfig, cmake, make]
+programs: [hipcc, hipconfig, g++, cmake, ctest, cpack, ninja, make, ccache, git]
 licenses: [MIT, Apache-2.0 WITH LLVM-exception]
 needs: [hip]
 adds_headers: true

@@ -3,6 +3,8 @@ format: 1
 name: whisper-cpp
 aliases: [whisper, whisper.cpp]
 title: whisper.cpp
+programs: [whisper-cli, whisper-server, whisper-bench, whisper-quantize, whisper-vad-speech-segments, parakeet-cli,
+           parakeet-quantize]
 needs: [llama-cpp]
 stacks:
   sid: &tools

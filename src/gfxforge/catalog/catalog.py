@@ -10,6 +10,7 @@ from gfxforge.base.yamlfile import read_document
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
 from gfxforge.catalog.model import Base, Compatibility, Component, Library, Stack, Target, TensileVariant
 from gfxforge.catalog.sources import SourceRule
+from gfxforge.catalog.substitutes import Substitute, SubstitutesFile
 from gfxforge.catalog.values import in_range
 
 
@@ -88,6 +89,14 @@ class Catalog:
     def component_with(self, program: str) -> str | None:
         having = (name for name, each in self.components.items() if any(fnmatchcase(program, p) for p in each.programs))
         return next(having, None)
+
+    @cached_property
+    def substitutes(self) -> dict[str, Substitute]:
+        files = (read_document(path).parse(SubstitutesFile) for path in recipe_files(self.directories, "substitutes"))
+        return {each.name: each for file in files for each in file.substitutes}
+
+    def substitute_for(self, word: str) -> Substitute | None:
+        return next((each for each in self.substitutes.values() if each.is_called(word)), None)
 
     def card_faults(self, arch: str) -> list[KnownIssue]:
         """Those of a target in particular, which anyone's image may have."""

@@ -20,7 +20,7 @@ from gfxforge.catalog.values import overlaid
 from gfxforge.catalog.vendors import vendor_stacks, with_vendor_packages
 
 File = TypeVar("File", bound=BaseModel)
-KINDS = ("targets", "stacks", "tensile", "components", "sources", "issues", "chips", "checks")
+KINDS = ("targets", "stacks", "tensile", "components", "sources", "issues", "chips", "checks", "substitutes")
 
 
 def load_catalog(overlays: Sequence[str | Path] = ()) -> Catalog:

@@ -43,7 +43,18 @@ class Unsupported:
 
 
 def read_components(texts: Iterable[str], catalog: Catalog) -> frozenset[str]:
-    return frozenset(read_component(word, catalog) for text in texts for word in split_list(text))
+    return frozenset(name for text in texts for name in _components_in(text, catalog))
+
+
+def _components_in(text: str, catalog: Catalog) -> Iterator[str]:
+    for word in split_list(text):
+        try:
+            yield read_component(word, catalog)
+        except BadInput:
+            # The whole text too, for a name such as "Stable Diffusion".
+            if lacked := catalog.substitute_for(text) or catalog.substitute_for(word):
+                raise BadInput(f"gfxforge has no {lacked.title}.", next_step=lacked.instead) from None
+            raise
 
 
 def read_variants(texts: Iterable[str], catalog: Catalog) -> list[str]:
