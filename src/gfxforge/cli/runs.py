@@ -14,6 +14,7 @@ from gfxforge.cli.selection import selection_of
 from gfxforge.evidence import Results, run_record
 from gfxforge.evidence.contributing import invitation
 from gfxforge.evidence.report import FORMAT, CheckResult, Run
+from gfxforge.plan import Selection
 from gfxforge.suite.backends import open_backends
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import Recorder, run_command, run_suite
@@ -33,6 +34,7 @@ def run_selected(
     flags: RungFlags,
     options: SuiteOptions,
     *,
+    selection: Selection | None = None,
     on_update: Callable[[Sequence[Run]], None] = lambda _: None,
 ) -> int:
     """Runs the checks, or the command after --, on each selected image."""
@@ -44,7 +46,7 @@ def run_selected(
         )
     store = Results(flags.results).writable()
     engine, backends = open_backends(
-        task, selection_of(flags), flags.image, options, lambda text: out.note(text, "yellow")
+        task, selection or selection_of(flags), flags.image, options, lambda text: out.note(text, "yellow")
     )
     runs: list[Run] = []
     for backend in backends:

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 from typing import NoReturn
 
-from gfxforge.base import labels
 from gfxforge.base.errors import MachineLacks
 from gfxforge.engine.engine import Engine
 from gfxforge.engine.images import Image
@@ -29,10 +28,6 @@ class Client:
 
     def image(self, name: str) -> Image | None:
         return self.engine.image(name) if self.engine else None
-
-    def built_cells(self) -> list[str]:
-        images = self.engine.images_with_label(labels.CELL) if self.engine else []
-        return sorted({image.labels[labels.CELL] for image in images if image.tags})
 
 
 def become(arguments: list[str]) -> NoReturn:

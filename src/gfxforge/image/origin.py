@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from gfxforge.base import labels
 from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
-from gfxforge.engine import Engine, Image
+from gfxforge.engine import Engine, Image, ListedImage
 from gfxforge.plan import Cell, Selection, make_plan
+from gfxforge.plan.cell import REPOSITORY
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ def cell_of(image: Image, catalog: Catalog) -> Cell | None:
         return make_plan(Selection(cell=[image.labels[labels.CELL]], recipes=catalog.overlays)).cells[0]
     except (KeyError, BadInput):
         return None
+
+
+def built_cells(engine: Engine) -> dict[str, ListedImage]:
+    """By ID, in order."""
+    images = sorted(engine.images_with_label(labels.CELL), key=lambda image: image.labels[labels.CELL])
+    return {
+        image.labels[labels.CELL]: image
+        for image in images
+        if f"{REPOSITORY}:{image.labels[labels.CELL]}" in image.tags and engine.made_by_gfxforge(image)
+    }
 
 
 def built_image(engine: Engine, cell: Cell) -> Image:

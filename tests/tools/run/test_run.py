@@ -35,9 +35,18 @@ def test_a_command_gets_the_card_the_directory_and_a_cache_that_lasts(default_im
     assert gfxforge("run", "--", "sh", "-c", 'cat "$MIOPEN_CUSTOM_CACHE_DIR/k"', **host).stdout == "kept\n"
 
 
-@pytest.mark.parametrize(("program", "advice"), [("hipcc", "--with toolchain"), ("my $(tool)", "starts with ./")])
+@pytest.mark.parametrize(
+    ("program", "advice"),
+    [
+        ("hipcc", "--with toolchain"),
+        ("whisper-cli", "--with whisper-cpp"),
+        ("whisper", "whisper-cli, "),
+        ("ollama", "Use llama-server"),
+        ("my $(tool)", "starts with ./"),
+    ],
+)
 def test_a_missing_program_is_named_with_the_component_that_has_it(default_image, on, program, advice):
-    done = gfxforge("run", "--", program, "--debug", **on("rx580"))
+    done = gfxforge("run", "--cell", default_image, "--", program, "--debug", **on("rx580"))
     assert (done.returncode, f"{program} is not in this image" in done.stderr, advice in done.stderr) == (
         127,
         True,
@@ -60,6 +69,37 @@ def test_a_compose_service_passes_only_the_discrete_card(on):
     assert service["image"].startswith("gfxforge:gfx1100-")
     assert [device.partition(":")[2] for device in service["devices"]] == ["/dev/kfd", "/dev/dri/renderD128"]
     assert (service["ports"], service["command"]) == (["127.0.0.1:8080:8080"], ["echo", "$$x"])
+
+
+@pytest.mark.parametrize(("flags", "restart"), [(["--publish", "8080"], "unless-stopped"), ([], "no")])
+def test_compose_restarts_a_server_and_not_a_job(on, flags, restart):
+    text = gfxforge("run", "--compose", *flags, "--", "true", **on("rx580")).stdout
+    assert yaml.safe_load(text)["services"]["rocm"]["restart"] == restart
+
+
+@pytest.mark.parametrize("flags", [[], ["--arch", "gfx803"], ["--image", "gfxforge:gfx803-rocm6.4-debian-no-asm"]])
+def test_a_machine_with_no_gpu_is_told_of_the_cpu(default_image, on, flags):
+    done = gfxforge("run", *flags, "--", "true", **on("cpu-only"))
+    assert (done.returncode, "--gpu none" in done.stderr) == (3, True), done.stderr
+
+
+def test_the_programs_of_the_recipes_are_those_of_the_packages(default_image, on, catalog):
+    packages = ("dpkg-query", "--listfiles", "llama.cpp-tools", "rocminfo")
+    files = gfxforge("run", "--", *packages, **on("rx580")).stdout.split()
+    listed = {*catalog.components["llama-cpp"].programs, *catalog.components["rocminfo"].programs}
+    assert {file.removeprefix("/usr/bin/") for file in files if file.startswith("/usr/bin/")} == listed
+
+
+def test_llama_cpp_finds_the_model_that_was_downloaded_in_another_image(default_image, on, tmp_path):
+    host = on("rx580")
+    host["env"]["GFXFORGE_HOME"] = str(tmp_path / "home")
+    stored = tmp_path / "home/cache/run/gfxforge_another/.cache/huggingface/hub/models--maker--tiny-GGUF"
+    commit = "c" * 40
+    for name, text in {"refs/main": commit, "blobs/b": "GGUF", f"snapshots/{commit}/README": ""}.items():
+        (stored / name).parent.mkdir(parents=True)
+        (stored / name).write_text(text)
+    (stored / f"snapshots/{commit}/tiny-Q8_0.gguf").symlink_to("../../blobs/b")
+    assert "maker/tiny-GGUF:Q8_0" in gfxforge("run", "--", "llama-server", "--cache-list", **host).stdout
 
 
 @pytest.mark.parametrize(

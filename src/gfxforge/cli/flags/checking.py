@@ -63,7 +63,7 @@ class EmulateFlags(RungFlags, CardlessFlags):
 class ValidateFlags(RungFlags, CardFlags):
     """Run the GPU suite in an image, and judge whether it computes right answers on this machine's cards.
 
-    With no target, it takes the cards that are present.
+    With no target, it takes the cards that are present. It finds the image that was built for each.
 
     Example: validate --arch gfx803 --junit report.xml
     """
@@ -77,7 +77,8 @@ class ValidateFlags(RungFlags, CardFlags):
 class RunFlags(ContainerFlags, ResultsFlag, Selectors):
     """Start a shell, or the command after --, in an image with this machine's GPUs. Exits as the command does.
 
-    With no target, it takes the card that is present. The working directory is mounted, and compiled kernels are kept.
+    With no target, it takes the card that is present. It finds the image that was built for it and has the command.
+    The working directory is mounted, and compiled kernels and downloaded models are kept.
 
     Example: run --publish 8080 -- llama-server -m model.gguf --host 0.0.0.0 --port 8080
     Example: run --arch gfx803 --gpu 1 --print -- rocminfo
@@ -103,8 +104,8 @@ class CompareFlags(RepeatedResultsFlag, Selectors):
     Example: compare --arch gfx803 --tensile full,no-asm
     """
 
-    kernels: bool = switch("Rehearse both images, to see which kernels each call chooses. --no-kernels skips it.", True)
-    check: Sequence[str] = repeated("The checks to rehearse for that. Default: those of `rehearse`.")
+    kernels: bool = switch("Do not rehearse both images to see which kernels each call chooses.", True)
+    check: Sequence[str] = repeated("The checks to rehearse for their kernels. Default: those of `rehearse`.")
 
 
 class ReproFlags(CardFlags):

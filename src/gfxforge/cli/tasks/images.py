@@ -3,12 +3,12 @@
 import shlex
 from typing import Any
 
-from gfxforge.base import labels
 from gfxforge.base.ladder import Status
 from gfxforge.cli.flags.building import ImagesFlags
 from gfxforge.cli.output import Output, format_size
 from gfxforge.engine import Engine
 from gfxforge.evidence import Results
+from gfxforge.image.origin import built_cells
 from gfxforge.plan import memory
 from gfxforge.plan.cell import REPOSITORY
 
@@ -16,13 +16,8 @@ from gfxforge.plan.cell import REPOSITORY
 def images(out: Output, flags: ImagesFlags) -> None:
     engine, store, names = Engine.connect(), Results(flags.results), memory.names()
     rows: list[dict[str, Any]] = []
-    for listed in engine.images_with_label(labels.CELL):
-        cell = listed.labels[labels.CELL]
-        if (
-            f"{REPOSITORY}:{cell}" in listed.tags
-            and engine.made_by_gfxforge(listed)
-            and (image := engine.image(listed.id))
-        ):
+    for cell, listed in built_cells(engine).items():
+        if image := engine.image(listed.id):
             changes, evidence = memory.recall(cell), store.evidence(image.content_id)
             rows.append(
                 {
@@ -35,7 +30,6 @@ def images(out: Output, flags: ImagesFlags) -> None:
                     "changes": changes.words if changes else [],
                 }
             )
-    rows.sort(key=lambda row: row["id"])
     out.document({"images": rows})
     if not rows:
         out.say("No cell is built on this engine.")

@@ -1,13 +1,13 @@
 """The `run` task."""
 
+import re
 import shlex
 import sys
-from dataclasses import replace
 
 import yaml
 
 from gfxforge.base.errors import BadInput
-from gfxforge.catalog import Catalog, load_catalog
+from gfxforge.catalog import load_catalog
 from gfxforge.cli.flags.checking import RunFlags
 from gfxforge.cli.invoke.words import trailing_command
 from gfxforge.cli.output import Output, program
@@ -15,13 +15,14 @@ from gfxforge.cli.selection import selection_of
 from gfxforge.cli.suite_options import read_mounts, read_variable
 from gfxforge.engine.client import Client, become
 from gfxforge.evidence import Results
-from gfxforge.host import EngineKind, Host, choose_gpus, read_host
-from gfxforge.image.origin import cell_of, not_built
-from gfxforge.image.selection import image_targets, only_one, select_images
+from gfxforge.host import EngineKind, read_host
+from gfxforge.image.origin import built_cells, cell_of, not_built
+from gfxforge.image.selection import image_targets
 from gfxforge.plan import Cell, Selection
 from gfxforge.tools.run import Launch
+from gfxforge.tools.run.choice import choose_cell
 from gfxforge.tools.run.evidence_warning import evidence_warning
-from gfxforge.tools.run.prepare import NO_GPU, RunOptions, prepare, read_port
+from gfxforge.tools.run.prepare import RunOptions, prepare, read_port
 
 
 def run(out: Output, flags: RunFlags) -> None:
@@ -42,11 +43,17 @@ def run(out: Output, flags: RunFlags) -> None:
     )
     catalog = load_catalog(selection.recipes)
     host = read_host(catalog)
-    cell = _one_cell(selection, host, flags.gpu) if flags.image is None else None
-    named = [] if flags.image is None else image_targets(selection, catalog)
-    client = Client.find(
-        None if flags.engine is None else EngineKind.named(flags.engine), required=not options.on_paper
-    )
+    kind = None if flags.engine is None else EngineKind.named(flags.engine)
+    client = Client.find(kind, required=False)
+    cell, named = None, []
+    if flags.image is None:
+        cell = choose_cell(selection, host, client.engine, options, out.note)
+        catalog = load_catalog(Selection(cell=[cell.id], recipes=selection.recipes).recalled().recipes)
+    else:
+        named = image_targets(selection, catalog)
+    if not (client.engine or options.on_paper):
+        # Only now, so that faults of the request are told before those of the machine.
+        client = Client.find(kind, required=True)
     name = cell.image if cell else _read_image_name(str(flags.image))
     found = client.image(name)
     if found is None and not options.on_paper:
@@ -75,21 +82,14 @@ def _read_image_name(text: str) -> str:
     return text
 
 
-def _one_cell(selection: Selection, host: Host, gpu: str | None) -> Cell | None:
-    def usable(_: Catalog) -> Host:
-        return host if gpu == NO_GPU else replace(host, gpus=choose_gpus(host, "", gpu or "all"))
-
-    images = {each.name: each for each in select_images(selection, host=usable)}
-    return only_one([*images.values()], "A container runs one image", "Choose with --cell, --arch or --gpu.").cell
-
-
 def _not_there(name: str, cell: Cell | None, client: Client) -> BadInput:
     if cell is None:
         return BadInput(
             f"There is no image {name} on this engine.",
             next_step=f"Build it, or `{client.kind.program} pull` it, first.",
         )
-    others = [each for each in client.built_cells() if each.startswith(cell.runs_on) or f"for-{cell.runs_on}" in each]
+    built = built_cells(client.engine) if client.engine else ()
+    others = [each for each in built if re.search(rf"(^|_for-){cell.runs_on}(?![0-9a-f])", each)]
     return not_built(cell, f"These are, and --cell runs them: {', '.join(others)}." if others else "", program())
 
 

@@ -15,6 +15,9 @@ from gfxforge.cli.selection import selection_of
 from gfxforge.cli.suite_options import read_options
 from gfxforge.evidence.junit import junit_xml
 from gfxforge.evidence.report import Run
+from gfxforge.image.built import as_built
+from gfxforge.image.selection import with_present_targets
+from gfxforge.suite.backends.cards import Cards
 from gfxforge.suite.checks import Check, all_checks
 
 
@@ -30,7 +33,11 @@ def validate(out: Output, flags: ValidateFlags) -> int:
         if flags.junit is not None:
             write_atomically(Path(flags.junit).expanduser(), junit_xml(runs))
 
-    return run_selected(out, Task.VALIDATE, flags, options, on_update=write_junit)
+    selection = selection_of(flags)
+    if flags.image is None:
+        cards = with_present_targets(selection, lambda catalog: Cards.read_host(catalog, options))
+        selection = as_built(cards, out.note)
+    return run_selected(out, Task.VALIDATE, flags, options, selection=selection, on_update=write_junit)
 
 
 def _show_checks(out: Output, checks: Sequence[Check]) -> None:

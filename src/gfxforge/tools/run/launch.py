@@ -53,6 +53,8 @@ class Launch:
             "image": self.image,
             "command": list(self.command),
             "init": True,
+            # A server comes back after a crash or a reboot. A job that has ended would be run again for ever.
+            "restart": "unless-stopped" if self.ports else "no",
             "stdin_open": not self.command,
             "tty": not self.command,
             "user": self.access.user,

@@ -6,19 +6,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gfxforge.base import paths
-from gfxforge.base.errors import BadInput
+from gfxforge.base.errors import BadInput, MachineLacks
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import processor_of_override
+from gfxforge.catalog.spelling import read_component
 from gfxforge.engine import Image, Mount
 from gfxforge.host import Access, EngineKind, Gpu, Host, choose_gpus, gpu_access
 from gfxforge.host.facts import KFD
 from gfxforge.plan import Cell
 from gfxforge.suite.backends.matching import OVERRIDE, matching_gpus
+from gfxforge.tools.run.home import HOME, home_of, model_mounts
 from gfxforge.tools.run.launch import Launch
 
 WORK = "/work"
-CACHE = "/cache"
 NO_GPU = "none"
 _PORT = re.compile(r"(?:(\d{1,3}(?:\.\d{1,3}){3}|\[[0-9a-f:]+\]):)?(?:(\d{1,5}):)?(\d{1,5})(/tcp|/udp)?", re.ASCII)
 # An image has its own files there.
@@ -36,6 +36,23 @@ class RunOptions:
     ports: Sequence[str] = ()
     # The command is only written down, so this machine need not be able to run it.
     on_paper: bool = False
+
+    @property
+    def program(self) -> str:
+        """The command's name, unless it is given by its path, as the user's own programs are."""
+        return self.command[0] if self.command and "/" not in self.command[0] else ""
+
+    @property
+    def without_gpu(self) -> bool:
+        return self.gpu is not None and self.gpu.strip().lower() == NO_GPU
+
+
+def require_gpu(host: Host) -> None:
+    try:
+        choose_gpus(host, "", "all")
+    except MachineLacks as lack:
+        lack.next_step = f"`doctor` says why. To run the command on the CPU, add --gpu {NO_GPU}."
+        raise
 
 
 def read_port(text: str) -> str:
@@ -67,13 +84,14 @@ def prepare(
     gpus, access = _access(name, built_for, host, kind, options, variables, catalog, warn)
 
     # Kernels belong to the libraries that compiled them; the rest of a home outlives a rebuild.
-    cache = paths.cache_dir("run", re.sub(r"[^\w.-]", "_", name))
+    cache = home_of(name)
     kernels = f"kernels-{image.content_id.removeprefix('sha256:')[:12]}" if image else "kernels"
     (cache / kernels).mkdir(exist_ok=True)
-    environment = {"HOME": CACHE} | dict.fromkeys(
-        ("MIOPEN_USER_DB_PATH", "MIOPEN_CUSTOM_CACHE_DIR"), f"{CACHE}/{kernels}"
+    environment = {"HOME": HOME} | dict.fromkeys(
+        ("MIOPEN_USER_DB_PATH", "MIOPEN_CUSTOM_CACHE_DIR"), f"{HOME}/{kernels}"
     )
-    mounts = {CACHE: Mount(cache, CACHE, writable=True)}
+    mounts = {HOME: Mount(cache, HOME, writable=True)}
+    mounts |= {mount.target: mount for mount in model_mounts(cache, options.mounts, warn)}
     if (here := Path.cwd()) != Path("/"):
         mounts[WORK] = Mount(here, WORK, writable=True)
     mounts |= {mount.target: mount for mount in options.mounts}
@@ -99,13 +117,28 @@ def _guarded(command: Sequence[str], cell: Cell | str | None, catalog: Catalog) 
     """In our own images, which have a shell, a missing program gets a clear word in place of the init process's."""
     if not command or not isinstance(cell, Cell):
         return command
-    owner = catalog.component_with(Path(command[0]).name)
-    if owner and not cell.has(owner):
-        advice = f"The component {owner} has it: `build` and `run` with --with {owner}."
+    name = Path(command[0]).name
+    if (owner := catalog.component_with(name)) and not cell.has(owner):
+        advice = f"The component {owner} has it. Add --with {owner} to `build`."
+    elif lacked := catalog.substitute_for(name):
+        advice = f"gfxforge has no {lacked.title}. {lacked.instead}"
+    elif meant := _programs_meant(name, catalog):
+        advice = meant
     else:
         advice = f"`plan` lists what it holds. A program of your own in {WORK} starts with ./"
     script = 'command -v -- "$2" >/dev/null || { printf "%s\\n" "$1" >&2; exit 127; }; shift; exec "$@"'
     return ["/bin/sh", "-c", script, "sh", f"error: {command[0]} is not in this image.\n  {advice}", *command]
+
+
+def _programs_meant(word: str, catalog: Catalog) -> str | None:
+    """For a component's name, such as whisper or python, in place of one of its programs."""
+    try:
+        component = catalog.components[read_component(word, catalog)]
+    except BadInput:
+        return None
+    if not component.programs or word in component.programs:
+        return None
+    return f"The programs of --with {component.name} are {', '.join(component.programs)}."
 
 
 def _access(
@@ -120,12 +153,13 @@ def _access(
 ) -> tuple[Sequence[Gpu], Access]:
     gpus: Sequence[Gpu]
     arch = built_for.arch if isinstance(built_for, Cell) else built_for
-    if options.gpu is not None and options.gpu.strip().lower() == NO_GPU:
+    if options.without_gpu:
         return (), gpu_access(host, (), kind)
     if options.on_paper and not host.gpus and options.gpu is None:
         warn("This machine has no GPU, so all of /dev/dri is passed and the devices' groups are not known.")
         access = gpu_access(host, (), kind)
         return (), replace(access, devices=(KFD, "/dev/dri"), groups=kind.groups_to_add(()))
+    require_gpu(host)
     if options.gpu is not None:
         gpus = choose_gpus(host, arch or "", options.gpu)
         for gpu in gpus:
