@@ -80,7 +80,7 @@ def test_a_card_that_kfd_declined_is_named_with_the_likely_cause(doctor):
         assert words in said(found, "kfd-needs-atomics")
 
 
-def test_an_rx580_gets_three_commands_and_its_warnings(doctor):
+def test_an_rx580_gets_three_commands_and_its_notes(doctor):
     found = doctor("rx580")
     assert [shlex.split(line)[1:4] for line in found["next"]] == [
         [task, "--arch", "gfx803"] for task in ("build", "validate", "run")
@@ -88,6 +88,25 @@ def test_an_rx580_gets_three_commands_and_its_warnings(doctor):
     assert {"old-doorbell", "unsupported-by-amd", "known-faults", "gfx803-host-kernel"} <= set(rules(found))
     assert (found["gpus"][0]["atomics"], found["gpus"][0]["render_node"]) == (True, "/dev/dri/renderD128")
     assert OVERRIDE not in str(found)
+
+
+def test_a_healthy_rx580_is_not_warned_of_what_its_image_takes_care_of(doctor, tmp_path):
+    assert set(rules(doctor("rx580")).values()) == {"note"}
+    before, handled = gfxforge("doctor", "--root", tmp_path / "rx580").stdout.split("takes care of these")
+    for words in ("wrong numbers", "ROCm 7"):
+        assert (words in before, words in handled) == (False, True)
+
+
+def test_a_fault_that_the_image_leaves_is_a_warning(doctor):
+    found = doctor("rx580", rocm="5.7")
+    assert rules(found)["known-faults"] == "warning"
+    assert "does not cure this: Tensile's assembly" in said(found, "known-faults")
+
+
+def test_strix_halo_is_sent_to_its_own_image(doctor):
+    found = doctor("rx6700xt", files=node_with("rx6700xt", **STRIX_HALO, cwsr_size=19185664))
+    assert found["next"][0] == "gfxforge build --arch gfx1151"
+    assert not [word for word in ("relabel", "--compatible", OVERRIDE) if word in str(found)]
 
 
 def test_rocm_7_refuses_a_card_before_vega(doctor):
@@ -249,6 +268,8 @@ def test_rocminfo_cannot_tell_whether_the_kernel_serves_gfx1151(listing):
 def test_a_bc250_is_told_of_its_compute_queue(listing):
     found = listing("rx580", lambda _: "Name: gfx1013\nDevice Type: GPU\n")
     assert "compute queue" in said(found, "known-faults")
+    assert "can make a chat or a transcript wrong" in said(found, "known-faults")
+    assert rules(found)["known-faults"] == "warning"
 
 
 def test_a_cpu_without_avx(doctor):

@@ -46,8 +46,13 @@ def _show(out: Output, found: Diagnosis) -> None:
     if host.root and host.gpus and host.devices is None:
         out.say("This root has no /dev, so the rights on the devices are unknown.", "dim")
     for finding in found.findings:
-        out.say()
-        show_finding(out, finding, finding.severity)
+        if finding not in found.handled:
+            out.say()
+            show_finding(out, finding, finding.severity)
+    if found.handled:
+        out.say("\nThe image that `build` makes takes care of these. They matter in other images; --json says why.")
+        for finding in found.handled:
+            out.say(f"  - {finding.message}.", "dim")
     if found.container_flags:
         engine_program = found.engine.program if found.engine else "docker"
         out.say(f"\nAny other image needs: {engine_program} run {shlex.join(found.container_flags)} IMAGE")

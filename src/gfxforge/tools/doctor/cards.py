@@ -8,11 +8,8 @@ from gfxforge.catalog.values import in_range, version_of
 from gfxforge.host import Gpu, Host
 from gfxforge.tools.doctor.findings import HostFindings, by_target, label_of
 
-_FIRST_VEGA_GENERATION = 9
-_VEGA_DOORBELL = 2
 # Of the system's memory, what an integrated GPU can take without starving the rest.
 _APU_SHARE = 0.75
-_FIRST_ROCM_WITHOUT_OLD_DOORBELLS = (7,)
 
 
 def check_driver(findings: HostFindings, host: Host) -> None:
@@ -35,16 +32,13 @@ def check_driver(findings: HostFindings, host: Host) -> None:
         findings.add("wsl" if host.wsl else "no-gpu")
 
 
-def check_cards(findings: HostFindings, host: Host, used: list[Gpu], rocm: tuple[int, ...] | None) -> None:
+def check_cards(findings: HostFindings, host: Host, used: list[Gpu]) -> None:
     """`used` are the GPUs that images will be built for."""
     from_rocminfo = host.root is None and not host.wsl
     for gpus in by_target([gpu for gpu in host.gpus if gpu.atomics is False]):
         findings.add("hostcall-needs-atomics", Severity.WARNING, gpu=label_of(gpus))
     for gpus in by_target([gpu for gpu in used if gpu.atomics is None and not gpu.integrated and from_rocminfo]):
         findings.add("atomics-unknown", gpu=label_of(gpus))
-    for gpus in by_target([gpu for gpu in host.gpus if _has_old_doorbell(gpu)]):
-        chosen = rocm is not None and rocm >= _FIRST_ROCM_WITHOUT_OLD_DOORBELLS
-        findings.add("old-doorbell", Severity.ERROR if chosen else Severity.WARNING, gpu=label_of(gpus))
     for gpu in host.gpus:
         if gpu not in used and gpu.integrated and used:
             indices = ",".join(str(card.index) for card in used)
@@ -68,23 +62,13 @@ def _tell_of_memory_limit(findings: HostFindings, gpu: Gpu, system_bytes: int | 
             findings.add("apu-memory-limit", has=f"{gpu.memory_bytes / 2**30:.1f} GiB", setting=setting)
 
 
-def _has_old_doorbell(gpu: Gpu) -> bool:
-    if gpu.doorbell_type is None:
-        return gpu.arch.startswith("gfx") and version_of(gpu.arch)[0] < _FIRST_VEGA_GENERATION
-    return gpu.doorbell_type < _VEGA_DOORBELL
-
-
 def _tell_of_target(findings: HostFindings, gpu: Gpu, kernel: str | None) -> None:
     target = findings.catalog.targets[gpu.arch]
     if other := findings.catalog.compatible_target(gpu.arch):
         findings.add("two-routes", arch=gpu.arch, other=other, value=override_for(other))
-    elif re.search(r"delisted|last in|deprecated|never", target.amd_support):
-        findings.add("unsupported-by-amd", arch=gpu.arch, support=target.amd_support)
     if "sramecc" in target.features:
         shown = None if gpu.target.xnack is None else f"is {'on' if gpu.target.xnack else 'off'} here"
         findings.add("xnack-mode", arch=gpu.arch, shown=shown)
-    if faults := findings.catalog.card_faults(gpu.arch):
-        findings.add("known-faults", arch=gpu.arch, titles=" ".join(f"{fault.title}." for fault in faults))
     release = re.match(r"\d+\.\d+(\.\d+)?", kernel or "", re.ASCII)
     for issue in findings.catalog.issues.values():
         if issue.tell_owners and issue.covers(gpu.arch):

@@ -13,9 +13,10 @@ from gfxforge.host import EngineKind, Host, gpu_access, present_targets
 from gfxforge.host.rocminfo import read_rocminfo
 from gfxforge.tools.doctor.cards import check_cards, check_driver
 from gfxforge.tools.doctor.environment import check_variables, effective_target
+from gfxforge.tools.doctor.faults import check_doorbells, tell_of_faults
 from gfxforge.tools.doctor.findings import HostFindings
 from gfxforge.tools.doctor.machine import check_cpu, check_devices, check_engine
-from gfxforge.tools.doctor.next_commands import commands_for
+from gfxforge.tools.doctor.next_commands import commands_for, route_for
 from gfxforge.tools.doctor.settings import check_settings
 
 
@@ -31,6 +32,8 @@ class Diagnosis:
     engine_version: str | None = None
     # What any container needs, where the device nodes could be seen.
     container_flags: tuple[str, ...] = ()
+    # Those of the findings that the images of `commands` take care of.
+    handled: tuple[IssueMatch, ...] = ()
 
     @property
     def ready(self) -> bool:
@@ -95,7 +98,7 @@ def _conclude(
     with suppress(BadInput):
         targets = present_targets(host, findings.catalog)
     used = [gpu for gpu in host.gpus if gpu.arch in targets]
-    check_cards(findings, host, used, release)
+    check_cards(findings, host, used)
     check_settings(findings, host, used)
     check_variables(findings, host)
     check_devices(findings, host, used, engine or EngineKind.DOCKER)
@@ -103,8 +106,20 @@ def _conclude(
     if used and host.devices is not None:
         with suppress(MachineLacks):
             flags = gpu_access(host, used, engine or EngineKind.DOCKER).flags()
-    commands = [
-        line for arch in targets for line in commands_for(findings, arch, rocm, runnable=bool(used) and not host.wsl)
-    ]
+    routes = list(filter(None, (route_for(findings, arch, rocm) for arch in targets)))
+    commands = [line for route in routes for line in commands_for(*route, runnable=bool(used) and not host.wsl)]
+    cells = {cell.runs_on: cell for _, cell in routes}
+    for arch in dict.fromkeys(gpu.arch for gpu in used):
+        tell_of_faults(findings, arch, cells.get(arch))
+    check_doorbells(findings, host, release, cells)
     ranked = sorted(findings.matches, key=lambda finding: (finding.severity.rank, finding.symptom))
-    return Diagnosis(host, tuple(ranked), tuple(targets), tuple(commands or ["targets"]), engine, version, tuple(flags))
+    return Diagnosis(
+        host,
+        tuple(ranked),
+        tuple(targets),
+        tuple(commands or ["targets"]),
+        engine,
+        version,
+        tuple(flags),
+        tuple(findings.handled),
+    )

@@ -13,10 +13,16 @@ from gfxforge.host import Gpu
 class HostFindings:
     catalog: Catalog
     matches: list[IssueMatch] = field(default_factory=list)
+    handled: list[IssueMatch] = field(default_factory=list)
 
     def add(self, rule: str, severity: Severity | None = None, /, **facts: str | None) -> None:
         finding = match_of(self.catalog.issues[rule], **facts)
         self.matches.append(replace(finding, severity=severity or finding.severity))
+
+    def add_handled(self, rule: str, /, **facts: str | None) -> None:
+        """The image that `build` makes takes care of it, so it matters only to those who run others."""
+        self.add(rule, Severity.NOTE, **facts)
+        self.handled.append(self.matches[-1])
 
 
 def label_of(gpus: Sequence[Gpu]) -> str:

@@ -10,8 +10,8 @@ from gfxforge.tools.doctor.findings import HostFindings
 SERVER = "--publish 8080 -- llama-server -m MODEL.gguf --host 0.0.0.0 --port 8080"
 
 
-def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnable: bool) -> list[str]:
-    """Without the program's name. They take a sibling target's image only if there is no other."""
+def route_for(findings: HostFindings, arch: str, rocm: str | None) -> tuple[str, Cell] | None:
+    """The selectors and their cell. It is a sibling target's only if there is no other."""
     recipes = [str(directory) for directory in findings.catalog.directories[1:]]
     routes: dict[str, Cell] = {}
     refusals = []
@@ -26,10 +26,15 @@ def commands_for(findings: HostFindings, arch: str, rocm: str | None, *, runnabl
             routes[f"{route} --compatible" if compatible else route] = cell
     if not routes:
         findings.add("no-cell", Severity.ERROR, problem=refusals[0].message.rstrip("."), advice=refusals[0].next_step)
-        return []
+        return None
     selectors, cell = next(iter(routes.items()))
     if cell.compiled:
         _tell_of_compile(findings, cell)
+    return selectors, cell
+
+
+def commands_for(selectors: str, cell: Cell, *, runnable: bool) -> list[str]:
+    """Without the program's name."""
     if not runnable:
         return [f"build {selectors}"]
     run = f"run {selectors} {SERVER}" if cell.has("llama-cpp") else f"run {selectors}"
