@@ -67,6 +67,18 @@ def test_help_loads_none_of_the_heavy_libraries():
     assert not re.search(r"\| +(docker|pydantic|jinja2|rich|requests)$", done.stderr, re.MULTILINE)
 
 
+def test_help_has_an_owners_four_tasks_first_and_every_task_once():
+    groups = [re.findall(r"^  (\S+)", block, re.MULTILINE) for block in gfxforge("--help").stdout.split(":\n")[1:]]
+    assert groups[0] == ["doctor", "build", "validate", "run"]
+    assert sorted(name for group in groups for name in group) == sorted(TASKS)
+
+
+def test_a_flag_that_turns_something_off_says_so():
+    turning_off = [flag for page in PAGES.values() for flag in page.flags.values() if flag.default is True]
+    assert turning_off
+    assert [flag.help for flag in turning_off if not re.search(r"\b(not|without)\b", flag.help.split(".")[0])] == []
+
+
 def test_plain_invoke_has_the_same_tasks():
     command = [sys.executable, "-m", "invoke", "plan", "--arch", "gfx803"]
     done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True, check=True)

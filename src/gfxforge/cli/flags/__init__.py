@@ -4,38 +4,48 @@ from gfxforge.base import paths
 from gfxforge.cli.flags import building, checking, checkout, publishing, workflows
 from gfxforge.cli.flags.base import Flags
 
-# In the order of their use.
-TASKS: dict[str, type[Flags]] = {
-    "doctor": building.DoctorFlags,
-    "targets": building.TargetsFlags,
-    "plan": building.PlanFlags,
-    "explain": building.ExplainFlags,
-    "render": building.RenderFlags,
-    "lock": building.LockFlags,
-    "build": building.BuildFlags,
-    "images": building.ImagesFlags,
-    "inspect": checking.InspectFlags,
-    "rehearse": checking.RehearseFlags,
-    "emulate": checking.EmulateFlags,
-    "validate": checking.ValidateFlags,
-    "run": checking.RunFlags,
-    "compare": checking.CompareFlags,
-    "repro": checking.ReproFlags,
-    "bisect": checking.BisectFlags,
-    "matrix": publishing.MatrixFlags,
-    "gate": publishing.GateFlags,
-    "push": publishing.PushFlags,
-    "promote": publishing.PromoteFlags,
-    "pull": publishing.PullFlags,
-    "parts": publishing.PartsFlags,
-    "publish": publishing.PublishFlags,
-    "fetch": publishing.FetchFlags,
-    "ci-jobs": workflows.CiJobsFlags,
-    "ci-sbom": workflows.CiSbomFlags,
-    "ci-wait": workflows.CiWaitFlags,
-    "ci-project": workflows.CiProjectFlags,
-    "clean": building.CleanFlags,
-    "test": checkout.TestFlags,
+_BENCH = {"bench": checkout.BenchFlags} if (paths.DATA / "bench").is_dir() else {}
+# Under the headings of --help, each in the order of their use.
+TASKS_BY_USER: dict[str, dict[str, type[Flags]]] = {
+    "From your card to a program": {
+        "doctor": building.DoctorFlags,
+        "build": building.BuildFlags,
+        "validate": checking.ValidateFlags,
+        "run": checking.RunFlags,
+    },
+    "More for owners of a card": {
+        "targets": building.TargetsFlags,
+        "plan": building.PlanFlags,
+        "images": building.ImagesFlags,
+        "explain": building.ExplainFlags,
+        "pull": publishing.PullFlags,
+        "clean": building.CleanFlags,
+    },
+    "For ROCm's engineers and library maintainers": {
+        "inspect": checking.InspectFlags,
+        "rehearse": checking.RehearseFlags,
+        "emulate": checking.EmulateFlags,
+        "compare": checking.CompareFlags,
+        "repro": checking.ReproFlags,
+        "bisect": checking.BisectFlags,
+        "render": building.RenderFlags,
+        "lock": building.LockFlags,
+        "ci-project": workflows.CiProjectFlags,
+    },
+    "For publishers": {
+        "matrix": publishing.MatrixFlags,
+        "gate": publishing.GateFlags,
+        "push": publishing.PushFlags,
+        "promote": publishing.PromoteFlags,
+        "parts": publishing.PartsFlags,
+        "publish": publishing.PublishFlags,
+        "fetch": publishing.FetchFlags,
+    },
+    "For the publishers' workflows": {
+        "ci-jobs": workflows.CiJobsFlags,
+        "ci-sbom": workflows.CiSbomFlags,
+        "ci-wait": workflows.CiWaitFlags,
+    },
+    "For work on gfxforge": {"test": checkout.TestFlags, **_BENCH},
 }
-if (paths.DATA / "bench").is_dir():
-    TASKS["bench"] = checkout.BenchFlags
+TASKS = {name: flags for tasks in TASKS_BY_USER.values() for name, flags in tasks.items()}

@@ -13,7 +13,7 @@ from invoke.program import Program
 from gfxforge import __version__
 from gfxforge.base.errors import BadInput, nearest
 from gfxforge.cli import namespace
-from gfxforge.cli.flags import TASKS
+from gfxforge.cli.flags import TASKS, TASKS_BY_USER
 from gfxforge.cli.invoke.completion import completions, script_for
 from gfxforge.cli.invoke.exits import leave_broken_pipe
 from gfxforge.cli.invoke.manual import page_of, usage_rows
@@ -57,7 +57,9 @@ class Gfxforge(Program):
 
     def print_help(self) -> None:
         print(f"Usage: {self.binary} TASK [options]\n")
-        _print_rows((name, page_of(name).summary) for name in TASKS)
+        for heading, tasks in TASKS_BY_USER.items():
+            print(f"{heading}:")
+            _print_rows(((name, page_of(name).summary) for name in tasks), max(map(len, TASKS)))
         print(f"Start with `{self.binary} doctor`. `{self.binary} TASK --help` describes a task, with examples.")
         print(f'Completion: eval "$({self.binary} --print-completion-script bash)", or zsh, or fish.')
 
@@ -129,9 +131,9 @@ def _width() -> int:
     return max(min(shutil.get_terminal_size().columns, _WIDEST), 50)
 
 
-def _print_rows(rows: Iterable[tuple[str, str]]) -> None:
+def _print_rows(rows: Iterable[tuple[str, str]], widest: int = 0) -> None:
     table = list(rows)
-    column = max(len(name) for name, _ in table) + 4
+    column = max(widest, *(len(name) for name, _ in table)) + 4
     for name, text in table:
         first = f"  {name}".ljust(column)
         print(textwrap.fill(text, _width(), initial_indent=first, subsequent_indent=" " * column) or first.rstrip())
