@@ -18,6 +18,7 @@ from gfxforge.explain import explain_text
 from gfxforge.host import read_host
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.cells import build_cell
+from gfxforge.image.build.published import pull_published
 from gfxforge.image.build.sdk import build_sdk
 from gfxforge.image.build.virtual_gpu import compile_virtual_gpu, compile_virtual_gpu_meanwhile
 from gfxforge.inspect import Inspection, inspect_image
@@ -40,6 +41,8 @@ class BuildResult:
     # An image that failed a check is here too, but is not given the cell's tag.
     image: Image | None = None
     unchanged: bool = False
+    # The repository that had the image, which so was not built.
+    pulled_from: str | None = None
     seconds: float = 0.0
     warnings: list[str] = field(default_factory=list)
     error: GfxforgeError | None = None
@@ -52,6 +55,7 @@ class BuildResult:
             "size_bytes": self.image.size_bytes if self.image else None,
             "content_id": self.image.content_id if self.image else None,
             "unchanged": self.unchanged,
+            "pulled_from": self.pulled_from,
             "seconds": round(self.seconds, 1),
             "warnings": self.warnings,
         }
@@ -73,7 +77,12 @@ def make_cell(
         with builder.turn(cell.id):
             if any(rung.runs_suite and not rung.on_hardware for rung in rungs):
                 compile_virtual_gpu_meanwhile(builder)
-            image, result.unchanged = _built(builder, cell, store)
+            if pulled := pull_published(builder, cell, unchecked_name(cell)):
+                image, result.pulled_from = pulled.image, pulled.repository
+                builder.progress.note(f"The image was pulled from {pulled.repository}, and need not be built.")
+                store.save(build_record(cell, image))
+            else:
+                image, result.unchanged = _built(builder, cell, store)
             result.image = image
             for rung in (rung for rung in rungs if rung.usual):
                 _check(builder, result, image, store, rung)

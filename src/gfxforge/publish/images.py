@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import count
 
+from gfxforge.base import labels
 from gfxforge.base.errors import Failed
 from gfxforge.base.ladder import Task
 from gfxforge.catalog.model import Stack
@@ -10,6 +11,7 @@ from gfxforge.engine import Engine, Image
 from gfxforge.engine.registry import OnLayer, Registry
 from gfxforge.evidence import Record, push_record
 from gfxforge.evidence.history import History
+from gfxforge.image.build.published import inputs_tag
 from gfxforge.image.build.sdk import sdk_name
 from gfxforge.image.origin import built_image
 from gfxforge.plan import Cell
@@ -19,6 +21,8 @@ Progress = Callable[[str], None]
 
 def push_cell(registry: Registry, cell: Cell, tags: list[str], progress: Progress) -> Record:
     image = built_image(registry.engine, cell)
+    # By this tag `build` finds it.
+    tags = [inputs_tag(image.labels[labels.INPUTS]), *tags]
     digests = [registry.push(image, tag, _counting(progress, "sent")) for tag in tags]
     return push_record(cell, image, registry.repository, digests[-1])
 
@@ -32,7 +36,8 @@ def pull_recorded(
     if not pushes:
         raise Failed(
             f"No record says that the current image of {cell.id} was pushed.",
-            next_step="Give --results the builder's records, `fetch` those of a release, or build the cell here.",
+            next_step="`build` needs no records: it pulls a published image, or else makes one. "
+            "For `pull`, give --results the builder's records, or `fetch` those of a release.",
         )
     push = pushes[-1]
     assert push.repository and push.digest

@@ -79,14 +79,16 @@ class LockFlags(MirrorFlags, Selectors):
 
 
 class BuildFlags(MirrorFlags, ResultsFlag, Selectors):
-    """Build an image for each cell, then inspect and rehearse it. With no target, for this machine's cards.
+    """Make the image for this machine's card, or for each cell named, and check it without a GPU.
+
+    The checks are `inspect` and `rehearse`. If an image of the same inputs is published, it is pulled, and not built.
 
     Examples: build --arch gfx803
               build --arch "RX 6800" --with toolchain
               build --matrix matrix.yaml --validate
     """
 
-    check: bool = switch("Inspect and rehearse each image. With --no-check, the cell stays `built`.", True)
+    check: bool = switch("Tag each image without inspecting and rehearsing it. The cell stays `built`.", True)
     emulate: bool = switch("Then run its kernels on the CPU and judge the numbers. An image that fails keeps its tag.")
     validate: bool = switch(
         "Then validate on the cards that are present. With --matrix, also write the matrix to site/."
@@ -100,8 +102,11 @@ class BuildFlags(MirrorFlags, ResultsFlag, Selectors):
     )
     name: str | None = option("A name for the cell, by which --cell and `compare` then take it.")
     jobs: str | None = option("The most files to compile at once. Default: as many as the cores and the memory allow.")
+    from_: Sequence[str] = repeated(
+        "A repository to pull the image from, or else its compiled parts; or none. Default: the project's own."
+    )
     parts_from: Sequence[str] = repeated(
-        "A repository to pull compiled parts from, or none. Default: $GFXFORGE_PARTS, else the project's own."
+        "A repository to pull only compiled parts from, or none. Default: $GFXFORGE_PARTS, else as --from."
     )
     cache_from: Sequence[str] = repeated("A cache for BuildKit to read, as `docker build --cache-from` takes it.")
     cache_to: str | None = option("Where BuildKit writes its cache. Without buildx, only type=inline.")

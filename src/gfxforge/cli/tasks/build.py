@@ -1,5 +1,6 @@
 """The `build` task."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,11 @@ from gfxforge.engine.building import Caching
 from gfxforge.evidence import Results
 from gfxforge.image.build.builder import refresh_index
 from gfxforge.image.build.lock import lock_for, locked_builder
-from gfxforge.image.parts.transfer import read_repositories
+from gfxforge.image.parts.transfer import named_repositories, read_repositories
 from gfxforge.image.selection import with_present_targets
 from gfxforge.pipeline import USUAL_CHECKS, BuildResult, make_cell
 from gfxforge.plan import Plan, make_plan
+from gfxforge.plan.faults import meaning_for_owners
 from gfxforge.plan.memory import give_name, read_name
 
 
@@ -41,9 +43,9 @@ def build(out: Output, flags: BuildFlags) -> int:
     store = Results(flags.results).writable()
     caching = Caching(tuple(flags.cache_from), flags.cache_to, flags.builder)
     jobs = None if flags.jobs is None else read_count("jobs", flags.jobs, 1, 10_000)
-    repositories = read_repositories(flags.parts_from)
+    of_images, of_parts = repositories_of(flags)
     maker = open_builder(out, plan.catalog, flags.mirror)
-    maker = replace(maker, caching=caching, jobs=jobs, part_repositories=repositories)
+    maker = replace(maker, caching=caching, jobs=jobs, part_repositories=of_parts, image_repositories=of_images)
     for stack in {cell.stack.name: cell.stack for cell in plan.cells if flags.refresh}.values():
         refresh_index(stack)
     if lock:
@@ -70,6 +72,14 @@ def build(out: Output, flags: BuildFlags) -> int:
         outcomes.append(made)
     _report(out, plan, outcomes, store if flags.validate and selection.matrix else None)
     return min((made.error.exit_code for made in outcomes if made.error), default=0)
+
+
+def repositories_of(flags: BuildFlags) -> tuple[Sequence[str] | None, Sequence[str] | None]:
+    """For images and for parts. None stands for the project's own, which is asked only if the user names nothing."""
+    of_both, of_parts = named_repositories(flags.from_), read_repositories(flags.parts_from)
+    if of_both is None and of_parts is None:
+        return None, None
+    return of_both or (), tuple(dict.fromkeys((*(of_parts or ()), *(of_both or ()))))
 
 
 def _report(out: Output, plan: Plan, outcomes: list[BuildResult], store_for_matrix: Results | None) -> None:
@@ -106,16 +116,17 @@ def _known_faults(made: BuildResult, catalog: Catalog) -> list[dict[str, str]]:
 def _show_cell(out: Output, made: BuildResult, catalog: Catalog) -> None:
     cell = made.cell
     _, _, size, time, _ = _summary_row(made)
-    out.say(f"\n{cell.image}: {size}, {'unchanged' if made.unchanged else f'made in {time}'}", "bold")
+    how = f"pulled from {made.pulled_from}" if made.pulled_from else "made"
+    out.say(f"\n{cell.image}: {size}, {'unchanged' if made.unchanged else f'{how} in {time}'}", "bold")
     show_parts(out, cell)
     out.say(f"Status: {made.status}. {MEANINGS[made.status]}")
     for warning in made.warnings:
         out.say(f"warning: {warning}", "yellow")
-    if faults := _known_faults(made, catalog):
+    if faults := cell.known_faults(catalog):
         unless = ", unless your changes do" if any(part.recipe.changed for part in cell.compiled) else ""
         out.say(f"Known faults of {cell.runs_on} that this image does not cure{unless}:", "yellow")
         for fault in faults:
-            out.say(f"  - {fault['title']}.")
+            out.say(f"  - {fault.title}. {meaning_for_owners(fault, cell)}".rstrip())
     if 0 <= height(made.status) < height(Status.EMULATED):
         out.say(f"Next, to compute real numbers with no GPU: {program()} emulate {cell.selectors}")
     if made.status is Status.PASSED:

@@ -11,6 +11,7 @@ from gfxforge.cli.transfer import each_cell
 from gfxforge.engine import Engine
 from gfxforge.engine.registry import Registry, read_repository
 from gfxforge.evidence.history import History, histories
+from gfxforge.image.selection import with_present_targets
 from gfxforge.plan import Cell, make_plan
 from gfxforge.publish.images import pull_latest, pull_recorded, pull_sdk
 
@@ -20,7 +21,8 @@ def pull(out: Output, flags: PullFlags) -> int:
         raise BadInput(
             f"--{'latest' if flags.latest else 'sdk'} needs a repository.", next_step="Add --from HOST/PATH."
         )
-    repository, cells = read_repository(flags.from_) if flags.from_ else None, make_plan(selection_of(flags)).cells
+    repository = read_repository(flags.from_) if flags.from_ else None
+    cells = make_plan(with_present_targets(selection_of(flags))).cells
     known = {} if flags.latest else histories(load_records(out, [flags.results] if flags.results else []).records)
     engine = Engine.connect()
 

@@ -34,6 +34,8 @@ class Builder:
     parts: PartStore = field(default_factory=PartStore)
     # Where parts are pulled from. With None, from the project's own registry.
     part_repositories: Sequence[str] | None = None
+    # Where a cell's whole image is pulled from. With None, likewise.
+    image_repositories: Sequence[str] | None = ()
     # The most that a compile may run at once.
     jobs: int | None = None
     # By cell, the hash of what its lock holds. An image or a part that was made without it is not taken.

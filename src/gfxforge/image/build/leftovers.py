@@ -12,7 +12,7 @@ from gfxforge.base import labels, paths
 from gfxforge.engine import Engine, ListedImage
 from gfxforge.engine.buildcache import CacheRecord
 
-_OWN_TAG = re.compile(r"gfxforge(-sdk|-base|-part)?:")
+_OWN_TAG = re.compile(r"gfxforge(-sdk|-base|-part|-unchecked)?:")
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 
 from gfxforge.base.errors import GfxforgeError, MachineLacks
-from gfxforge.engine.registry import Registry
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.stages import files_from, reach
 from gfxforge.image.parts.compiling import compile_part
 from gfxforge.image.parts.store import BadPart, Inputs, StoredPart
-from gfxforge.image.parts.transfer import own_repository, pull_part
+from gfxforge.image.parts.transfer import pull_part, registries_for
 from gfxforge.image.render import output_stages
 from gfxforge.image.render.compile_build import CompileBuild
 from gfxforge.image.render.recipe_build import RecipeBuild
@@ -72,15 +71,9 @@ def _stored(builder: Builder, build: CompileBuild) -> StoredPart | None:
 
 
 def _pulled(builder: Builder, build: CompileBuild) -> StoredPart | None:
-    """The project's own registry cannot have what a user has changed, and is not asked for it."""
-    repositories, named = builder.part_repositories, builder.part_repositories is not None
-    if repositories is None:
-        own = own_repository()
-        repositories = (own,) if own and "_custom-" not in build.cell.id else ()
-    for repository in repositories:
-        registry = Registry(builder.engine, repository, use_login_variables=named)
+    for registry in registries_for(builder.engine, builder.part_repositories, build.cell.id):
         try:
-            with builder.progress.step(f"Look for {build.part.component.title} in {repository}"):
+            with builder.progress.step(f"Look for {build.part.component.title} in {registry.repository}"):
                 part = pull_part(registry, builder.parts, Inputs.model_validate(build.inputs), build.key)
         except GfxforgeError as error:
             builder.progress.note(f"warning: {error.message}")

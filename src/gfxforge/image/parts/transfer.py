@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gfxforge.base import checkout
+from gfxforge.engine import Engine
 from gfxforge.engine.registry import NotInRegistry, Registry, read_repository
 from gfxforge.engine.streams import ChunkStream
 from gfxforge.image.parts.store import DESCRIPTION, PACKAGE, Inputs, PartStore, StoredPart, name_of
@@ -21,7 +22,11 @@ _FILES = (DESCRIPTION, PACKAGE)
 
 def read_repositories(given: Sequence[str]) -> tuple[str, ...] | None:
     """Those that the user names, by flag or else by variable. None if they say nothing."""
-    words = [word for text in given or [os.environ.get(VARIABLE, "")] for word in re.findall(r"[^\s,]+", text)]
+    return named_repositories(given or [os.environ.get(VARIABLE, "")])
+
+
+def named_repositories(given: Sequence[str]) -> tuple[str, ...] | None:
+    words = [word for text in given for word in re.findall(r"[^\s,]+", text)]
     return tuple(read_repository(word) for word in words if word.lower() != NOWHERE) if words else None
 
 
@@ -29,6 +34,14 @@ def own_repository() -> str | None:
     """Where the workflows of the GitHub repository that this checkout came from publish, unless they are told else."""
     found = re.fullmatch(r"https://github\.com/([\w.-]+/[\w.-]+)", checkout.source())
     return f"ghcr.io/{found[1].lower()}" if found else None
+
+
+def registries_for(engine: Engine, named: Sequence[str] | None, cell_id: str) -> list[Registry]:
+    """The project's own cannot have what a user has changed, and is not asked for it. Nor does it get the login."""
+    if named is not None:
+        return [Registry(engine, repository) for repository in named]
+    own = own_repository()
+    return [Registry(engine, own, use_login_variables=False)] if own and "_custom-" not in cell_id else []
 
 
 def push_part(registry: Registry, part: StoredPart) -> str:
