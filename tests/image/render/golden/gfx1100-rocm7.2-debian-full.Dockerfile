@@ -253,6 +253,11 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=components/miopen,target=/gfxforge/components/miopen \
     sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=source=components/llama-cpp,target=/gfxforge/components/llama-cpp \
+    sh /gfxforge/scripts/setup.sh /gfxforge/components/llama-cpp/setup.sh
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-librocblas5,source=/out,target=/gfxforge/debs/repack-librocblas5 \
     --mount=from=repack-librocsolver0,source=/out,target=/gfxforge/debs/repack-librocsolver0 \
