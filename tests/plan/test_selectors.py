@@ -150,7 +150,7 @@ def test_targets_says_what_packages_serve():
 @pytest.mark.parametrize(
     ("word", "advice"),
     [
-        *((word, "Valid: ") for word in ("vulkan", "rccl", "migraphx")),
+        *((word, "Valid: ") for word in ("directml", "rccl", "mivisionx")),
         ("rocbals", "Did you mean rocblas?"),
         ("hipcc", "It is a program of toolchain."),
     ],

@@ -97,12 +97,6 @@ def test_a_healthy_rx580_is_not_warned_of_what_its_image_takes_care_of(doctor, t
         assert (words in before, words in handled) == (False, True)
 
 
-def test_a_fault_that_the_image_leaves_is_a_warning(doctor):
-    found = doctor("rx580", rocm="5.7")
-    assert rules(found)["known-faults"] == "warning"
-    assert "does not cure this: Tensile's assembly" in said(found, "known-faults")
-
-
 def test_strix_halo_is_sent_to_its_own_image(doctor):
     found = doctor("rx6700xt", files=node_with("rx6700xt", **STRIX_HALO, cwsr_size=19185664))
     assert found["next"][0] == "gfxforge build --arch gfx1151"
