@@ -31,18 +31,45 @@ typedef enum gfxemu_status {
 /* Why the calling thread's last call did not return GFXEMU_OK. Names the kernel, address and instruction where there is one. */
 GFXEMU_API const char* gfxemu_error(void);
 
-/* The strings last until the callback returns. */
-typedef struct gfxemu_finding {
-    const char* kind; /* missing-wait, lds-race, global-race, undefined-value, out-of-bounds, illegal-instruction, stale-cache */
+/* The other access of a race, or the one that brought in an undefined value. Its fields are as in gfxemu_finding. */
+typedef struct gfxemu_side {
     const char* kernel;
+    uint64_t code;
+    uint64_t address;
+    const char* instruction;
+    uint32_t workgroup[3];
+    uint32_t wave;
+    uint32_t thread[3];
+    uint32_t has_thread;
+    uint32_t writes;
+    uint64_t operation;
+} gfxemu_side;
+
+/* All that it points to lasts until the callback returns. */
+typedef struct gfxemu_finding {
+    const char* kind;   /* missing-wait, lds-race, global-race, undefined-value, out-of-bounds, illegal-instruction, stale-cache */
+    const char* kernel; /* Or what a chore or a gfxemu_access is called. Then `code` is 0, and `instruction` is empty. */
     uint64_t address; /* in the range that holds the code, which is as llvm-objdump shows it */
     const char* instruction;
     const char* detail;
     uint32_t workgroup[3];
     uint32_t wave;
+    uint32_t thread[3];
+    uint32_t has_thread;      /* 0: only the wave is known */
+    uint32_t writes;          /* 1: the instruction is a store or an atomic */
+    uint64_t code;            /* where the range that holds the code starts */
+    uint64_t operation;       /* 0: it had no number */
+    const gfxemu_side* other; /* null if there is none, or it is not known */
+    uint64_t allocation;      /* Where the range that was touched, or overrun, starts. 0: none, as for LDS. */
+    uint64_t allocation_size;
+    uint64_t offset; /* in that range */
 } gfxemu_finding;
 
-/* Memory that kernels may touch. Its contents count as defined, so the host's writes need no notice. */
+/* The state of a byte of device memory. Other values are the emulator's own. */
+#define GFXEMU_NEVER_WRITTEN 0x00
+#define GFXEMU_WRITTEN 0xff
+
+/* Memory that kernels may touch. */
 typedef struct gfxemu_range {
     uint64_t address; /* as kernels see it */
     uint64_t size;    /* as it was asked for */
@@ -51,6 +78,10 @@ typedef struct gfxemu_range {
     uint64_t card_address;
     /* 1: the host reads it only by copying. Kernels may leave undefined words there, as in the unused part of a workspace. */
     uint32_t device_only;
+    /* One state for each byte of `memory`. They are the caller's, so they outlast the mapping, and devices can share them. Kernels keep
+     * them up to date, and the caller must for every other write. A byte that was never written reads as a pattern, whatever
+     * `memory` holds. Null: all of it counts as written. */
+    uint8_t* states;
 } gfxemu_range;
 
 /* Zero is a sound default for every field but the first two. Callbacks must not call into the same device. */
@@ -77,6 +108,9 @@ typedef struct gfxemu_options {
     /* On any thread, one at a time, when a kernel touches an address that is in no range. It may give one that the host has mapped
      * meanwhile, and return 1. That lasts until the running call of the interface returns. */
     int (*on_miss)(void* user, uint64_t address, gfxemu_range* range);
+    /* On the calling thread, when operation `later` starts: whether a stream, an event or a wait by the host makes `earlier` end
+     * first. The answers must be transitive. Null: each operation is ordered after all that started before it. */
+    int (*is_ordered)(void* user, uint64_t earlier, uint64_t later);
 } gfxemu_options;
 
 GFXEMU_API gfxemu_status gfxemu_device_create(const gfxemu_options* options, gfxemu_device** device);
@@ -87,6 +121,23 @@ GFXEMU_API gfxemu_status gfxemu_memory_map(gfxemu_device* device, const gfxemu_r
 GFXEMU_API gfxemu_status gfxemu_memory_unmap(gfxemu_device* device, uint64_t address);
 /* Tells of a copy to the host that no kernel makes. It is a finding if that takes an undefined word. */
 GFXEMU_API gfxemu_status gfxemu_memory_read(gfxemu_device* device, uint64_t address, uint64_t size);
+
+/* A read or write by something that is no kernel. An operation may make several. */
+typedef struct gfxemu_access {
+    uint64_t operation; /* as in gfxemu_dispatch */
+    const char* name;   /* for findings: "a copy", "a fill", "the host" */
+    uint64_t address;
+    uint64_t size; /* What lies in no range is ignored. */
+    uint32_t writes;
+} gfxemu_access;
+
+/* Tells of one, and moves no bytes. It is a finding if it races with another operation. A write counts for the states of a range
+ * only if the caller gave none. */
+GFXEMU_API gfxemu_status gfxemu_memory_access(gfxemu_device* device, const gfxemu_access* access);
+
+/* Moves bytes with their states, as memmove does. Either side's states may be null. Without `to_states`, bytes that were never written
+ * arrive as the pattern. */
+GFXEMU_API void gfxemu_copy(void* to, uint8_t* to_states, const void* from, const uint8_t* from_states, uint64_t size);
 
 /* The high halves of flat addresses in LDS and scratch, which the driver must announce. */
 #define GFXEMU_SHARED_APERTURE 0x00010000u
@@ -116,6 +167,7 @@ typedef struct gfxemu_dispatch {
     /* For a kernel of the runtime itself, what findings call its writes, such as "a copy". It passes by gfx803's caches, and an
      * undefined word that it moves is blamed on the kernel that stored it. Null for any other. */
     const char* chore;
+    uint64_t operation; /* The caller's number for it, for is_ordered and findings. 0: it races with no other operation. */
 } gfxemu_dispatch;
 
 typedef struct gfxemu_outcome {

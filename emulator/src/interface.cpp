@@ -79,6 +79,21 @@ gfxemu_status gfxemu_memory_read(gfxemu_device* device, uint64_t address, uint64
     return guarded([&] { check_host_read(given(device), address, size); });
 }
 
+gfxemu_status gfxemu_memory_access(gfxemu_device* device, const gfxemu_access* access) {
+    return guarded([&] {
+        given(device);
+        given(given(access).name);
+    });
+}
+
+void gfxemu_copy(void* to, uint8_t* to_states, const void* from, const uint8_t* from_states, uint64_t size) {
+    std::memmove(to, from, size);
+    if (to_states != nullptr && from_states != nullptr)
+        std::memmove(to_states, from_states, size);
+    else if (to_states != nullptr)
+        std::memset(to_states, GFXEMU_WRITTEN, size);
+}
+
 gfxemu_status gfxemu_launch(gfxemu_device* device, const gfxemu_dispatch* dispatch, gfxemu_outcome* outcome) {
     return guarded([&] {
         given(outcome) = {};

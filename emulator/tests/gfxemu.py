@@ -79,7 +79,7 @@ class _Options(c.Structure):
         ("deadline_seconds", c.c_double),
         ("user", c.c_void_p),
         ("on_finding", OnFinding),
-        ("other_callbacks", c.c_void_p * 3),
+        ("other_callbacks", c.c_void_p * 4),
     )
 
 
@@ -91,6 +91,7 @@ class _Dispatch(c.Structure):
         ("name", c.c_char_p),
         ("argument_bytes", c.c_uint32),
         ("chore", c.c_char_p),
+        ("operation", c.c_uint64),
     )
 
 
@@ -143,7 +144,7 @@ class Device:
         self.findings.append(Finding(*(x.decode(errors="replace") if isinstance(x, bytes) else x for x in fields)))
 
     def map(self, memory, size, address=None, card_address=0, private=False):
-        call("memory_map", self._device, struct.pack("4QI4x", address or memory, size, memory, card_address, private))
+        call("memory_map", self._device, struct.pack("4QI12x", address or memory, size, memory, card_address, private))
 
     def unmap(self, address):
         call("memory_unmap", self._device, c.c_uint64(address))

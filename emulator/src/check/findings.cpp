@@ -13,13 +13,14 @@ const char* name_of(Fault fault) {
 }
 
 void tell(const gfxemu_options& options, const Finding& finding, const Site& site, const std::array<u32, 3>& workgroup) {
-    const gfxemu_finding told{name_of(finding.fault),
-                              site.kernel.c_str(),
-                              site.address,
-                              site.instruction.c_str(),
-                              finding.detail.c_str(),
-                              {workgroup[0], workgroup[1], workgroup[2]},
-                              finding.wave};
+    gfxemu_finding told{};
+    told.kind = name_of(finding.fault);
+    told.kernel = site.kernel.c_str();
+    told.address = site.address;
+    told.instruction = site.instruction.c_str();
+    told.detail = finding.detail.c_str();
+    std::copy(workgroup.begin(), workgroup.end(), told.workgroup);
+    told.wave = finding.wave;
     if (options.on_finding != nullptr) options.on_finding(options.user, &told);
 }
 
