@@ -7,7 +7,7 @@ add_subdirectory(../emulator emulator)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(gfxforge-gpu SHARED ${sources})
-compile_as_one(gfxforge-gpu common driver processor observer)
+compile_as_one(gfxforge-gpu common findings driver processor observer)
 target_include_directories(gfxforge-gpu PRIVATE src ../suite)
 target_compile_options(gfxforge-gpu PRIVATE -O1 -U_FORTIFY_SOURCE)
 target_link_libraries(gfxforge-gpu PRIVATE emulator)

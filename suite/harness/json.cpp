@@ -30,6 +30,23 @@ std::string metric_json(const std::vector<std::string>& metric) {
     return format(R"({"name":%s,"value":%s,"unit":%s})", quoted(metric[0]).c_str(), metric[1].c_str(), quoted(metric[2]).c_str());
 }
 
+// Gives how many did not fit. Those that count come first, so that suppressed ones cannot push them out.
+std::size_t add_findings(std::string& json, const std::vector<Finding>& findings) {
+    const std::size_t room = 24 << 20;  // The reader keeps 32 MiB.
+    std::string list;
+    std::size_t left = findings.size();
+    for (const bool suppressed : {false, true})
+        for (const Finding& finding : findings) {
+            if (finding.is_suppressed() != suppressed || list.size() > room) continue;
+            list += (list.empty() ? "{\"tests\":" : ",{\"tests\":") + array(finding.tests, quoted);
+            for (const auto& field : finding.fields) list += ',' + quoted(field.first) + ':' + quoted(field.second);
+            list += '}';
+            --left;
+        }
+    json += ",\"findings\":[" + list + ']';
+    return left;
+}
+
 }  // namespace
 
 std::string to_json(const Result& result, const Options& options) {
@@ -45,7 +62,9 @@ std::string to_json(const Result& result, const Options& options) {
     json += shared_fields(options.check, result.status, result.detail, result.outside);
     field("steps", array(result.steps, step_json));
     field("metrics", array(result.metrics, metric_json));
-    field("notes", array(result.notes, quoted));
+    std::vector<std::string> notes = result.notes;
+    if (const std::size_t left = add_findings(json, result.findings)) notes.push_back(format("%zu more findings did not fit the report", left));
+    field("notes", array(notes, quoted));
     field("seed", std::to_string(options.seed));
     field("seconds", format("%.3f", result.seconds));
     field("instructions", options.emulates() ? std::to_string(result.instructions) : "null");

@@ -1,7 +1,7 @@
 // gfxcheck runs one check under a deadline and prints its report. All other output goes to standard error.
 #include <cstdio>
 
-#include "harness/journal.hpp"
+#include "harness/inbox.hpp"
 #include "harness/run.hpp"
 
 namespace {
@@ -19,6 +19,7 @@ const char* const usage = R"(usage: gfxcheck [OPTION]... MODULE CHECK
   --step PATTERN     run only the steps whose labels match
   --left-out PATTERN skip the steps whose labels match; may repeat
   --set KEY=VALUE    input for the check; may repeat
+  --suppress RULE    KIND, KERNEL, LIBRARY and TEST, with tabs between: such a finding of a PROGRAM does not count; may repeat
 )";
 
 // Without a GPU a check goes on after a crash, to name every call that is affected. A real GPU is left in peace.
@@ -53,45 +54,42 @@ gfx::Options parse(char** arguments) {
         else if (word == "--step") options.only_steps = next();
         else if (word == "--left-out") options.left_out.push_back(next());
         else if (word == "--set") options.settings.push_back(next());
+        else if (word == "--suppress") options.suppressions.push_back(next());
         else if (word[0] == '-') refuse();
         else names.push_back(word);
     }
     if (names.size() != (options.command.empty() ? 2 : 0)) refuse();
+    if (options.command.empty() && !options.suppressions.empty()) refuse();
     if (options.command.empty()) options.module = names[0];
     options.check = options.command.empty() ? names[1] : "command";
     return options;
 }
 
 // Other processes reach it through our descriptor, so a program that empties /tmp cannot take it away.
-struct NamelessFile {
-    int descriptor;
-    std::string path;
-};
-
-NamelessFile make_nameless_file(off_t size) {
+std::string make_nameless_file(off_t size) {
     char name[] = "/tmp/gfxcheck-XXXXXX";
     const int descriptor = mkostemp(name, O_CLOEXEC);
     if (descriptor < 0 || unlink(name) != 0 || ftruncate(descriptor, size) != 0) {
         std::perror("gfxcheck: cannot write in /tmp");
         std::exit(3);
     }
-    return {descriptor, "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor)};
+    return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor);
 }
 
 }  // namespace
 
 int main(int, char** arguments) {
     gfx::Options options = parse(arguments + 1);
-    const NamelessFile journal_file = make_nameless_file(0), activity_file = make_nameless_file(sizeof(activity::Page));
-    setenv(journal::variable, journal_file.path.c_str(), 1);
-    setenv(activity::variable, activity_file.path.c_str(), 1);
+    gfx::Inbox inbox;
+    setenv(activity::variable, make_nameless_file(sizeof(activity::Page)).c_str(), 1);
     setenv("GFXFORGE_EMULATOR_SEED", std::to_string(options.seed).c_str(), 0);
 
     gfx::Result result;
     const double start = gfx::seconds_now();
-    for (int restarts = 0; restarts <= most_restarts && ftruncate(journal_file.descriptor, 0) == 0; ++restarts) {
-        const gfx::Ending ending = gfx::watch(options, start + options.deadline);
-        if (!gfx::absorb(result, journal_file.path, ending, options) || !options.sees_launches || ending.timed_out) break;
+    for (int restarts = 0; restarts <= most_restarts; ++restarts) {
+        gfx::Journal journal;
+        const gfx::Ending ending = gfx::watch(options, start + options.deadline, inbox, journal);
+        if (!gfx::absorb(result, journal, ending, options) || !options.sees_launches || ending.timed_out) break;
         options.steps_done = result.steps.size();
     }
     result.seconds = gfx::seconds_now() - start;

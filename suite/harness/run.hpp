@@ -2,12 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "harness/activity.hpp"
 
 namespace gfx {
+
+class Inbox;
+struct Entry;
+struct Journal;
 
 namespace outcome {
 constexpr const char* ok = "ok";  // What that proves is not for gfxcheck to say.
@@ -38,6 +43,7 @@ struct Options {
     std::string only_steps = "*";
     std::vector<std::string> left_out;
     std::vector<std::string> settings;
+    std::vector<std::string> suppressions;  // each "kind<TAB>kernel<TAB>library<TAB>test"
     std::size_t steps_done = 0;  // by a process that crashed
 
     bool emulates() const { return computes && sees_launches; }
@@ -51,6 +57,17 @@ struct Ending {
     int exit_code = 0;
     std::string output;  // the end of it
     activity::Page emulator = {};
+};
+
+// virtual-gpu/src/findings/finding.cpp writes the fields.
+struct Finding {
+    std::string process;
+    std::map<std::string, std::string> fields;
+    std::vector<std::string> tests;
+
+    // Empty if it has no such field.
+    std::string operator[](const std::string& name) const;
+    bool is_suppressed() const { return fields.count("suppression") != 0; }
 };
 
 struct Step {
@@ -77,6 +94,7 @@ struct Result {
     std::string detail;
     Step outside;  // what happened outside any step
     std::vector<Step> steps;
+    std::vector<Finding> findings;
     std::vector<std::string> notes;
     std::vector<std::vector<std::string>> metrics;  // name, value, unit
     std::vector<std::string> device;                // name, target
@@ -98,9 +116,12 @@ void load_module(const std::string& path);
 void record_provider(const std::string& library, const std::string& symbol);
 
 // In the supervisor.
-Ending watch(const Options& options, double deadline);
+Ending watch(const Options& options, double deadline, Inbox& inbox, Journal& journal);
 // Adds one process's journal to the result. True if a step was cut short.
-bool absorb(Result& result, const std::string& journal_path, const Ending& ending, const Options& options);
+bool absorb(Result& result, Journal& journal, const Ending& ending, const Options& options);
+Finding read_finding(const Entry& entry, const std::string& step, Journal& journal, const Options& options);
+// One for each kind and place, with the tests of all.
+std::vector<Finding> distinct(const std::vector<Finding>& findings);
 void conclude(Result& result, const Options& options);
 std::string to_json(const Result& result, const Options& options);
 

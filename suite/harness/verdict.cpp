@@ -8,22 +8,13 @@
 #include <cstring>
 #include <set>
 
+#include "harness/inbox.hpp"
 #include "harness/run.hpp"
 
 namespace gfx {
 namespace {
 
 bool contains(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
-
-std::vector<std::string> split(const std::string& text, std::size_t fields) {
-    std::vector<std::string> parts;
-    std::size_t start = 0;
-    for (std::size_t tab; parts.size() + 1 < fields && (tab = text.find('\t', start)) != std::string::npos; start = tab + 1)
-        parts.push_back(text.substr(start, tab - start));
-    parts.push_back(text.substr(start));
-    parts.resize(fields);
-    return parts;
-}
 
 void add_once(std::vector<std::string>& list, const std::string& item) {
     if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
@@ -32,6 +23,24 @@ void add_once(std::vector<std::string>& list, const std::string& item) {
 void remove_last(std::vector<std::string>& list, const std::string& item) {
     const auto found = std::find(list.rbegin(), list.rend(), item);
     if (found != list.rend()) list.erase(std::next(found).base());
+}
+
+void charge(Result& result, Step& step, const std::string& kind, const Finding& finding) {
+    result.findings.push_back(finding);
+    if (finding.is_suppressed()) return;
+    if (kind == "refusal") step.refusals.push_back(finding["summary"]);
+    if (kind == "hazard" && step.hazard.empty()) step.hazard = finding["summary"];
+    if (kind == "assertion" && step.assertion.empty()) step.assertion = finding["summary"];
+}
+
+// The last refusal of that process with this text.
+void withdraw(Result& result, Step& step, const Entry& heard) {
+    const auto found = std::find_if(result.findings.rbegin(), result.findings.rend(), [&](const Finding& finding) {
+        return finding.process == heard.process && finding["summary"] == heard.text;
+    });
+    if (found == result.findings.rend()) return;
+    if (!found->is_suppressed()) remove_last(step.refusals, heard.text);
+    result.findings.erase(std::next(found).base());
 }
 
 // The line that the runtime prints for a kernel whose assertion fails, or nothing.
@@ -155,20 +164,16 @@ std::string summarize(const Result& result, const Step& worst) {
 
 }  // namespace
 
-bool absorb(Result& result, const std::string& journal_path, const Ending& ending, const Options& options) {
+bool absorb(Result& result, Journal& journal, const Ending& ending, const Options& options) {
     bool in_step = false, done = false;
     std::set<std::string> lacking;
-    std::FILE* file = std::fopen(journal_path.c_str(), "r");
-    char* line = nullptr;
-    std::size_t capacity = 0;
-    for (ssize_t size; file && (size = getline(&line, &capacity, file)) > 0;) {
-        const std::vector<std::string> entry = split(std::string(line, size - 1), 3);
-        const std::string &process = entry[0], &kind = entry[1], &text = entry[2];
+    for (const Entry& entry : journal.entries) {
+        const std::string &process = entry.process, &kind = entry.kind, &text = entry.text;
         Step& current = in_step ? result.steps.back() : result.outside;
         // Once the emulator has left something undone, that process's later kernels work on garbage.
         if (kind == "lack") lacking.insert(process);
-        const bool charge = kind == "fault" || kind == "refusal" || kind == "hazard" || kind == "assertion";
-        if (charge && options.emulates() && !current.lack.empty() && lacking.count(process)) continue;
+        const bool is_finding = kind == "refusal" || kind == "hazard" || kind == "assertion";
+        if ((is_finding || kind == "fault") && options.emulates() && !current.lack.empty() && lacking.count(process)) continue;
         if (kind == "step") {
             result.steps.emplace_back();
             result.steps.back().name = text;
@@ -186,12 +191,10 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
         else if (kind == "refused" && !current.foreign) current.refused = text;
         else if (kind == "foreign") current.refused = text, current.foreign = true;
         else if (kind == "fault" && current.fault.empty()) current.fault = text;
-        else if (kind == "refusal") current.refusals.push_back(text);
+        else if (is_finding) charge(result, current, kind, read_finding(entry, current.name, journal, options));
         // A test may expect the error. A library that only passes it on is still at fault.
-        else if (kind == "heard" && !options.command.empty()) remove_last(current.refusals, text);
+        else if (kind == "heard" && !options.command.empty()) withdraw(result, current, entry);
         else if (kind == "lack" && current.lack.empty()) current.lack = text;
-        else if (kind == "hazard" && current.hazard.empty()) current.hazard = text;
-        else if (kind == "assertion" && current.assertion.empty()) current.assertion = text;
         else if (kind == "computed") current.computed = true;
         else if (kind == "compared") current.compared = true;
         else if (kind == "launches-nothing") current.needs_launch = false;
@@ -205,8 +208,6 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
         else if (kind == "inapplicable") result.applies = false;
         else if (kind == "kfd") result.kfd = true;
     }
-    std::free(line);
-    if (file) std::fclose(file);
 
     // For gfx8, the compiler's trap after a failed assertion first reads through a null pointer.
     Step& last = in_step ? result.steps.back() : result.outside;
@@ -221,6 +222,10 @@ bool absorb(Result& result, const std::string& journal_path, const Ending& endin
     const bool clean = !ending.timed_out && !ending.signal && !ending.exit_code;
     set(result.outside, outcome::ok, "");
     if (!clean || options.command.empty()) set_from_ending(in_step ? result.steps.back() : result.outside, ending, options);
+    // A crash leaves launches behind too. It is then the crash that counts.
+    for (const auto& left : journal.pending)
+        if (!options.command.empty() && !ending.signal && !ending.timed_out)
+            charge(result, result.outside, clean ? "hazard" : "", read_finding({left.first, "", left.second}, "", journal, options));
     return in_step;
 }
 
@@ -240,6 +245,7 @@ void conclude(Result& result, const Options& options) {
     if (!worst) worst = &result.outside;
     result.status = worst->status;
     result.detail = summarize(result, *worst);
+    result.findings = distinct(result.findings);
     if (!result.stand_in.empty()) result.metrics.clear();
 }
 

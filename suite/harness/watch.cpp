@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "harness/inbox.hpp"
 #include "harness/journal.hpp"
 #include "harness/run.hpp"
 
@@ -36,17 +37,13 @@ const double seconds_to_die = 10, seconds_between_news = 15;
     _exit(0);
 }
 
-// Passes the child's output on to standard error, and keeps the end of it. False if none came in time.
+// Passes the child's output on to standard error, and keeps the end of it. False if there is none.
 // The start of a line waits in `held`, if that is given, so that no progress line cuts it in two.
-bool relay(int from, std::string& kept, std::string* held, int milliseconds) {
-    pollfd waiting = {from, POLLIN, 0};
-    if (poll(&waiting, 1, milliseconds) <= 0) return false;
+bool relay(int from, std::string& kept, std::string* held) {
     char block[4096];
     const ssize_t size = read(from, block, sizeof block);
-    if (size <= 0) {
-        usleep(1000);
-        return false;
-    }
+    if (size == 0) usleep(1000);
+    if (size <= 0) return false;
     if (held) {
         held->append(block, size);
         const std::size_t ready = held->size() > kept_output ? held->size() : held->rfind('\n') + 1;
@@ -71,7 +68,7 @@ void tell_progress(const Options& options) {
 
 }  // namespace
 
-Ending watch(const Options& options, double deadline) {
+Ending watch(const Options& options, double deadline, Inbox& inbox, Journal& journal) {
     activity::page().kernel[0] = '\0';
     int ends[2];
     const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -82,6 +79,7 @@ Ending watch(const Options& options, double deadline) {
     if (child == 0) be_child(options, ends[1]);
     setpgid(child, child);
     close(ends[1]);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
 
     Ending ending;
     int status = 0;
@@ -89,7 +87,10 @@ Ending watch(const Options& options, double deadline) {
     std::string unfinished_line;
     std::string* const held = options.emulates() ? &unfinished_line : nullptr;
     while (waitpid(child, &status, WNOHANG) == 0) {
-        relay(ends[0], ending.output, held, 50);
+        pollfd waiting[] = {{ends[0], POLLIN, 0}, {inbox.descriptor(), POLLIN, 0}};
+        poll(waiting, 2, 50);
+        inbox.receive(journal);
+        relay(ends[0], ending.output, held);
         if (held && seconds_now() > told_at + seconds_between_news) {
             tell_progress(options);
             told_at = seconds_now();
@@ -105,7 +106,8 @@ Ending watch(const Options& options, double deadline) {
         }
     }
     kill(-child, SIGKILL);
-    for (int blocks = 0; blocks < 256 && relay(ends[0], ending.output, held, 0);) ++blocks;
+    inbox.receive(journal);
+    for (int blocks = 0; blocks < 256 && relay(ends[0], ending.output, held);) ++blocks;
     std::fwrite(unfinished_line.data(), 1, unfinished_line.size(), stderr);
     close(ends[0]);
     ending.emulator = activity::page();

@@ -55,6 +55,11 @@ const Card* card_with_id(u32 gpu_id) {
     return nullptr;
 }
 
+bool checking() {
+    static const bool checks = emulating() && setting("GFXFORGE_EMULATOR_CHECKER") != "0";
+    return checks;
+}
+
 bool emulating() {
     static const bool wanted = setting("GFXFORGE_EMULATOR") == "1";
     return wanted;

@@ -36,5 +36,7 @@ std::map<std::string, std::string> read_facts(const std::string& name);
 
 // Whether the programs' own kernels run. In a rehearsal only the runtime's do.
 bool emulating();
+// Whether they are also checked.
+bool checking();
 
 }  // namespace vgpu

@@ -16,19 +16,20 @@ struct Reported {
 
 }  // namespace
 
+void say(const std::string& text) { std::fprintf(stderr, "gfxforge virtual GPU: %s\n", text.c_str()); }
+
 void report(const std::string& kind, const std::string& text) {
-    const bool grave = kind == "fault" || kind == "refusal" || kind == "lack" || kind == "assertion";
-    const bool unheard = !journal::write(kind.c_str(), text) && grave;
-    // A step's detail has only its first hazard.
-    if (unheard || kind == "hazard") std::fprintf(stderr, "gfxforge virtual GPU: %s\n", text.c_str());
+    if (!journal::write(kind.c_str(), text) && (kind == "fault" || kind == "lack")) say(text);
+}
+
+bool is_first(const std::string& text) {
+    auto& reported = of_this_process<Reported>();
+    const Lock lock(reported.mutex);
+    return reported.texts.insert(text).second;
 }
 
 void report_once(const std::string& kind, const std::string& text) {
-    auto& reported = of_this_process<Reported>();
-    Lock lock(reported.mutex);
-    if (!reported.texts.insert(kind + text).second) return;
-    lock.unlock();
-    report(kind, text);
+    if (is_first(kind + text)) report(kind, text);
 }
 
 // gfxcheck looks these up. While the first is there, no run can be `passed`.

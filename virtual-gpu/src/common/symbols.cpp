@@ -71,6 +71,8 @@ void* next_symbol(const char* name) {
     std::_Exit(127);
 }
 
+void* optional_symbol(const char* name) { return find_next(name); }
+
 std::string loaded_library(const char* part) {
     for (const std::string& path : loaded_libraries())
         if (path.find(part, path.rfind('/') + 1) != std::string::npos) return path;

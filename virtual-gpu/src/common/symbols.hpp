@@ -11,6 +11,12 @@
         static auto* const next = reinterpret_cast<std::add_pointer_t<Function>>(vgpu::next_symbol(#name)); \
         return next;                                                                                        \
     }())
+// The same, or null, for a function that older images lack.
+#define OPTIONAL(Function, name)                                                                                \
+    ([] {                                                                                                       \
+        static auto* const next = reinterpret_cast<std::add_pointer_t<Function>>(vgpu::optional_symbol(#name)); \
+        return next;                                                                                            \
+    }())
 // NOLINTEND(bugprone-macro-parentheses)
 
 // In a wrapper: the function that it wraps.
@@ -20,6 +26,7 @@ namespace vgpu {
 
 // Ends the process if there is none, as the dynamic loader would have.
 void* next_symbol(const char* name);
+void* optional_symbol(const char* name);
 // The path of a loaded library that has this in its name, or nothing. A wheel has its libraries where the loader does not look.
 std::string loaded_library(const char* part);
 std::string file_of(const void* address);

@@ -35,6 +35,7 @@ std::shared_ptr<Backing> Backing::of_program(u64 address, u64 size) { return std
 
 Backing::~Backing() {
     if (owned_) syscall(SYS_munmap, data_, size_);
+    if (states_ != nullptr) syscall(SYS_munmap, states_.load(), size_);
     if (file_ >= 0) close(file_);
 }
 
@@ -54,6 +55,14 @@ int Backing::file(const std::string& name) {
 
 void Backing::discard() const {
     if (owned_ && file_ < 0) madvise(data_, size_, MADV_DONTNEED);
+    if (states_ != nullptr) madvise(states_, size_, MADV_DONTNEED);
+}
+
+void Backing::follow_writes() {
+    static_assert(GFXEMU_NEVER_WRITTEN == 0, "as fresh pages are");
+    if (states_ != nullptr) return;
+    states_ = map_pages(0, size_, PROT_READ | PROT_WRITE, 0);
+    if (states_ != nullptr) madvise(states_, size_, MADV_DONTFORK);
 }
 
 }  // namespace vgpu

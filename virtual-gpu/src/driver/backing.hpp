@@ -1,6 +1,7 @@
 // The host's pages behind a buffer of the GPU.
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "common/process.hpp"
@@ -31,12 +32,17 @@ public:
     int file(const std::string& name);
     // Gives the pages back, unless others may see them.
     void discard() const;
+    // From now on, says for each byte whether it was written. None has been.
+    void follow_writes();
+    // Null unless that is so. Once the pages are in a file, others write unseen.
+    u8* states() const { return file_ < 0 ? states_.load() : nullptr; }
 
 private:
     u8* data_;
     u64 size_;
     bool owned_;
-    int file_;
+    std::atomic<int> file_;
+    std::atomic<u8*> states_{nullptr};
 };
 
 }  // namespace vgpu

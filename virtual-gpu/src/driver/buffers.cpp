@@ -16,7 +16,9 @@ namespace {
 #define SHARED_NAME "gfxforge-gpu-%u-%x"
 
 int file_of_buffer(const Buffer& buffer) {
-    return buffer.backing != nullptr ? buffer.backing->file(format(SHARED_NAME, buffer.owner->gpu_id, buffer.flags)) : -1;
+    const int file = buffer.backing != nullptr ? buffer.backing->file(format(SHARED_NAME, buffer.owner->gpu_id, buffer.flags)) : -1;
+    memory().note_change();
+    return file;
 }
 
 // Its owner is null if the file is none of ours.

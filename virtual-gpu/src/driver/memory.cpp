@@ -118,13 +118,16 @@ void Memory::host_unmaps(u64 start, u64 end) {
     for (auto asked = self.asked_.lower_bound(start); asked != self.asked_.end() && asked->first < end;) self.forget(asked++);
 }
 
-void Memory::ask(u64 address, u64 size) {
+void Memory::ask(u64 address, u64 size, MemoryKind kind) {
+    Asked asked{size, nullptr, 0, kind, origin_here("")};
     const std::lock_guard lock(mutex_);
-    Asked asked{size, nullptr, 0};
     for (const Card& card : cards()) {
         const Range* range = range_holding(tables_[card.index].buffers, address);
-        if (range != nullptr && range->device_only_of == &card && range->address == address)
-            asked = {size, &card, tables_[card.index].places.take(size)};
+        if (range == nullptr || range->device_only_of != &card || range->address != address) continue;
+        asked.placed_on = &card;
+        asked.card_address = tables_[card.index].places.take(size);
+        // A buffer that the runtime shares out has held other things.
+        if (kind == MemoryKind::Device && checking() && range->size == round_up(size, page_bytes)) range->backing->follow_writes();
     }
     asked_.emplace(address, asked);
     ++version_;
@@ -155,23 +158,32 @@ void Memory::unask(u64 address) {
 }
 
 void Memory::withdraw(u64 address) {
-    unask(address);
     const std::lock_guard lock(mutex_);
+    Allocation freed = asked_at(address).value_or(Allocation{});
+    freed.kind = MemoryKind::Freed;
+    unask(address);
     for (Tables& tables : tables_) {
         const Range* range = range_holding(tables.buffers, address);
         if (range == nullptr) continue;
         Buffer& buffer = buffers_.at(range->handle);
         tables_[buffer.owner->index].used -= std::exchange(buffer.counted_bytes, 0);
         buffer.backing->discard();
-        withdrawn_.insert(range->handle);
+        withdrawn_[range->handle] = freed;
     }
 }
 
-std::optional<Range> Memory::asked_at(u64 address) {
+std::optional<Allocation> Memory::asked_at(u64 address) {
     const std::lock_guard lock(mutex_);
     const auto asked = first_past(asked_, address, [](const auto& entry) { return entry.first + entry.second.size; });
     if (asked == asked_.end() || asked->first > address) return std::nullopt;
-    return Range{asked->first, asked->second.size};
+    return Allocation{asked->first, asked->second.size, asked->second.kind, asked->second.origin};
+}
+
+std::optional<Allocation> Memory::freed_at(u64 address) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [handle, freed] : withdrawn_)
+        if (address - freed.address < freed.size) return freed;
+    return std::nullopt;
 }
 
 Ranges Memory::reachable(const Card& card) {
@@ -191,6 +203,7 @@ Ranges Memory::reachable(const Card& card) {
             ranges[range.address] = range;
         }
     }
+    for (auto& [address, range] : ranges) range.had_states = range.states() != nullptr;
     add_shared(tables_[card.index], exact, ranges);
     return ranges;
 }

@@ -5,12 +5,12 @@
 
 #include <atomic>
 #include <optional>
-#include <set>
 
 #include "common/cards.hpp"
 #include "driver/backing.hpp"
 #include "driver/card_addresses.hpp"
 #include "driver/intervals.hpp"
+#include "findings/finding.hpp"
 
 namespace vgpu {
 
@@ -30,10 +30,17 @@ struct Range {
     const Card* device_only_of = nullptr;
     u64 card_address = 0;
     std::shared_ptr<Backing> backing{};
+    bool had_states = false;  // when it was found reachable
 
+    // One for each byte of `memory`, or null.
+    u8* states() const {
+        u8* const all = backing != nullptr ? backing->states() : nullptr;
+        return all != nullptr ? all + (memory - backing->data()) : nullptr;
+    }
     u64 end() const { return address + size; }
     bool operator==(const Range& other) const {
-        return address == other.address && size == other.size && handle == other.handle && card_address == other.card_address;
+        return address == other.address && size == other.size && handle == other.handle && card_address == other.card_address &&
+               had_states == other.had_states;
     }
 };
 
@@ -60,14 +67,17 @@ public:
     std::atomic<bool> xnack{false};
 
     // For the observer. Calls for one address nest.
-    void ask(u64 address, u64 size);
+    void ask(u64 address, u64 size, MemoryKind kind);
     void unask(u64 address);
     // The program has freed it, though the runtime has not been told yet.
     void withdraw(u64 address);
-    std::optional<Range> asked_at(u64 address);
+    std::optional<Allocation> asked_at(u64 address);
+    // Of those that are withdrawn.
+    std::optional<Allocation> freed_at(u64 address);
 
     // Grows with each change.
     u64 version() const { return version_; }
+    void note_change() { ++version_; }
     Ranges reachable(const Card& card);
     // By whole pages, as on a card.
     std::optional<Range> mapped_at(const Card& card, u64 address);
@@ -84,6 +94,8 @@ private:
         u64 size;
         const Card* placed_on;
         u64 card_address;
+        MemoryKind kind;
+        std::shared_ptr<Origin> origin;
     };
 
     void forget(std::multimap<u64, Asked>::iterator asked);
@@ -94,7 +106,7 @@ private:
     std::map<u64, Buffer> buffers_;
     std::vector<Tables> tables_ = std::vector<Tables>(cards().size());
     std::multimap<u64, Asked> asked_;
-    std::set<u64> withdrawn_;  // handles
+    std::map<u64, Allocation> withdrawn_;  // by their handles
     u64 last_handle_ = 0;
     std::atomic<u64> version_{1};
 };

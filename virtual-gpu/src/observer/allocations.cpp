@@ -4,6 +4,7 @@
 #include "common/symbols.hpp"
 #include "driver/memory.hpp"
 #include "observer/calls.hpp"
+#include "processor/guards.hpp"
 #include "processor/hsa.hpp"
 
 namespace vgpu {
@@ -50,9 +51,16 @@ bool is_on_device(u64 address) {
     });
 }
 
+bool is_hidden(u64 address) {
+    return std::any_of(cards().begin(), cards().end(), [&](const Card& card) {
+        const std::optional<Range> range = memory().mapped_at(card, address);
+        return range && address_of(range->memory) != range->address;
+    });
+}
+
 int locked(int status, u64 address, u64 size, const u64* on_gpu) {
     if (status != 0) return status;
-    memory().ask(*on_gpu, size);
+    memory().ask(*on_gpu, size, MemoryKind::Registered);
     const Lock lock(allocations().mutex);
     allocations().locked.emplace(address, *on_gpu);
     return status;
@@ -69,7 +77,8 @@ EXPORT int hsa_amd_memory_pool_allocate(u64 pool, u64 size, u32 flags, u64* addr
     while (status != 0 && allocations().hand_back_last([](const Request&) { return true; }))
         status = REAL(hsa_amd_memory_pool_allocate)(pool, pages, flags, address);
     if (status != 0) return status;
-    memory().ask(*address, size);
+    memory().ask(*address, size, is_hidden(*address) ? MemoryKind::Device : MemoryKind::Pinned);
+    if (checking()) watch_host();
     if (is_on_device(*address)) {
         const Lock lock(allocations().mutex);
         allocations().on_device[*address] = {pool, size, *address};
@@ -85,6 +94,7 @@ EXPORT int hsa_amd_memory_pool_free(u64 address) {
     const auto found = known.on_device.find(address);
     if (found == known.on_device.end()) {
         lock.unlock();
+        unguard(address);
         memory().unask(address);
         return REAL(hsa_amd_memory_pool_free)(address);
     }
@@ -138,7 +148,7 @@ EXPORT int hsa_amd_memory_unlock(u64 address) {
 EXPORT int hsa_amd_svm_attributes_set(u64 address, u64 size, void* attributes, u64 count) {
     const int status = REAL(hsa_amd_svm_attributes_set)(address, size, attributes, count);
     const bool shared = std::any_of(cards().begin(), cards().end(), [&](const Card& card) { return memory().is_shared(card, address); });
-    if (status == 0 && shared && !memory().xnack && !memory().asked_at(address)) memory().ask(address, size);
+    if (status == 0 && shared && !memory().xnack && !memory().asked_at(address)) memory().ask(address, size, MemoryKind::Managed);
     return status;
 }
 
@@ -146,7 +156,7 @@ EXPORT int hsa_amd_svm_attributes_set(u64 address, u64 size, void* attributes, u
 EXPORT int hsa_amd_pointer_info(u64 address, hsa::PointerInfo* info, void* allocator, u32* count, void* agents) {
     const int status = REAL(hsa_amd_pointer_info)(address, info, allocator, count, agents);
     if (status != 0 || info->type != hsa::PointerInfo::Allocated) return status;
-    if (const std::optional<Range> asked = memory().asked_at(info->start); asked && round_up(asked->size, page_bytes) == info->size)
+    if (const std::optional<Allocation> asked = memory().asked_at(info->start); asked && round_up(asked->size, page_bytes) == info->size)
         info->size = asked->size;
     return status;
 }
@@ -157,7 +167,7 @@ EXPORT int hsa_amd_ipc_memory_create(u64 address, u64 size, void* handle) {
 
 EXPORT int hsa_amd_ipc_memory_attach(const void* handle, u64 size, u32 count, const void* agents, u64* address) {
     const int status = REAL(hsa_amd_ipc_memory_attach)(handle, round_up(size, page_bytes), count, agents, address);
-    if (status == 0) memory().ask(*address, size);
+    if (status == 0) memory().ask(*address, size, MemoryKind::Imported);
     return status;
 }
 

@@ -44,8 +44,8 @@ std::string objection(const Kernel& kernel, const Configuration& launch, int sta
 }
 
 template <class Launch>
-int launch_stub(const void* stub, const Configuration& configuration, Launch launch) {
-    const Call call(Purpose::Submit);
+int launch_stub(const char* name, u64 stream, const void* stub, const Configuration& configuration, Launch launch) {
+    const Call call(Purpose::Submit, name, stream);
     const std::optional<Kernel> kernel = kernel_of_stub(stub);
     const Loading loading(kernel ? kernel->source.get() : nullptr);
     const int status = launch();
@@ -53,7 +53,7 @@ int launch_stub(const void* stub, const Configuration& configuration, Launch lau
     if (!kernel)
         report_refusal(status, file_of(stub) + " launched a kernel that it never registered");
     else if (!blame_bundle(*kernel, status))
-        report_refusal(status, launched_with(kernel->name, objection(*kernel, configuration, status)));
+        report_refusal(status, launched_with(kernel->name, objection(*kernel, configuration, status)), kernel->name);
     return status;
 }
 
@@ -74,14 +74,16 @@ void judge_packed_arguments(const Kernel& kernel, const u64* extra) {
 }
 
 template <class Launch>
-int launch_function(const void* function, const Configuration& configuration, const u64* extra, Launch launch) {
-    const Call call(Purpose::Submit);
+int launch_function(const char* name, u64 stream, const void* function, const Configuration& configuration, const u64* extra,
+                    Launch launch) {
+    const Call call(Purpose::Submit, name, stream);
     const Kernel kernel = kernel_of_function(function);
     judge_packed_arguments(kernel, extra);
     const int status = launch();
-    if (status != 0)
-        report_refusal(status, function == nullptr ? "a null function was launched"
-                                                   : launched_with(kernel.name, objection(kernel, configuration, status)));
+    if (status != 0 && function == nullptr)
+        report_refusal(status, "a null function was launched");
+    else if (status != 0)
+        report_refusal(status, launched_with(kernel.name, objection(kernel, configuration, status)), kernel.name);
     return status;
 }
 
@@ -97,17 +99,18 @@ Configuration counted_in_threads(const Shape& threads, const Shape& given, u64 l
 // Two of them take only 32 bits for the size of LDS, so no more is looked at.
 #define LAUNCHES_STUB(name)                                                                                                  \
     EXPORT int name(const void* stub, Shape grid, Shape block, void** arguments, u64 lds, u64 stream, u64 a, u64 b, u64 c) { \
-        return launch_stub(stub, {grid, block, u32(lds), arguments != nullptr},                                              \
+        return launch_stub(#name, stream, stub, {grid, block, u32(lds), arguments != nullptr},                               \
                            [&] { return REAL(name)(stub, grid, block, arguments, lds, stream, a, b, c); });                  \
     }
-#define LAUNCHES_THREADS(name)                                                                                                           \
-    EXPORT int name(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u64 lds, u64 stream,               \
-                    void** arguments, const u64* extra, u64 a, u64 b, u64 c) {                                                           \
-        const auto launch = [&] {                                                                                                        \
-            return REAL(name)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments, extra, a, b, c);                     \
-        };                                                                                                                               \
-        const bool has_arguments = arguments != nullptr || extra != nullptr;                                                             \
-        return launch_function(function, counted_in_threads({x, y, z}, {block_x, block_y, block_z}, lds, has_arguments), extra, launch); \
+#define LAUNCHES_THREADS(name)                                                                                                          \
+    EXPORT int name(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u64 lds, u64 stream,              \
+                    void** arguments, const u64* extra, u64 a, u64 b, u64 c) {                                                          \
+        const auto launch = [&] {                                                                                                       \
+            return REAL(name)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments, extra, a, b, c);                    \
+        };                                                                                                                              \
+        const bool has_arguments = arguments != nullptr || extra != nullptr;                                                            \
+        return launch_function(#name, stream, function, counted_in_threads({x, y, z}, {block_x, block_y, block_z}, lds, has_arguments), \
+                               extra, launch);                                                                                          \
     }
 
 LAUNCHES_STUB(hipLaunchKernel)
@@ -125,16 +128,16 @@ LAUNCHES_THREADS(_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihip
 
 EXPORT int hipModuleLaunchKernel(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u32 lds, u64 stream,
                                  void** arguments, const u64* extra) {
-    return launch_function(function, {{x, y, z}, {block_x, block_y, block_z}, lds, arguments != nullptr || extra != nullptr}, extra, [&] {
-        return REAL(hipModuleLaunchKernel)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments, extra);
-    });
+    return launch_function(
+        "hipModuleLaunchKernel", stream, function, {{x, y, z}, {block_x, block_y, block_z}, lds, arguments != nullptr || extra != nullptr},
+        extra, [&] { return REAL(hipModuleLaunchKernel)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments, extra); });
 }
 
 EXPORT int hipModuleLaunchCooperativeKernel(const void* function, u32 x, u32 y, u32 z, u32 block_x, u32 block_y, u32 block_z, u32 lds,
                                             u64 stream, void** arguments) {
-    return launch_function(function, {{x, y, z}, {block_x, block_y, block_z}, lds, arguments != nullptr}, nullptr, [&] {
-        return REAL(hipModuleLaunchCooperativeKernel)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments);
-    });
+    return launch_function(
+        "hipModuleLaunchCooperativeKernel", stream, function, {{x, y, z}, {block_x, block_y, block_z}, lds, arguments != nullptr}, nullptr,
+        [&] { return REAL(hipModuleLaunchCooperativeKernel)(function, x, y, z, block_x, block_y, block_z, lds, stream, arguments); });
 }
 
 }  // namespace vgpu

@@ -1,16 +1,14 @@
 #include "observer/modules.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "common/mapped_file.hpp"
 #include "common/report.hpp"
 #include "common/symbols.hpp"
+#include "findings/libraries.hpp"
 #include "observer/calls.hpp"
 #include "observer/code.hpp"
 #include "observer/files.hpp"
@@ -28,6 +26,7 @@ struct Registry {
     std::unordered_map<const void*, std::shared_ptr<Source>> sources;  // by the handles of modules and of bundles
     std::unordered_map<const void*, Stub> stubs;
     std::unordered_map<const void*, Kernel> functions;
+    std::unordered_map<u64, std::shared_ptr<Library>> readers;
     // Libraries ask module after module for a kernel. A miss matters only if no hit follows.
     std::set<std::string> unanswered;
 
@@ -40,29 +39,6 @@ struct Registry {
 
 thread_local Source* being_loaded = nullptr;
 
-class MappedFile {
-public:
-    explicit MappedFile(const std::string& path) {
-        const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-        if (file < 0) return;
-        const off_t size = lseek(file, 0, SEEK_END);
-        const void* const start = size > 0 ? mmap(nullptr, size_t(size), PROT_READ, MAP_PRIVATE, file, 0) : nullptr;
-        close(file);
-        if (size >= 0 && start != MAP_FAILED) bytes_ = Bytes{static_cast<const u8*>(start), u64(size)};
-    }
-    MappedFile(const MappedFile&) = delete;
-    MappedFile& operator=(const MappedFile&) = delete;
-    ~MappedFile() {
-        if (bytes_ && bytes_->size != 0) munmap(const_cast<u8*>(bytes_->start), bytes_->size);
-    }
-
-    // Nothing, if it cannot be read.
-    const std::optional<Bytes>& bytes() const { return bytes_; }
-
-private:
-    std::optional<Bytes> bytes_;
-};
-
 // Says whether there was anything to report.
 bool report_objection(const std::string& file, const Objection& objection) {
     // No fault yet if it is only for another target: Tensile tries the files for each xnack mode in turn.
@@ -72,11 +48,12 @@ bool report_objection(const std::string& file, const Objection& objection) {
 }
 
 template <class Load>
-int load_module(const std::string& file, const Bytes& image, void* const* module, Load load) {
+int load_module(const Source& from, const Bytes& image, void* const* module, Load load) {
+    const std::string& file = from.file;
     // The runtime crashes on some damage, so a bare code object, which is quick to read, is judged first.
     const bool is_bare = image.size < sizeof(Elf64_Ehdr) || (image.start != nullptr && image.begins(ELFMAG));
     const bool is_explained = is_bare && report_objection(file, objection_to(image));
-    const auto source = std::make_shared<Source>(Source{file});
+    const auto source = std::make_shared<Source>(from);
     const Loading loading(source.get());
     const int status = load();
     if (status == 0) {
@@ -90,14 +67,14 @@ int load_module(const std::string& file, const Bytes& image, void* const* module
 
 // The call gives no size. If the image is the file that was just read, that file gives both a size and a name.
 template <class Load>
-int load_from_memory(void* const* module, const u8* image, Load load) {
+int load_from_memory(void* const* module, const u8* image, const void* caller, Load load) {
     const std::string path = take_opened_code_file();
     const MappedFile file(path);
     const std::optional<Bytes>& bytes = file.bytes();
     if (bytes &&
         (bytes->size == 0 || (image != nullptr && std::memcmp(image, bytes->start, std::min(bytes->size, sizeof(Elf64_Ehdr))) == 0)))
-        return load_module(path, {image, bytes->size}, module, load);
-    return load_module("a module loaded from memory", {image, unknown_size}, module, load);
+        return load_module({path}, {image, bytes->size}, module, load);
+    return load_module({"a module loaded from memory", nullptr, nullptr, file_of(caller)}, {image, unknown_size}, module, load);
 }
 
 template <class Use>
@@ -107,6 +84,20 @@ int use_stub(const void* stub, Use use) {
     const int status = use();
     if (kernel && status != 0) blame_bundle(*kernel, status);
     return status;
+}
+
+// 0 if the runtime is too old to say.
+u64 load_base(u64 loaded) {
+    constexpr u16 loader_extension = 0x201;
+    constexpr int base_attribute = 9;
+    struct {
+        void* others[4];
+        int (*get_info)(u64, int, void*);
+    } loader{};
+    u64 base = 0;
+    NEXT(int(u16, u16, u64, void*), hsa_system_get_major_extension_table)(loader_extension, 1, sizeof loader, &loader);
+    if (loader.get_info != nullptr) loader.get_info(loaded, base_attribute, &base);
+    return base;
 }
 
 }  // namespace
@@ -162,7 +153,32 @@ EXPORT int hsa_code_object_reader_create_from_memory(const u8* start, u64 size, 
         if (start != nullptr && size != 0)
             report_once("fault", (being_loaded != nullptr ? being_loaded->file : "a code object") + ' ' + damage.problem);
     }
-    return REAL(hsa_code_object_reader_create_from_memory)(start, size, reader);
+    const int status = REAL(hsa_code_object_reader_create_from_memory)(start, size, reader);
+    if (status != 0) return status;
+    const std::string file = being_loaded == nullptr ? "" : being_loaded->loader.empty() ? being_loaded->file : being_loaded->loader;
+    const auto library = std::make_shared<Library>(file, Bytes{start, size});
+    const Lock lock(lasting<Registry>().mutex);
+    lasting<Registry>().readers[*reader] = library;
+    return status;
+}
+
+EXPORT int hsa_code_object_reader_destroy(u64 reader) {
+    Lock lock(lasting<Registry>().mutex);
+    lasting<Registry>().readers.erase(reader);
+    lock.unlock();
+    return REAL(hsa_code_object_reader_destroy)(reader);
+}
+
+EXPORT int hsa_executable_load_agent_code_object(u64 executable, u64 agent, u64 reader, const char* options, u64* wanted) {
+    u64 loaded = 0;
+    const int status = REAL(hsa_executable_load_agent_code_object)(executable, agent, reader, options, &loaded);
+    if (status != 0) return status;
+    if (wanted != nullptr) *wanted = loaded;
+    const u64 base = load_base(loaded);
+    const Lock lock(lasting<Registry>().mutex);
+    const auto& readers = lasting<Registry>().readers;
+    note_library(base, readers.count(reader) != 0 ? readers.at(reader) : nullptr);
+    return status;
 }
 
 EXPORT void* __hipRegisterFatBinary(const void* given) {  // NOLINT(bugprone-reserved-identifier)
@@ -199,18 +215,19 @@ EXPORT int hipModuleLoad(void** module, const char* path) {
     const auto load = [&] { return REAL(hipModuleLoad)(module, path); };
     if (path == nullptr) return load();
     const MappedFile file(path);
-    if (const std::optional<Bytes>& bytes = file.bytes()) return load_module(path, *bytes, module, load);
+    if (const std::optional<Bytes>& bytes = file.bytes()) return load_module({path}, *bytes, module, load);
     const int status = load();
     if (status != 0) report_once("missing", path);
     return status;
 }
 
 EXPORT int hipModuleLoadData(void** module, const u8* image) {
-    return load_from_memory(module, image, [&] { return REAL(hipModuleLoadData)(module, image); });
+    return load_from_memory(module, image, __builtin_return_address(0), [&] { return REAL(hipModuleLoadData)(module, image); });
 }
 
 EXPORT int hipModuleLoadDataEx(void** module, const u8* image, u32 count, void* options, void* values) {
-    return load_from_memory(module, image, [&] { return REAL(hipModuleLoadDataEx)(module, image, count, options, values); });
+    return load_from_memory(module, image, __builtin_return_address(0),
+                            [&] { return REAL(hipModuleLoadDataEx)(module, image, count, options, values); });
 }
 
 EXPORT int hipModuleUnload(void* module) {

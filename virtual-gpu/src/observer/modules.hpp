@@ -12,6 +12,7 @@ struct Source {
     std::string file;
     const u8* bundle = nullptr;
     std::shared_ptr<Metadata> metadata{};  // null until the runtime has loaded it
+    std::string loader{};                  // for a module with no file: the library that loaded it
 };
 
 struct Kernel {

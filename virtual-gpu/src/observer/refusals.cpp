@@ -20,11 +20,11 @@ int heard(int status) {
 
 }  // namespace
 
-void report_refusal(int status, const std::string& what) {
+void report_refusal(int status, const std::string& what, const std::string& kernel) {
     last_status = status;
     if (last_refusal == nullptr) last_refusal = new std::string;
     // A loop that ignores its errors would fill the journal.
-    if (*last_refusal != what) report("refusal", *last_refusal = what);
+    if (*last_refusal != what) report_refused({"refused-call", *last_refusal = what, {current_origin(), "a call", kernel}});
 }
 
 EXPORT int hipGetLastError() { return heard(REAL(hipGetLastError)()); }

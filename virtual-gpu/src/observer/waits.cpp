@@ -78,7 +78,15 @@ Call::Call(Purpose purpose) : outer_(std::exchange(thread.purpose, purpose)) {
     if (purpose == Purpose::Submit) thread.questions = 0;
 }
 
+Call::Call(Purpose purpose, const char* name, u64 stream) : Call(purpose) {
+    if (origin_under_way != nullptr) return;
+    origin_ = origin_here(name);
+    origin_->stream = name_of_stream(stream, ends_with(name, "_spt"));
+    origin_under_way = &origin_;
+}
+
 Call::~Call() {
+    if (origin_ != nullptr) origin_under_way = nullptr;
     thread.purpose = outer_;
     if (std::exchange(thread.waits_blindly, false)) scheduler().end_blind_wait();
 }
@@ -91,11 +99,12 @@ EXPORT int hsa_queue_create(u64 agent, u32 size, u32 type, void* on_error, void*
     return status;
 }
 
-#define STORES(name)                                 \
-    EXPORT void name(u64 signal, i64 value) {        \
-        const u64 queue = queue_of_doorbell(signal); \
-        REAL(name)(signal, value);                   \
-        stored(signal, queue);                       \
+#define STORES(name)                                                \
+    EXPORT void name(u64 signal, i64 value) {                       \
+        const u64 queue = queue_of_doorbell(signal);                \
+        if (queue == 0) forget_writers(hsa::value_address(signal)); \
+        REAL(name)(signal, value);                                  \
+        stored(signal, queue);                                      \
     }
 #define WAITS(name) \
     EXPORT i64 name(u64 signal, int condition, i64 value, u64 timeout, int) { return wait(REAL(name), signal, condition, value, timeout); }
@@ -123,6 +132,8 @@ EXPORT int hsa_queue_create(u64 agent, u32 size, u32 type, void* on_error, void*
 STORES(hsa_signal_store_relaxed)
 STORES(hsa_signal_store_screlease)
 STORES(hsa_signal_store_release)
+STORES(hsa_signal_subtract_relaxed)
+STORES(hsa_signal_subtract_screlease)
 WAITS(hsa_signal_wait_relaxed)
 WAITS(hsa_signal_wait_scacquire)
 WAITS(hsa_signal_wait_acquire)
@@ -157,6 +168,11 @@ EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, vo
         const Call call(Purpose::purpose); \
         return REAL(name)(ANY_ARGUMENTS);  \
     }
+#define SUBMITS(stream, name)                            \
+    EXPORT int name(ANY_PARAMETERS) {                    \
+        const Call call(Purpose::Submit, #name, stream); \
+        return REAL(name)(ANY_ARGUMENTS);                \
+    }
 #define CALLS_BACK(name)                              \
     EXPORT int name(ANY_PARAMETERS) {                 \
         const Call call(Purpose::Submit);             \
@@ -169,10 +185,10 @@ EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, vo
 
 EITHER(FOR, Submit, hipEventRecord)
 EITHER(FOR, Submit, hipStreamWaitEvent)
-EITHER(FOR, Submit, hipGraphLaunch)
-EITHER(FOR, Submit, hipMemcpy3DAsync)
-EITHER(FOR, Submit, hipMemcpyToSymbolAsync)
-EITHER(FOR, Submit, hipMemcpyFromSymbolAsync)
+EITHER(SUBMITS, b, hipGraphLaunch)
+EITHER(SUBMITS, b, hipMemcpy3DAsync)
+EITHER(SUBMITS, f, hipMemcpyToSymbolAsync)
+EITHER(SUBMITS, f, hipMemcpyFromSymbolAsync)
 FOR(Submit, hipEventRecordWithFlags)
 FOR(Submit, hipMemPrefetchAsync)
 FOR(Submit, hipMallocAsync)

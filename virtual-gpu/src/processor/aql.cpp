@@ -91,6 +91,11 @@ public:
         return done() == position && is_barrier(barrier) && awaited_by(barrier).empty();
     }
 
+    u64 kernel_at(u64 position) const override {
+        const bool is_kernel = position < last_slot() && type_of(slot(position)) == hsa::Dispatch;
+        return is_kernel ? reinterpret_cast<const gfxemu_packet&>(slot(position)).descriptor : 0;
+    }
+
     Step step() override {
         const hsa::Packet& packet = slot(done());
         if (type_of(packet) == hsa::Invalid) return {Step::Paused};
@@ -98,6 +103,8 @@ public:
         if (type_of(packet) == hsa::Dispatch) return dispatch(reinterpret_cast<const gfxemu_packet&>(packet));
         if (is_barrier(packet)) {
             if (std::vector<u64> awaited = awaited_by(packet); !awaited.empty()) return {Step::Blocked, awaited};
+            for (unsigned index = 0; index < (is_value_barrier(packet) ? 1 : 5); ++index)
+                if (const u64 signal = packet.words[index]; signal != 0) timeline.acquire(hsa::value_address(signal), value_of(signal));
         } else if (!is_pm4(packet)) {
             if (type_of(packet) == hsa::Vendor)
                 report_once("lack", format("the virtual GPU lacks the packet %#x", packet.header));
@@ -125,6 +132,7 @@ private:
             change_signal(signal, [&](hsa::Signal& ended) {
                 ended.started = started_;
                 ended.ended = ticks();
+                timeline.release(hsa::value_address(signal), load(ended.value) - 1);
                 __atomic_fetch_sub(&ended.value, 1, __ATOMIC_ACQ_REL);
             });
         return {Step::Done};
@@ -162,7 +170,7 @@ private:
             return stop(hsa::Stop::BadDimensions);
         }
         if (!has_scratch(packet)) return {Step::Paused};
-        switch (engine_of(card).run(packet, address_of(&queue_), done(), kernel_)) {
+        switch (engine_of(card).run(packet, address_of(&queue_), done(), timeline, kernel_)) {
             case Ending::Waiting: return {Step::Stalled};
             case Ending::Faulted: return stop(std::nullopt);
             case Ending::Trapped: return stop(hsa::Stop::Trap);

@@ -2,12 +2,13 @@
 
 #include <cstdio>
 
-#include "common/elf.hpp"
 #include "common/report.hpp"
 #include "common/symbols.hpp"
 #include "driver/events.hpp"
 #include "harness/activity.hpp"
+#include "processor/hazards.hpp"
 #include "processor/limits.hpp"
+#include "processor/names.hpp"
 
 namespace vgpu {
 namespace {
@@ -31,7 +32,7 @@ u32 argument_bytes_of(const std::string& kernel) {
 u32 number_setting(const char* variable) { return u32(std::strtoul(setting(variable).c_str(), nullptr, 10)); }
 
 gfxemu_range for_emulator(const Range& range, const Card& card) {
-    return {range.address, range.size, range.memory, range.card_address, u32(range.device_only_of == &card)};
+    return {range.address, range.size, range.memory, range.card_address, u32(range.device_only_of == &card), range.states()};
 }
 
 Shape blocks_of(const gfxemu_packet& packet) {
@@ -46,11 +47,6 @@ void log_launch(const std::string& name, const gfxemu_packet& packet, u32 static
     std::fprintf(log, "%s %s %s %u\n", name.c_str(), blocks_of(packet).text().c_str(), block.text().c_str(),
                  packet.lds_bytes - std::min(packet.lds_bytes, static_lds));
     std::fflush(log);
-}
-
-void on_finding(void*, const gfxemu_finding* found) {
-    report_once("hazard",
-                format("%s in kernel %s at %#lx, `%s`: %s", found->kind, found->kernel, found->address, found->instruction, found->detail));
 }
 
 void on_progress(void*, u64 done) {
@@ -101,10 +97,13 @@ bool Engine::start_emulator() {
     options.compute_units = card_.compute_units;
     options.scattered = number_setting("GFXFORGE_EMULATOR_SCATTER");
     options.threads = number_setting("GFXFORGE_EMULATOR_THREADS");
-    options.unchecked = u32(!emulating() || setting("GFXFORGE_EMULATOR_CHECKER") == "0");
+    options.unchecked = u32(!checking());
     options.seed = std::strtoull(setting("GFXFORGE_EMULATOR_SEED").c_str(), nullptr, 10);
     options.user = this;
-    options.on_finding = on_finding;
+    options.on_finding = [](void* self, const gfxemu_finding* found) {
+        static_cast<Engine*>(self)->findings_.push_back(finding_of(*found));
+    };
+    options.is_ordered = [](void*, u64 earlier, u64 later) { return int{is_ordered(earlier, later)}; };
     options.on_progress = on_progress;
     options.on_interrupt = [](void*) { events().call_host(); };
     options.on_miss = [](void* self, u64 address, gfxemu_range* answer) {
@@ -119,19 +118,21 @@ void Engine::update_memory() {
     if (memory().version() == version_mapped_) return;
     version_mapped_ = memory().version();
     Ranges now = memory().reachable(card_);
-    const auto has = [](const Ranges& ranges, const Range& range) {
+    const auto is_same = [](const Ranges& ranges, const Range& range) {
         const auto found = ranges.find(range.address);
         return found != ranges.end() && found->second == range;
     };
     for (const auto& [address, range] : mapped_) {
-        if (has(now, range)) continue;
+        if (is_same(now, range)) continue;
         gfxemu_memory_unmap(emulator_, address);
-        names_.erase(range.handle);
+        forget_kernels_in(range.handle);
     }
-    for (const auto& [address, range] : now)
-        if (const gfxemu_range added = for_emulator(range, card_);
-            !has(mapped_, range) && gfxemu_memory_map(emulator_, &added) != GFXEMU_OK)
+    for (const auto& [address, range] : now) {
+        if (is_same(mapped_, range)) continue;
+        const gfxemu_range added = for_emulator(range, card_);
+        if (gfxemu_memory_map(emulator_, &added) != GFXEMU_OK)
             report_once("lack", format("the emulator cannot map an allocation: %s", gfxemu_error()));
+    }
     mapped_ = std::move(now);
 }
 
@@ -151,23 +152,6 @@ int Engine::serve_miss(u64 address, gfxemu_range& answer) {
     return 1;
 }
 
-// The loader copies a code object's header and dynamic symbols too. ROCr's own copy kernels have neither.
-std::string Engine::name_of(u64 descriptor) {
-    const Range* code = range_holding(mapped_, descriptor);
-    if (code == nullptr) return format("(at %#lx)", descriptor);
-    const auto [names, is_new] = names_.try_emplace(code->handle);
-    if (const Bytes bytes{code->memory, code->size}; is_new && bytes.begins(ELFMAG)) {
-        try {
-            names->second = Elf(bytes, Elf::Form::Loaded).kernels();
-        } catch (const Damage& damage) {
-            report_once("fault", "a loaded code object " + damage.problem);
-        }
-    }
-    if (names->second.empty() && !Bytes{code->memory, code->size}.begins(ELFMAG)) return "__amd_rocr_copy";
-    const auto name = names->second.find(descriptor - code->address);
-    return name != names->second.end() ? name->second : format("(at %#lx)", descriptor - code->address);
-}
-
 unsigned Engine::lanes_of(const gfxemu_packet& packet) {
     constexpr u64 properties_offset = 56;
     const u64 address = packet.descriptor + properties_offset;
@@ -175,18 +159,24 @@ unsigned Engine::lanes_of(const gfxemu_packet& packet) {
     return card_.major >= 10 && code && bit(gfxemu::read_as<u16>(code->memory + (address - code->address)), 10) ? 32 : 64;
 }
 
-Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Running& kernel) {
+Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& timeline, Running& kernel) {
     if (!start_emulator()) return Ending::BadCode;
     update_memory();
     gfxemu_outcome outcome{};
     gfxemu_status status = GFXEMU_OK;
     if (kernel.waiting != nullptr) {
         runs_chore_ = kernel.is_chore;
+        timeline.follow_all(kernel.operation);
         status = gfxemu_resume(kernel.waiting, &outcome);
     } else {
         const Shape blocks = blocks_of(packet);
-        kernel.name = name_of(packet.descriptor);
-        kernel.is_chore = runs_chore_ = starts_with(kernel.name, "__amd_roc");
+        kernel.name = kernel_name(card_, packet.descriptor);
+        kernel.is_chore = runs_chore_ = is_chore(kernel.name);
+        kernel.code = code_base(card_, packet.descriptor);
+        kernel.operation = timeline.begin_operation();
+        // hipStreamWaitValue32 and its kin order streams through a word of memory, which is no race.
+        const bool is_stream_operation = kernel.is_chore && kernel.name.find("streamOps") != std::string::npos;
+        if (is_stream_operation) timeline.follow_all(std::exchange(kernel.operation, 0));
         kernel.workgroups = u64{blocks.x} * blocks.y * blocks.z;
         if (!kernel.is_chore) {
             if (packet.lds_bytes > card_.lds_bytes) {
@@ -203,10 +193,11 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Running& k
             if (!emulating() || card_.generation_is_guessed) return Ending::Ended;
         }
         const char* chore = !kernel.is_chore ? nullptr : kernel.name.find("fill") != std::string::npos ? "a fill" : "a copy";
-        const gfxemu_dispatch dispatch{packet, queue, index, kernel.name.c_str(), argument_bytes_of(kernel.name), chore};
+        const gfxemu_dispatch dispatch{packet, queue, index, kernel.name.c_str(), argument_bytes_of(kernel.name), chore, kernel.operation};
         show_start(kernel);
         status = gfxemu_launch(emulator_, &dispatch, &outcome);
     }
+    report_findings(outcome);
     kernel.waiting = outcome.waiting;
     if (kernel.waiting != nullptr) return Ending::Waiting;
     show_end(kernel, outcome.instructions);
@@ -215,7 +206,10 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Running& k
 
 Ending Engine::conclude(gfxemu_status status, const gfxemu_outcome& outcome, const Running& kernel) const {
     switch (status) {
-        case GFXEMU_TRAP: report_once("assertion", gfxemu_error()); return Ending::Trapped;
+        case GFXEMU_TRAP:
+            report_assertion({"assertion", gfxemu_error(), {origin_of(kernel.operation), "", kernel.name, library_at(kernel.code)}});
+            report("settled", "");
+            return Ending::Trapped;
         case GFXEMU_BAD_KERNEL:
         case GFXEMU_BAD_REQUEST: report_once("fault", gfxemu_error()); return Ending::BadCode;
         case GFXEMU_DEADLINE:
@@ -226,6 +220,8 @@ Ending Engine::conclude(gfxemu_status status, const gfxemu_outcome& outcome, con
     if (!kernel.is_chore) report_once("computed", "");
     // A card says nothing of a race, or of an access that stays in a page. The program goes on, and its numbers are judged too.
     if (outcome.strayed == 0 || memory().mapped_at(card_, outcome.stray_address)) return Ending::Ended;
+    // It is not the program that leaves the later launches undone.
+    report("settled", "");
     events().report_fault(card_.gpu_id, outcome.stray_address);
     return Ending::Faulted;
 }
@@ -240,6 +236,27 @@ void Engine::note_read(u64 address, u64 size) {
     if (emulator_ == nullptr) return;
     update_memory();
     gfxemu_memory_read(emulator_, address, size);
+    report_findings();
+}
+
+void Engine::note_access(const gfxemu_access& access, bool is_own) {
+    if (is_own ? !start_emulator() : emulator_ == nullptr) return;
+    update_memory();
+    gfxemu_memory_access(emulator_, &access);
+    report_findings();
+}
+
+void note_access(const Card& by, const gfxemu_access& access) {
+    if (!checking()) return;
+    for (const Card& card : cards()) engine_of(card).note_access(access, &card == &by);
+}
+
+void Engine::report_findings(const gfxemu_outcome& outcome) {
+    const std::optional<Allocation> freed = outcome.strayed != 0 ? memory().freed_at(outcome.stray_address) : std::nullopt;
+    for (Finding& finding : std::exchange(findings_, {})) {
+        if (freed && finding.kind == "out-of-bounds" && !finding.allocation) finding.allocation = freed;
+        report_hazard(finding);
+    }
 }
 
 }  // namespace vgpu

@@ -3,9 +3,8 @@
 
 #include <gfxemu.h>
 
-#include <unordered_map>
-
 #include "driver/memory.hpp"
+#include "processor/order.hpp"
 
 namespace vgpu {
 
@@ -17,6 +16,8 @@ struct Running {
     std::string name;
     bool is_chore = false;
     u64 workgroups = 0;
+    u64 operation = 0;
+    u64 code = 0;  // where its code object was loaded
 };
 
 class Engine {
@@ -24,17 +25,19 @@ public:
     explicit Engine(const Card& card) : card_(card) {}
 
     // Starts the kernel, or resumes it.
-    Ending run(const gfxemu_packet& packet, u64 queue, u64 index, Running& kernel);
+    Ending run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& timeline, Running& kernel);
     void abandon(Running& kernel);
     unsigned lanes_of(const gfxemu_packet& packet);
     // Of a copy that takes the card's own memory elsewhere.
     void note_read(u64 address, u64 size);
+    // `is_own`: this card makes it.
+    void note_access(const gfxemu_access& access, bool is_own);
 
 private:
     bool start_emulator();
     void update_memory();
     int serve_miss(u64 address, gfxemu_range& answer);
-    std::string name_of(u64 descriptor);
+    void report_findings(const gfxemu_outcome& outcome = {});
     Ending conclude(gfxemu_status status, const gfxemu_outcome& outcome, const Running& kernel) const;
 
     const Card& card_;
@@ -43,11 +46,12 @@ private:
     u64 version_mapped_ = 0;
     std::vector<Range> missed_;  // keeps their pages while the kernel runs
     bool runs_chore_ = false;
-    // The kernels of each buffer that has any, by their descriptors' offsets.
-    std::unordered_map<u64, std::map<u64, std::string>> names_;
+    std::vector<Finding> findings_;  // of the emulator's call that is under way
 };
 
 Engine& engine_of(const Card& card);
+// Of a copy engine. Any card's kernels may race with it.
+void note_access(const Card& by, const gfxemu_access& access);
 
 // The program gives this kernel fewer bytes of arguments than it declares. The observer says so before each such launch.
 void note_argument_bytes(const std::string& kernel, u32 bytes);

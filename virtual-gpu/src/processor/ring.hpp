@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "common/cards.hpp"
+#include "processor/order.hpp"
 
 namespace vgpu {
 
@@ -37,9 +38,12 @@ public:
     // Whether the next packet is only a marker with nothing to wait for.
     virtual bool is_at_open_barrier() const { return false; }
     virtual bool serves(u64 /*hsa_queue*/) const { return false; }
+    // The descriptor of the kernel that waits at this position, or 0.
+    virtual u64 kernel_at(u64 /*position*/) const { return 0; }
     virtual Step step() = 0;
 
     const Card& card;
+    Timeline timeline;
 };
 
 std::unique_ptr<Ring> make_aql_ring(const Card& card, u64 packets, u64 read_pointer);

@@ -4,6 +4,11 @@
 #include <csignal>
 #include <thread>
 
+#include "common/report.hpp"
+#include "findings/finding.hpp"
+#include "processor/guards.hpp"
+#include "processor/names.hpp"
+
 namespace vgpu {
 namespace {
 
@@ -38,7 +43,12 @@ u32 Scheduler::add(std::unique_ptr<Ring> ring) {
 bool Scheduler::remove(u32 id) {
     const Lock running(running_);
     const Lock lock(mutex_);
-    return entries_.erase(id) != 0;
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) return false;
+    // What was announced of it will indeed never run.
+    if (announced_ && announced_->first == &found->second) announced_.reset();
+    entries_.erase(found);
+    return true;
 }
 
 void Scheduler::look() {
@@ -68,6 +78,8 @@ void Scheduler::notice(Entry& entry, bool may_be_late) {
     if (submitted <= entry.noticed) return;
     if (entry.ring->has_work_from(std::max(entry.noticed, entry.ring->done()))) entry.ticket = ++last_ticket_;
     entry.noticed = submitted;
+    entry.submissions.push_back({submitted, last_operation(), current_origin()});
+    ++entry.submissions.back().origin->unfinished;
     const u64 backlog = may_be_late && runs_late() ? entry.ring->backlog() : 0;
     entry.wanted = std::max(entry.wanted, submitted - std::min(submitted, backlog));
     last_work_ = Clock::now();
@@ -86,6 +98,7 @@ void Scheduler::rung(u64 hsa_queue, bool is_awaited, Reach reach) {
         if (is_awaited) entry.wanted = entry.ring->submitted();
         if (is_awaited && reach == Reach::Device) want_all(&entry.ring->card);
     }
+    if (!announced_) announce_launch();
     run_if_due(lock);
 }
 
@@ -175,9 +188,47 @@ void Scheduler::run_if_due(Lock& lock) {
     if (any) run();
 }
 
+// Names the last of a queue's launches, so that a batch takes few announcements.
+void Scheduler::announce_launch() {
+    const bool was_announced = std::exchange(announced_, std::nullopt).has_value();
+    for (const auto& [id, entry] : entries_) {
+        const Ring& ring = *entry.ring;
+        const u64 first = std::max(ring.done(), entry.begun);
+        auto submission = entry.submissions.rbegin();
+        for (u64 end = runs_late() ? std::min(entry.noticed, ring.submitted()) : 0; end > first; --end) {
+            while (std::next(submission) != entry.submissions.rend() && std::next(submission)->end >= end) ++submission;
+            const u64 descriptor = ring.kernel_at(end - 1);
+            const std::string name = descriptor != 0 ? kernel_name(ring.card, descriptor) : "";
+            if (name.empty() || is_chore(name)) continue;
+            announced_ = {&entry, end - 1};
+            return report_pending({"never-ran",
+                                   "the process ended without waiting for it, so it was not checked",
+                                   {submission->origin, "", name, library_at(code_base(ring.card, descriptor))}});
+        }
+    }
+    if (was_announced) report("settled", "");
+}
+
+void Scheduler::prepare_step(Entry& entry) {
+    const u64 position = entry.ring->done();
+    entry.drop_ended();
+    if (entry.submissions.empty())
+        entry.ring->timeline.reach(nullptr, last_operation());
+    else
+        entry.ring->timeline.reach(entry.submissions.front().origin, entry.submissions.front().after_operation);
+    entry.begun = position + 1;
+    if (announced_ && announced_->first == &entry && announced_->second <= position) announce_launch();
+}
+
+void Scheduler::Entry::drop_ended() {
+    for (; !submissions.empty() && submissions.front().end <= ring->done(); submissions.pop_front())
+        --submissions.front().origin->unfinished;
+}
+
 // Until nothing that is due can get on.
 void Scheduler::run() {
     const Lock running(running_);
+    const LiftedGuards lifted;
     Lock lock(mutex_);
     const auto wanted = [&] {
         u64 sum = 0;
@@ -188,9 +239,11 @@ void Scheduler::run() {
         got_on = is_blocked_ = is_stalled_ = false;
         for (Entry* entry : runnable()) {
             const bool is_due = entry->is_due();
+            prepare_step(*entry);
             lock.unlock();
             const Step step = entry->ring->step();
             lock.lock();
+            entry->drop_ended();
             const u64 before = wanted();
             for (const u64 address : is_due ? step.awaited : std::vector<u64>()) is_blocked_ |= !want_writer_of(address, Reach::Queue);
             is_stalled_ |= step.kind == Step::Stalled;

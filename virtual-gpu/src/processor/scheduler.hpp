@@ -6,6 +6,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <map>
 
 #include "processor/ring.hpp"
@@ -40,14 +41,24 @@ public:
     void expect_callback();
 
 private:
+    // The packets from the one before it up to `end`.
+    struct Submission {
+        u64 end;
+        u64 after_operation;
+        std::shared_ptr<Origin> origin;
+    };
+
     struct Entry {
         std::unique_ptr<Ring> ring;
         u64 noticed = 0;
         u64 wanted = 0;  // All before this position is due.
+        u64 begun = 0;   // All before this position have been tried.
         u64 ticket = 0;
         bool is_programs = false;
+        std::deque<Submission> submissions;  // those that have not ended
 
         bool is_due() const { return ring->done() < std::min(wanted, ring->submitted()); }
+        void drop_ended();
     };
 
     // These need `mutex_`.
@@ -57,6 +68,8 @@ private:
     bool want_all(const Card* card);
     std::vector<Entry*> runnable();
     Clock::duration patience() const;
+    void prepare_step(Entry& entry);
+    void announce_launch();
 
     // Takes the lock, and leaves it released.
     void run_if_due(Lock& lock);
@@ -67,6 +80,8 @@ private:
     std::mutex mutex_;
     std::condition_variable woken_;
     std::map<u32, Entry> entries_;
+    // The supervisor knows that this launch has not begun, so that no way of ending the process hides that.
+    std::optional<std::pair<const Entry*, u64>> announced_;
     u64 last_ticket_ = 0;
     unsigned copies_under_way_ = 0;
     unsigned blind_waits_ = 0;

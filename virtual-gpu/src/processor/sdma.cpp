@@ -102,8 +102,30 @@ private:
     }
 
     // The other kind of poll flushes the host's path to the card.
+    static bool is_of_memory(const Command& poll) { return bit(poll.words[0], 31); }
     bool is_met(const Command& poll) const {
-        return !bit(poll.words[0], 31) || (load(word_at<u32>(poll.pair(1))) & poll.words[4]) == poll.words[3];
+        return !is_of_memory(poll) || (load(word_at<u32>(poll.pair(1))) & poll.words[4]) == poll.words[3];
+    }
+
+    // A signal has 64 bits, and some commands take its halves in turn.
+    void acquire(u64 address) { timeline.acquire(address & ~u64{7}, load(word_at<i64>(address & ~u64{7}))); }
+    void release_half(u64 address, u32 half) const {
+        const u64 old = load(word_at<u64>(address & ~u64{7}));
+        timeline.release(address & ~u64{7}, i64(address % 8 == 0 ? join(half, u32(old >> 32)) : join(u32(old), half)));
+    }
+
+    void note(const char* name, u64 address, u64 size, bool writes) const {
+        note_access(card, {operation_, name, address, size, u32{writes}});
+    }
+
+    static void mark_written(const Range& range, u64 size) {
+        if (range.states() != nullptr) std::memset(range.states(), GFXEMU_WRITTEN, size);
+    }
+
+    template <class T>
+    T& written_word(u64 address) const {
+        mark_written(from(address), sizeof(T));
+        return word_at<T>(address);
     }
 
     void copy(u64 to, u64 source, u64 size) const {
@@ -113,7 +135,9 @@ private:
             part = std::min({size, read.size, written.size});
             if (read.device_only_of != nullptr && written.device_only_of != read.device_only_of)
                 engine_of(*read.device_only_of).note_read(source, part);
-            std::memmove(written.memory, read.memory, part);
+            note("a copy", source, part, false);
+            note("a copy", to, part, true);
+            gfxemu_copy(written.memory, written.states(), read.memory, read.states(), part);
         }
     }
 
@@ -138,23 +162,31 @@ private:
         for (u64 part = 0; count != 0; to += 4 * part, count -= part) {
             const Range written = from(to);
             part = std::min(count, written.size / 4);
+            note("a fill", to, 4 * part, true);
+            mark_written(written, 4 * part);
             std::fill_n(reinterpret_cast<u32*>(written.memory), part, value);
         }
     }
 
-    void carry_out(const Command& command) const {
+    void carry_out(const Command& command) {
         const u32* words = command.words;
+        if (command.operation() == Copy || command.operation() == Fill) operation_ = timeline.begin_operation();
         switch (command.operation()) {
             case Copy:
                 if (command.is_rectangle()) return copy_rectangle(command);
                 return copy(command.pair(5), command.pair(3), u64{field(words[1], 0, 30)} + 1);
             case Fill: return fill(command.pair(1), words[3], field(words[4], 0, 30) / 4 + 1);
-            case Fence: return store(word_at<u32>(command.pair(1)), words[3]);
-            case Atomic: __atomic_fetch_add(&word_at<u64>(command.pair(1)), command.pair(3), __ATOMIC_ACQ_REL); return;
-            case Timestamp: return store(word_at<u64>(command.pair(1)), ticks());
+            case Fence: release_half(command.pair(1), words[3]); return store(written_word<u32>(command.pair(1)), words[3]);
+            case Atomic:
+                timeline.release(command.pair(1), i64(load(word_at<u64>(command.pair(1))) + command.pair(3)));
+                __atomic_fetch_add(&written_word<u64>(command.pair(1)), command.pair(3), __ATOMIC_ACQ_REL);
+                return;
+            case Timestamp: return store(written_word<u64>(command.pair(1)), ticks());
             case Trap: return events().interrupt();
-            case Nop:
             case Poll:
+                if (is_of_memory(command)) acquire(command.pair(1));
+                return;
+            case Nop:
             case CacheRequest: return;
         }
     }
@@ -163,6 +195,7 @@ private:
     const u64 size_;
     u64& read_;
     const u64& write_;
+    u64 operation_ = 0;
     std::atomic<bool> stopped_{false};
 };
 

@@ -1,0 +1,21 @@
+// Which file each loaded code object came from.
+#pragma once
+
+#include <memory>
+
+#include "findings/lines.hpp"
+
+namespace vgpu {
+
+struct Library {
+    Library(std::string named, const Bytes& object) : file(std::move(named)), lines(object) {}
+
+    std::string file;
+    Lines lines;
+};
+
+void note_library(u64 load_base, const std::shared_ptr<Library>& library);
+// Null if it is not known.
+std::shared_ptr<Library> library_at(u64 load_base);
+
+}  // namespace vgpu
