@@ -17,6 +17,7 @@ for cell in ${CELLS:?Name the cells}; do
     "$(dirname "$0")/../inv" ci-project --cell "$cell" --directory "$scratch/$cell" \
         --build "${BUILD:-}" --inspect "${INSPECT:-build}" --test "${TEST:-}" --rehearse "${REHEARSE:-}" \
         --packages "${PACKAGES:-}" --pytorch "${PYTORCH:-}" ${WITH_PYTHON:+--python} ${EMULATE:+--emulate} \
+        --suppressions "${SUPPRESSIONS:-}" ${NO_KERNELS:+--no-kernels} \
         --images "${IMAGES:-}" --mirror "${MIRROR:-}" --junit "$junit/$cell.xml" "$@" || status=1
 done
 exit "$status"

@@ -28,6 +28,14 @@ on:
         description: Where there is no card, run `test` on the emulator. Its exit code counts.
         type: boolean
         default: false
+      suppressions:
+        description: A file in the project of the findings that are not to fail the tests.
+        type: string
+        default: ""
+      no-kernels:
+        description: The tests need not launch a kernel.
+        type: boolean
+        default: false
       runners:
         description: The targets that have a self-hosted runner, as a list.
         type: string
@@ -37,7 +45,7 @@ on:
         type: string
         default: default
       components:
-        description: Components to add to the image, as a list.
+        description: The components that the image has besides the toolchain, as a list.
         type: string
         default: toolchain
       packages:
@@ -78,6 +86,8 @@ env:
   TEST: ${{ inputs.test }}
   REHEARSE: ${{ inputs.rehearse }}
   EMULATE: ${{ inputs.emulate && 'yes' || '' }}
+  SUPPRESSIONS: ${{ inputs.suppressions }}
+  NO_KERNELS: ${{ inputs.no-kernels && 'yes' || '' }}
   PACKAGES: ${{ inputs.packages }}
   WITH_PYTHON: ${{ inputs.python && 'yes' || '' }}
   PYTORCH: ${{ inputs.pytorch }}
@@ -109,7 +119,7 @@ jobs:
           ROCM: ${{ inputs.rocm }}
           COMPONENTS: ${{ inputs.components }}
           RUNNERS: ${{ inputs.runners }}
-        run: gfxforge/inv ci-jobs --arch "$TARGETS" --rocm "$ROCM" --with "toolchain,$COMPONENTS" --runners "$RUNNERS"
+        run: gfxforge/inv ci-jobs --arch "$TARGETS" --rocm "$ROCM" --only "toolchain,$COMPONENTS" --runners "$RUNNERS"
 
   rehearse:
     name: without a GPU, ${{ matrix.name }}

@@ -1,19 +1,22 @@
 """What the tasks that run the suite share: they start each run and print it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from gfxforge.base import checkout
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import Status, Task
 from gfxforge.base.words import counted
+from gfxforge.cli.findings import show_findings
 from gfxforge.cli.flags.groups import CardlessFlags, RungFlags
 from gfxforge.cli.invoke.words import trailing_command
 from gfxforge.cli.output import Output, format_duration, relay
 from gfxforge.cli.selection import selection_of
 from gfxforge.evidence import Results, run_record
 from gfxforge.evidence.contributing import invitation
-from gfxforge.evidence.report import FORMAT, CheckResult, Run
+from gfxforge.evidence.junit import junit_xml
+from gfxforge.evidence.report import FORMAT, CheckResult, Outcome, Run
 from gfxforge.suite.backends import open_backends
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import Recorder, run_command, run_suite
@@ -33,7 +36,7 @@ def run_selected(
     flags: RungFlags,
     options: SuiteOptions,
     *,
-    on_update: Callable[[Sequence[Run]], None] = lambda _: None,
+    junit: str | None = None,
 ) -> int:
     """Runs the checks, or the command after --, on each selected image."""
     program = trailing_command()
@@ -41,6 +44,11 @@ def run_selected(
         raise BadInput(
             "A command runs in place of the checks, so --check, --step, --long, --model and --miopen-lines do nothing.",
             next_step="Leave them out. --mount gives the command a file.",
+        )
+    if isinstance(flags, CardlessFlags) and flags.suppressions is not None and not program:
+        raise BadInput(
+            "--suppressions is for your own program. The checks of an image never take any.",
+            next_step="Give a COMMAND after --, or leave it out.",
         )
     store = Results(flags.results).writable()
     engine, backends = open_backends(
@@ -52,7 +60,8 @@ def run_selected(
 
         def update(run: Run, recorder: Recorder = recorder) -> None:
             recorder(run)
-            on_update([*runs, run])
+            if junit is not None:
+                write_atomically(Path(junit).expanduser(), junit_xml([*runs, run]))
 
         out.note(f"{backend.rung.noun.capitalize()} of {backend.subject.name} {backend.device.where}")
         if program:
@@ -76,7 +85,7 @@ def _offer(out: Output, run: Run, path: Path | None) -> None:
         out.note(f"The record is {path}", "dim")
 
 
-def show_run(out: Output, run: Run, *, kernels: bool = False) -> None:
+def show_run(out: Output, run: Run, *, kernels: bool = False, source: str | None = None) -> None:
     posing = "on" if run.rung.on_hardware else "as"
     out.say(f"{run.image} {posing} {run.target_id or run.arch}", "bold")
     out.table(((result.title, result.status, _account(result)) for result in run.checks), indent=2)
@@ -90,6 +99,7 @@ def show_run(out: Output, run: Run, *, kernels: bool = False) -> None:
         for step in (result.steps or [result]) if kernels else ():
             for kernel in step.kernels:
                 out.say(f"  {result.name}{'' if step is result else f' {step.name}'}: {kernel}")
+    show_findings(out, run, source)
     for warning in run.warnings:
         out.note(f"warning: {warning}", "yellow")
     style = {Status.FAILED: "red", Status.UNTESTED: "yellow"}.get(run.status, "green")
@@ -98,5 +108,9 @@ def show_run(out: Output, run: Run, *, kernels: bool = False) -> None:
 
 
 def _account(result: CheckResult) -> str:
+    # They follow in full.
+    found = sum(not finding.suppressed_by for finding in result.findings)
+    if found and result.status is Outcome.HAZARD and not result.steps:
+        return counted(found, "finding")
     count = len(result.kernels) if result.status.is_good else 0
     return ", ".join(filter(None, (result.detail, counted(count, "kernel") if count else "")))

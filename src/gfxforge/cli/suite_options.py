@@ -17,6 +17,7 @@ from gfxforge.engine import Mount
 from gfxforge.inputs.convolutions import read_convolutions
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.suppressions import read_suppressions
 
 _RUNS_ON_A_CARD = 3
 _LONGEST_DEADLINE = 7 * 24 * 3600
@@ -48,6 +49,8 @@ def read_options(
         options = replace(options, gpu=flags.gpu, risky=flags.risky)
     if isinstance(flags, CardlessFlags):
         options = replace(options, must_launch=not flags.no_kernels)
+    if isinstance(flags, CardlessFlags) and flags.suppressions is not None:
+        options = replace(options, suppressions=read_suppressions(Path(flags.suppressions).expanduser()))
     if isinstance(flags, CardlessFlags) and flags.workdir is not None:
         if not flags.workdir.startswith("/"):
             raise BadInput(f"--workdir is {flags.workdir!r}.", next_step="Give an absolute path in the container.")

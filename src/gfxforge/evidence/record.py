@@ -47,6 +47,15 @@ class FailedStep(Stored):
     detail: str
 
 
+class CheckFinding(Stored):
+    kind: str
+    where: str = Field(description="The kernel, or the call.")
+    message: str
+    place: str = Field(default="", description="The file and line, if there was debug information.")
+    other: str = Field(default="", description="The other side of a race.")
+    test: str = ""
+
+
 # Not a model: a matrix holds hundreds of thousands of these, and slots take a third of the memory.
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecordedCheck:
@@ -63,6 +72,8 @@ class RecordedCheck:
     cases: Annotated[tuple[str, ...], Field(description="What it ran besides its usual cases, such as `long`.")] = ()
     partial: Annotated[bool, Field(description="Whether some of its steps were held back.")] = False
     excused: Annotated[bool, Field(description="Whether the user's own deadline or input may have failed it.")] = False
+    findings: Annotated[tuple[CheckFinding, ...], Field(description="The first few of the virtual GPU's.")] = ()
+    suppressed: Annotated[Count, Field(description="How many more the user's own file suppressed.")] = 0
 
     def covers(self, other: "RecordedCheck") -> bool:
         """Whether it is the same check, and did all that the other did. With several cards, names end in the card."""

@@ -9,8 +9,18 @@ from typing import Any
 from gfxforge import __version__
 from gfxforge.base.ladder import Status, Task
 from gfxforge.engine import Image
+from gfxforge.evidence.findings import Finding
 from gfxforge.evidence.privacy import scrub
-from gfxforge.evidence.record import FORMAT, LINK, BuiltComponent, FailedStep, Record, RecordedCheck, RecordedFinding
+from gfxforge.evidence.record import (
+    FORMAT,
+    LINK,
+    BuiltComponent,
+    CheckFinding,
+    FailedStep,
+    Record,
+    RecordedCheck,
+    RecordedFinding,
+)
 from gfxforge.evidence.report import CheckResult, Run
 from gfxforge.inspect import Inspection
 from gfxforge.plan import Cell
@@ -20,6 +30,7 @@ _LOG_CHARACTERS = 4000
 _LINE_CHARACTERS = 600
 _FINDINGS = 40
 _FAILED_STEPS = 5
+_CHECK_FINDINGS = 10
 # A Tensile kernel's name alone can fill a line, and push out what went wrong.
 _LONG_NAME = re.compile(r"(\w{100})\w{20,}")
 
@@ -129,6 +140,7 @@ def _record(kind: Task, cell: str | None, arch: str, image: Image | None, *, sta
 
 def _check(result: CheckResult) -> RecordedCheck:
     failed = [step for step in result.steps if step.status.is_bad][:_FAILED_STEPS]
+    findings = [finding for finding in result.findings if not finding.suppressed_by]
     return RecordedCheck(
         name=result.title,
         status=result.status,
@@ -143,6 +155,20 @@ def _check(result: CheckResult) -> RecordedCheck:
         cases=tuple(result.cases),
         partial=result.partial,
         excused=result.excused,
+        findings=tuple(map(_finding, findings[:_CHECK_FINDINGS])),
+        suppressed=len(result.findings) - len(findings),
+    )
+
+
+def _finding(finding: Finding) -> CheckFinding:
+    other = finding.other
+    return CheckFinding(
+        kind=_line(finding.kind),
+        where=_line(finding.title),
+        message=_line(finding.message),
+        place=_line(finding.place),
+        other=_line(" at ".join(filter(None, (other.title, other.place)))) if other else "",
+        test=_line(finding.tests[0]) if finding.tests else "",
     )
 
 

@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validator
 
 from gfxforge.base.ladder import LADDER, STATUSES, Rung, Status
+from gfxforge.evidence.findings import Finding
 
 FORMAT = 1
 
@@ -97,6 +98,8 @@ class CheckResult(StepResult):
     # The end of what it printed, if it did not go well.
     output: str = ""
     trace: str | None = None
+    # The run lists them, with those that were suppressed apart.
+    findings: list[Finding] = Field(default=[], exclude=True)
     absent: str | None = Field(default=None, exclude=True)
     # False if what the check is about does not exist in this image, so that it is not required.
     applies: bool = Field(default=True, exclude=True)
@@ -147,6 +150,16 @@ class Run(BaseModel, defer_build=True):
     seed: int | None = None
     warnings: list[str] = []
     checks: list[CheckResult] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for check in self.checks for finding in check.findings if not finding.suppressed_by]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def suppressed(self) -> list[Finding]:
+        return [finding for check in self.checks for finding in check.findings if finding.suppressed_by]
 
     @property
     def rung(self) -> Rung:

@@ -8,6 +8,7 @@ from pathlib import Path
 from gfxforge.engine import Mount
 from gfxforge.inputs.convolutions import Convolution
 from gfxforge.suite.checks import Check
+from gfxforge.suite.suppressions import Suppression
 
 _MODEL = "/gfxforge-model.gguf"
 
@@ -35,6 +36,8 @@ class SuiteOptions:
     gpu: str | None = None
     # A command that launches no kernel on a virtual GPU has probably fallen back to the CPU.
     must_launch: bool = True
+    # Only for a command of the user's.
+    suppressions: Sequence[Suppression] = ()
 
     def inputs(self, check: Check) -> list[str]:
         if check.input == "model" and self.model:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gfxforge.base.errors import BadInput
 from gfxforge.base.ladder import Status
+from gfxforge.base.words import counted
 from gfxforge.engine import Engine
 from gfxforge.evidence import Results, run_record
 from gfxforge.evidence.judge import judge_of
@@ -66,6 +67,10 @@ def run_command(
     result.required, result.stand_in = True, backend.stand_in
     run = _new_run(backend, options)
     run.checks.append(result)
+    used = {finding.suppressed_by for finding in run.suppressed}
+    # A rehearsal meets few kinds of finding, and a failed run may have ended early.
+    if backend.way.computes and result.status.is_good:
+        run.warnings += (f"{each.where} suppressed nothing." for each in options.suppressions if each.where not in used)
     return _concluded(run, backend, options, on_update)
 
 
@@ -92,6 +97,8 @@ def _concluded(run: Run, backend: Backend, options: SuiteOptions, on_update: OnU
     if run.ok:
         earned, run.reason = backend.way.earned(run, options)
         run.status = backend.rung.status if earned else Status.UNTESTED
+        if run.suppressed:
+            run.reason += f"; suppressed: {counted(len(run.suppressed), 'finding')}"
         named = {check.name for check in options.checks}
         if idle := [each for each in run.checks if each.name in named and not each.status.is_good]:
             run.reason += f"; but {', '.join(f'{each.title} was {each.status}' for each in idle)}"

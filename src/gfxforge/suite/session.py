@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from gfxforge.base.errors import MachineLacks
 from gfxforge.base.masking import without_secrets
 from gfxforge.catalog.model import ProgramCheck
 from gfxforge.engine import Container, Engine, Finished, Mount
+from gfxforge.evidence.findings import Finding
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.host.facts import KFD
 from gfxforge.suite.backends.base import Backend
@@ -123,6 +125,8 @@ class Session:
         """The command gets the devices that the check `like` would."""
         must_launch = like.program.launches_kernels if like and like.program else self.options.must_launch
         flags = [] if must_launch else ["--launches-nothing"]
+        for suppression in () if like else self.options.suppressions:
+            flags += ["--suppress", suppression.rule]
         return self._supervise(name, [*flags, "--", *command], deadline, on_output, mounts, like)
 
     def _run_program(self, planned: PlannedCheck, program: ProgramCheck, deadline: float) -> CheckResult:
@@ -150,6 +154,8 @@ class Session:
     ) -> CheckResult:
         deadline = self.options.deadline or deadline
         environment = self.options.environment
+        if self.options.suppressions:
+            environment = {"GFXFORGE_EMULATOR_QUIET": "1", **environment}
         if wheel := self.subject.wheel_for(check):
             environment = wheel.added_to(environment, self.subject.image)
         plain = Container(
@@ -177,8 +183,12 @@ class Session:
             for news in _PROGRESS.findall(chunk) if check else ():
                 self.say(f"  {news.decode(errors='replace')}")
 
-        result = _read_report(self.engine.run(container, relay), self.backend)
+        result = _read_report(self.engine.run(container, relay), self.backend, container.environment)
         result.name = name
+        for finding in result.findings:
+            finding.check = name
+            if finding.suppression is not None:
+                finding.suppressed_by = self.options.suppressions[finding.suppression].where
         result.output, result.detail = (
             without_secrets(text, container.environment) for text in (result.output, result.detail)
         )
@@ -190,13 +200,15 @@ class Session:
         return result
 
 
-def _read_report(finished: Finished, backend: Backend) -> CheckResult:
+def _read_report(finished: Finished, backend: Backend, environment: Mapping[str, str]) -> CheckResult:
     try:
         report = json.loads(finished.stdout.rstrip("\n").rpartition("\n")[2])
         # gfxcheck says only that all went well. What that proves depends on what it ran on.
         for part in (report, *report.get("steps", ())):
             if part["status"] == "ok":
                 part["status"] = backend.good(report.get("stand_in"))
+        cleaned = partial(without_secrets, variables=environment)
+        report["findings"] = [Finding.from_fields(fields, cleaned) for fields in report.get("findings", ())]
         result = CheckResult.model_validate(report)
     except (ValueError, KeyError, TypeError, AttributeError):
         if finished.exit_code in _STOPPED and not (finished.timed_out or finished.out_of_memory):

@@ -76,6 +76,19 @@ def program(made_in_sdk):
 
 
 @pytest.fixture(scope="session")
+def bugs(program):
+    """The directory with programs/bugs.hip, compiled with its lines. gfx90a has a copy engine."""
+    return program("bugs.hip", "-g --offload-arch=gfx90a")
+
+
+@pytest.fixture(scope="session")
+def lines_marked():
+    """The lines of programs/bugs.hip whose comment has a word."""
+    lines = list(enumerate((PROGRAMS / "bugs.hip").read_text().splitlines(), 1))
+    return lambda word: {number for number, line in lines if word in line.partition("  // ")[2].split(", ")}
+
+
+@pytest.fixture(scope="session")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "smollm2.gguf"
     subprocess.run([sys.executable, Path(__file__).parents[1] / "rehearse/make_model.py", path], check=True)

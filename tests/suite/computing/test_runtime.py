@@ -101,8 +101,8 @@ def test_printf(use):
         ("device-copy", "0"),
     ],
 )
-def test_a_missing_wait_shows(wait, name, result):
-    assert result_of(wait(name)) == result
+def test_a_missing_wait_shows_in_the_numbers(wait, name, result):
+    assert f"result: {result}\n" in wait(name, exit_code=None)["printed"]
 
 
 def test_work_can_be_made_to_run_at_once(wait):
@@ -146,7 +146,7 @@ def test_a_kernel_that_nothing_waits_for_is_still_checked(wait):
         ("race", r"hazard: .*lds-race in kernel reverse_unsynchronized at 0x\w+, `ds_"),
         ("undefined", "hazard: .*undefined-value in kernel store_unwritten"),
         ("undefined-copied", "hazard: .*undefined-value in kernel store_unwritten"),
-        ("host-touch", "crashed: "),
+        ("host-touch", "hazard: .*host-access on the host: .*; then killed by signal 11"),
         ("assert", r"device-assertion: .*runtime.hip:\d+: .*insist.*`value > 0' failed"),
     ],
 )

@@ -1,6 +1,7 @@
 """The reusable workflow. The tests that compile need the toolchain image, so they are slow."""
 
 import hashlib
+import json
 import shutil
 import subprocess
 import zipfile
@@ -15,7 +16,7 @@ from gfxforge.image.build.mirror import host_mirror
 from gfxforge.plan import Selection, make_plan
 from gfxforge.tools.workflow.project import without_verdict
 from gfxforge.tools.workflow.toolchain import with_toolchain
-from support import build_image, gfxforge_json
+from support import build_image, gfxforge, gfxforge_json
 from support.local_actions import Repository, WorkflowRun, read_workflow
 from support.local_registry import local_registry
 from support.sample_hosts import sample_host
@@ -30,12 +31,22 @@ ROCRAND_TESTS = [
 ]
 
 
-@pytest.mark.parametrize("selection", [Selection(arch=["RX 580"]), Selection(cell=[NO_ASM + "_with-toolchain"])])
-def test_a_project_gets_the_toolchain_and_its_own_packages(selection, tmp_path):
+@pytest.mark.parametrize(
+    ("selection", "components"),
+    [
+        (Selection(arch=["RX 580"]), "_only-toolchain"),
+        (Selection(arch=["RX 580"], with_=["rocblas"]), "_only-rocblas.toolchain"),
+        (Selection(arch=["RX 580"], only=["rocblas"]), "_only-rocblas.toolchain"),
+        (Selection(arch=["RX 580"], without=["miopen"]), "_with-toolchain_without-miopen"),
+        (Selection(cell=[NO_ASM + "_only-toolchain"]), "_only-toolchain"),
+        (Selection(cell=[NO_ASM]), "_with-toolchain"),
+    ],
+)
+def test_a_project_gets_the_toolchain_and_only_what_it_names(selection, components, tmp_path):
     (plain,) = make_plan(with_toolchain(selection, [], tmp_path)).cells
     (extended,) = make_plan(with_toolchain(selection, ["git"], tmp_path)).cells
 
-    assert plain.id == NO_ASM + "_with-toolchain"
+    assert plain.id == NO_ASM + components
     assert extended.has("toolchain")
     assert "git" in [package.name for part in extended.included for package in part.packaging.packages]
 
@@ -94,7 +105,7 @@ def test_the_workflow_builds_inspects_and_rehearses_a_pull_request_from_a_fork(e
     run = WorkflowRun(
         "project.yml", tmp_path / "run", context, repository=Repository(tmp_path / "ours"), caller=PROJECT
     )
-    cell, image = NO_ASM + "_with-toolchain", build_image("--arch", "gfx803", "--with", "toolchain")
+    cell, image = NO_ASM + "_only-toolchain", build_image("--arch", "gfx803", "--only", "toolchain")
 
     with local_registry(tmp_path, login=False) as host:
         inputs["images"] = f"{host}/forge"
@@ -133,6 +144,39 @@ def test_an_emulated_tests_exit_code_counts(project, tmp_path):
     source.write_text(source.read_text().replace("*= 2", "*= 3"))
     assert project(*flags, exit_code=1)["error"]["message"] == "The emulation failed: command: exited with status 1"
     assert outcomes(tmp_path / "junit.xml")["emulate"] == "failure"
+
+
+@pytest.mark.slow
+def test_findings_have_the_names_of_their_tests(engine, tmp_path):
+    source = shutil.copytree(PROJECT.with_name("tested"), tmp_path / "source")
+    (source / "test_it.py").write_text(
+        "import subprocess\ndef test_it(): subprocess.run(['build/cases', '--gtest_filter=Python.*'], check=True)\n"
+    )
+
+    def run(test, *flags, **options):
+        build = "cmake -B build -G Ninja -DCMAKE_CXX_COMPILER=hipcc && cmake --build build"
+        usual = ("--arch", "gfx803", "--directory", source, "--packages", "libgtest-dev python3-pytest", "--emulate")
+        return gfxforge("ci-project", "--json", *usual, "--build", build, "--test", test, *flags, **options)
+
+    test = "ctest --test-dir build -Q -j2; rm -r build/Testing; pytest"
+    done = run(test, "--junit", tmp_path / "junit.xml", env={"GITHUB_ACTIONS": "true"})
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["emulation"]["status"]) == (1, "failed")
+    assert {finding["kernel"]: finding["tests"] for finding in report["findings"]} == {
+        "void set<1>(int*, int)": ["whole: Bounds.Late"],
+        "void set<3>(int*, int)": ["through a shell"],
+        "void set<4>(int*, int)": ["test_it.py::test_it"],
+    }
+    assert outcomes(tmp_path / "junit.xml")["whole: Bounds.Late: out-of-bounds in void set<1>(int*, int)"] == "failure"
+    assert done.stderr.count("\n::error file=cases.cpp,line=7,") == 3
+
+    test = "build/cases --gtest_filter=Host.*"
+    assert "--no-kernels" in run(test, "--suppressions", "accepted.yaml").stderr
+    report = json.loads(run(test, "--suppressions", "accepted.yaml", "--no-kernels").stdout)
+    assert (report["status"], [each["tests"] for each in report["suppressed"]]) == (
+        "emulated",
+        [["Host.ExpectsAnError"]],
+    )
 
 
 def test_there_must_be_a_test_to_emulate():

@@ -85,7 +85,7 @@ std::string add_side(Fields& fields, const std::string& start, const Side& side,
 std::string summary_of(const Finding& finding) {
     const Side& side = finding.side;
     const std::string at = side.address ? format(" at %#lx, `%s`", *side.address, side.instruction.c_str()) : "";
-    return finding.kind + " in " + side.title() + at + ": " + finding.message;
+    return finding.kind + (side.operation == the_host ? " on " : " in ") + side.title() + at + ": " + finding.message;
 }
 
 std::string described(const Finding& finding, const std::string& summary, bool reads_host) {

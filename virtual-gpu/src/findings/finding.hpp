@@ -8,6 +8,8 @@
 
 namespace vgpu {
 
+constexpr const char* the_host = "the host";
+
 using Index = std::array<u32, 3>;
 
 // A kernel's instruction, a copy, a fill, or the host.

@@ -57,14 +57,17 @@ bool has_lines(const Bytes& file) {
     return false;
 }
 
-// LLVM gives two lines for each frame: the function, and FILE:LINE:COLUMN.
+// Each frame is a line: "FUNCTION at FILE:LINE:COLUMN".
 void take_frames(const char* text, void* list) {
-    std::istringstream lines(text);
-    for (std::string function, place; std::getline(lines, function) && std::getline(lines, place);) {
+    std::istringstream frames(text);
+    for (std::string frame; std::getline(frames, frame);) {
+        const size_t after_function = frame.find(" at ");
+        if (after_function == std::string::npos) continue;
+        const std::string place = frame.substr(after_function + 4);
         const size_t before_column = place.rfind(':');
-        const size_t before_line = before_column != std::string::npos ? place.rfind(':', before_column - 1) : before_column;
+        const size_t before_line = place.rfind(':', before_column - 1);
         if (before_line == std::string::npos || starts_with(place, "??")) continue;
-        static_cast<std::vector<Line>*>(list)->push_back({function, place.substr(0, before_line),
+        static_cast<std::vector<Line>*>(list)->push_back({frame.substr(0, after_function), place.substr(0, before_line),
                                                           std::strtoull(&place[before_line + 1], nullptr, 10),
                                                           std::strtoull(&place[before_column + 1], nullptr, 10)});
     }

@@ -197,6 +197,11 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& 
         show_start(kernel);
         status = gfxemu_launch(emulator_, &dispatch, &outcome);
     }
+    for (Finding& finding : findings_) {
+        if (finding.side.symbol != kernel.name || finding.side.origin != nullptr) continue;
+        finding.side.origin = origin_of(kernel.operation);
+        finding.side.library = library_at(kernel.code);
+    }
     report_findings(outcome);
     kernel.waiting = outcome.waiting;
     if (kernel.waiting != nullptr) return Ending::Waiting;

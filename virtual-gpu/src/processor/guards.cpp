@@ -52,7 +52,7 @@ Guards& guards() { return of_this_process<Guards>(); }
 struct sigaction earlier_handler;
 
 void report_host(const char* kind, const Allocation& allocation, u64 address, bool writes, const std::optional<Side>& other) {
-    const Side host{origin_here(""), "the host"};
+    const Side host{origin_here(""), the_host};
     // The handler may be on a small stack of its own.
     std::thread([&] {
         const std::string access =

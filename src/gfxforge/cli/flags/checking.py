@@ -58,6 +58,7 @@ class EmulateFlags(RungFlags, CardlessFlags):
 
     upstream: bool = switch("Also run rocBLAS's own rocblas-test, and record its counts. --step narrows it.")
     seed: str | None = option("The seed of the test data. Default: 1.")
+    junit: str | None = option("Also write the results and findings to this file, as JUnit XML.")
 
 
 class ValidateFlags(RungFlags, CardFlags):

@@ -94,3 +94,4 @@ class CardlessFlags(SuiteFlags):
     kernels: bool = switch("List the kernels that each call chose.")
     workdir: str | None = option("The directory in the container in which a COMMAND starts.")
     no_kernels: bool = switch("The COMMAND need not launch a kernel, as with a test of copies alone.")
+    suppressions: str | None = option("A file of the COMMAND's findings that are not to fail it.")

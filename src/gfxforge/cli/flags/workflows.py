@@ -40,6 +40,8 @@ class CiWaitFlags(GitHubFlags):
 class CiProjectFlags(Selectors):
     """For the reusable workflow: build another project in the toolchain image, inspect it, and rehearse or test it.
 
+    The image has the toolchain, and the components that --with names.
+
     Example: ci-project --arch gfx90a --build 'cmake -B build && cmake --build build' --test 'build/tests'
     """
 
@@ -61,3 +63,5 @@ class CiProjectFlags(Selectors):
     mirror: str = option(MIRROR_HELP, "")
     junit: str = option("Also write each step's result to this file, as JUnit XML.", "")
     emulate: bool = switch("With no card, run --test on the emulator. Its exit code counts.")
+    suppressions: str = option("A file of the findings that are not to fail the tests, relative to the source.", "")
+    no_kernels: bool = switch("The tests need not launch a kernel, as with those of host functions alone.")

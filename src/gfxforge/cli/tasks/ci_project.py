@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from gfxforge.base.errors import BadInput
+from gfxforge.base.words import counted
 from gfxforge.catalog.spelling import split_list
 from gfxforge.cli.flags.workflows import CiProjectFlags
 from gfxforge.cli.output import Output, error_json, relay
@@ -14,13 +15,15 @@ from gfxforge.engine.registry import read_repository
 from gfxforge.evidence.report import Run
 from gfxforge.image.build.mirror import read_mirror
 from gfxforge.inspect import Inspection
+from gfxforge.suite.suppressions import read_suppressions
+from gfxforge.tools.workflow.project import SOURCE
 from gfxforge.tools.workflow.project_job import ProjectJob
 
 
 def ci_project(out: Output, flags: CiProjectFlags) -> int:
     def show(result: Inspection | Run) -> None:
         if isinstance(result, Run):
-            show_run(out, result)
+            show_run(out, result, source=SOURCE)
         else:
             show_findings(out, result)
             out.say(result.summary)
@@ -31,9 +34,9 @@ def ci_project(out: Output, flags: CiProjectFlags) -> int:
         out.document(report.to_json() | {"error": error_json(report.error)})
         return report.error.exit_code
     out.document(report.to_json())
-    out.say(
-        f"{report.cell.arch}: {report.status}{' on a card' if flags.on_card else '; nothing ran on a GPU'}.", "bold"
-    )
+    suppressed = f", with {counted(len(report.suppressed), 'finding')} suppressed" if report.suppressed else ""
+    where = " on a card" if flags.on_card else "; nothing ran on a GPU"
+    out.say(f"{report.cell.arch}: {report.status}{suppressed}{where}.", "bold")
     return 0
 
 
@@ -55,6 +58,8 @@ def _read_job(flags: CiProjectFlags) -> ProjectJob:
         pytorch_index=flags.pytorch_index,
         on_card=flags.on_card,
         emulate=flags.emulate,
+        must_launch=not flags.no_kernels,
+        suppressions=read_suppressions(source / Path(flags.suppressions).expanduser()) if flags.suppressions else (),
         repository=read_repository(flags.images) if flags.images else None,
         mirror=read_mirror(flags.mirror) if flags.mirror else None,
         junit=Path(flags.junit).expanduser() if flags.junit else None,

@@ -1,10 +1,8 @@
 """The `validate` task."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from gfxforge.base.errors import BadInput
-from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import Task
 from gfxforge.catalog import load_catalog
 from gfxforge.cli.flags.checking import ValidateFlags
@@ -13,8 +11,6 @@ from gfxforge.cli.output import Output
 from gfxforge.cli.runs import run_selected
 from gfxforge.cli.selection import selection_of
 from gfxforge.cli.suite_options import read_options
-from gfxforge.evidence.junit import junit_xml
-from gfxforge.evidence.report import Run
 from gfxforge.suite.checks import Check, all_checks
 
 
@@ -25,12 +21,7 @@ def validate(out: Output, flags: ValidateFlags) -> int:
     if flags.list:
         _show_checks(out, options.checks or all_checks(load_catalog(selection_of(flags).recipes)))
         return 0
-
-    def write_junit(runs: Sequence[Run]) -> None:
-        if flags.junit is not None:
-            write_atomically(Path(flags.junit).expanduser(), junit_xml(runs))
-
-    return run_selected(out, Task.VALIDATE, flags, options, on_update=write_junit)
+    return run_selected(out, Task.VALIDATE, flags, options, junit=flags.junit)
 
 
 def _show_checks(out: Output, checks: Sequence[Check]) -> None:

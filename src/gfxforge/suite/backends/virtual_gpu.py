@@ -151,4 +151,4 @@ def emulated(run: Run, options: SuiteOptions) -> tuple[bool, str]:
     judged = "the program ran to its end" if run.checks[0].name == COMMAND else "every answer was right"
     if options.environment.get(_CHECKER, "1") != "1":
         return False, f"{judged}, but nothing looked for hazards"
-    return True, f"{judged} on the emulator, with no hazard; nothing ran on a GPU"
+    return True, f"{judged} on the emulator, with no {'other ' if run.suppressed else ''}hazard; nothing ran on a GPU"

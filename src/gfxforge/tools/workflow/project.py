@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gfxforge.base import paths
@@ -22,7 +22,7 @@ from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.runner import run_command
 from gfxforge.suite.subject import cell_subject
 
-_SOURCE, _HOME, _CACHE = "/project", "/home/project", "/cache"
+SOURCE, _HOME, _CACHE = "/project", "/home/project", "/cache"
 _VENV = f"{_HOME}/venv"
 # Two ROCm versions in one process fail in odd ways, and a wheel without the target fails at its first kernel.
 _CHECK_TORCH = """
@@ -71,7 +71,7 @@ class Workspace:
             groups=access.groups,
             security_options=access.security_options,
             user=access.user,
-            workdir=_SOURCE,
+            workdir=SOURCE,
             network="bridge",
         )
         finished = self.engine.run(container, lambda _, chunk: self.on_output(chunk))
@@ -79,9 +79,15 @@ class Workspace:
             how = "ran out of memory" if finished.out_of_memory else f"ended with exit code {finished.exit_code}"
             raise Failed(f"{purpose} {how}.", next_step="Its output is above.")
 
-    def run_without_card(self, task: Task, command: list[str], progress: Callable[[str], None]) -> Run:
-        options = SuiteOptions(
-            mounts=self._mounts(), environment=self._environment(), user=self._without_cards().user, workdir=_SOURCE
+    def run_without_card(
+        self, task: Task, command: list[str], options: SuiteOptions, progress: Callable[[str], None]
+    ) -> Run:
+        options = replace(
+            options,
+            mounts=self._mounts(),
+            environment=self._environment(),
+            user=self._without_cards().user,
+            workdir=SOURCE,
         )
         subject = cell_subject(self.catalog, self.cell, built_image(self.engine, self.cell))
         backend = way_of(task).open(self.engine, subject, options)
@@ -91,7 +97,7 @@ class Workspace:
         return gpu_access(read_host(self.catalog), [], self.engine.kind)
 
     def _mounts(self) -> list[Mount]:
-        places = {_SOURCE: self.source, _HOME: self.home, _CACHE: paths.cache_dir("project")}
+        places = {SOURCE: self.source, _HOME: self.home, _CACHE: paths.cache_dir("project")}
         return [Mount(source, target, writable=True) for target, source in places.items()]
 
     def _environment(self) -> dict[str, str]:

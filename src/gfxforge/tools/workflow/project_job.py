@@ -11,12 +11,15 @@ from gfxforge.base.errors import Failed, GfxforgeError
 from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import RUNGS, Status, Task
 from gfxforge.engine import Engine
+from gfxforge.evidence.findings import Finding
 from gfxforge.evidence.report import Run
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.progress import Progress
 from gfxforge.image.build.sdk import build_sdk
 from gfxforge.inspect import Inspection, inspect_path
 from gfxforge.plan import Cell, Selection
+from gfxforge.suite.options import SuiteOptions
+from gfxforge.suite.suppressions import Suppression
 from gfxforge.tools.workflow.project import Workspace, runs_without_card
 from gfxforge.tools.workflow.steps import JunitSteps
 from gfxforge.tools.workflow.toolchain import PYTHON_PACKAGES, provide_image, toolchain_cell
@@ -30,14 +33,25 @@ class ProjectReport:
     # Of the project, not of the image.
     status: Status = Status.FAILED
     pulled: bool | None = None
-    passed: dict[Task, Inspection | Run] = field(default_factory=dict)
+    # Only the last may have failed.
+    results: dict[Task, Inspection | Run] = field(default_factory=dict)
     error: GfxforgeError | None = None
+
+    @property
+    def runs(self) -> list[Run]:
+        return [result for result in self.results.values() if isinstance(result, Run)]
+
+    @property
+    def suppressed(self) -> list[Finding]:
+        return [finding for run in self.runs for finding in run.suppressed]
 
     def to_json(self) -> dict[str, Any]:
         document: dict[str, Any] = {"status": self.status, "arch": self.cell.arch, "image": self.cell.image}
         if self.pulled is not None:
             document["pulled"] = self.pulled
-        return document | {RUNGS[task].noun: result.to_json() for task, result in self.passed.items()}
+        document["findings"] = [finding.model_dump(mode="json") for run in self.runs for finding in run.findings]
+        document["suppressed"] = [finding.model_dump(mode="json") for finding in self.suppressed]
+        return document | {RUNGS[task].noun: result.to_json() for task, result in self.results.items()}
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,8 @@ class ProjectJob:
     pytorch_index: str
     on_card: bool
     emulate: bool
+    must_launch: bool
+    suppressions: Sequence[Suppression]
     # Where to look for the toolchain image.
     repository: str | None
     mirror: str | None
@@ -84,19 +100,22 @@ class ProjectJob:
                 with steps.step("build"):
                     space.run("The build", self.build)
                 with steps.step("inspect"):
-                    report.passed[Task.INSPECT] = self._inspect(space, show)
+                    report.results[Task.INSPECT] = self._inspect(space, show)
                 if access:
                     with steps.step("test on a card"):
                         space.run("The test", self.test, access)
                 else:
+                    options = SuiteOptions(must_launch=self.must_launch, suppressions=self.suppressions)
                     for task, command in runs_without_card(self.test, self.rehearse, emulate=self.emulate):
                         with steps.step(task):
                             if self.mirror:
                                 # The suite is compiled in this image, and the virtual GPU takes its mirror.
                                 build_sdk(builder, cell.stack, hipcc=False)
-                            report.passed[task] = _judged(space.run_without_card(task, command, say), show)
+                            report.results[task] = run = space.run_without_card(task, command, options, say)
+                            steps.add_findings(run)
+                            _judge(run, show)
                     steps.skip("test on a card", "nothing ran on a GPU")
-                report.status = RUNGS[Task.VALIDATE if access else list(report.passed)[-1]].status
+                report.status = RUNGS[Task.VALIDATE if access else list(report.results)[-1]].status
             except GfxforgeError as error:
                 report.error = error
             finally:
@@ -119,8 +138,14 @@ class ProjectJob:
         return found
 
 
-def _judged(run: Run, show: Show) -> Run:
+def _judge(run: Run, show: Show) -> None:
     show(run)
-    if not run.ok:
-        raise Failed(f"The {run.mode} failed: {run.reason}")
-    return run
+    if run.ok:
+        return
+    if run.findings:
+        next_step = "Mend what is found above. docs/emulate.md says how to suppress a finding that is not yours."
+    elif run.reason.endswith("no kernel was launched"):
+        next_step = "If the tests are meant to launch none, add --no-kernels, or no-kernels in the workflow."
+    else:
+        next_step = ""
+    raise Failed(f"The {run.mode} failed: {run.reason}", next_step=next_step)

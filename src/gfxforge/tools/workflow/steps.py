@@ -6,7 +6,8 @@ from time import monotonic
 from xml.etree.ElementTree import Element, SubElement
 
 from gfxforge.base.errors import Failed, GfxforgeError
-from gfxforge.evidence.junit import serialized
+from gfxforge.evidence.junit import finding_cases, serialized
+from gfxforge.evidence.report import Run
 
 
 class JunitSteps:
@@ -28,6 +29,9 @@ class JunitSteps:
             raise
         finally:
             case.set("time", f"{monotonic() - start:.3f}")
+
+    def add_findings(self, run: Run) -> None:
+        self._suite.extend(finding_cases(run, self._cell))
 
     def skip(self, name: str, why: str) -> None:
         SubElement(SubElement(self._suite, "testcase", classname=self._cell, name=name), "skipped", message=why)

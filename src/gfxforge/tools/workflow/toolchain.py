@@ -50,8 +50,11 @@ def with_toolchain(selection: Selection, packages: Sequence[str], scratch: Path)
         _write_recipe(packages, load_catalog(recipes), scratch)
         added.add(_EXTRAS)
         recipes.append(str(scratch))
-    if not selection.cell:
+    # Whoever leaves components out means the default ones.
+    if selection.without or selection.matrix:
         return replace(selection, with_=[*selection.with_, *added], recipes=recipes)
+    if not selection.cell:
+        return replace(selection, only=[*selection.only, *selection.with_, *added], with_=(), recipes=recipes)
     requests = (read_id(word, load_catalog(recipes)) for text in selection.cell for word in split_list(text))
     cells = [replace(each, choice=replace(each.choice, with_=each.choice.with_ | added)).id for each in requests]
     return replace(selection, cell=cells, recipes=recipes)

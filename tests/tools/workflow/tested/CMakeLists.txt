@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(tested LANGUAGES CXX)
+enable_testing()
+add_executable(cases cases.cpp)
+target_compile_options(cases PRIVATE -g -O1 --offload-arch=$ENV{GPU_TARGETS})
+target_link_libraries(cases PRIVATE gtest gtest_main)
+add_test(NAME whole COMMAND cases --gtest_filter=Bounds.* --gtest_color=yes)
+add_test(NAME "through a shell" COMMAND sh -c "exec ./cases --gtest_filter=Quiet.* --gtest_brief=1")

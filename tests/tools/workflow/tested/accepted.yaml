@@ -1,0 +1,4 @@
+format: 1
+suppressions:
+  - kind: refused-call
+    test: Host.Expects*
