@@ -1,5 +1,7 @@
 """Each hazard is found and placed, and its sound twin raises no alarm."""
 
+from contextlib import suppress
+
 import pytest
 from gfxemu import Device, Refusal, Status
 from kernels import device_with, for_gpu, words
@@ -111,3 +113,69 @@ def test_a_read_of_two_words_touches_those_and_none_between():
     assert reading_a_pair(written=1, second=9) == []
     assert reading_a_pair(written=9, second=9) == ["lds-race"]
     assert reading_a_pair(written=1, second=200) == ["undefined-value"]
+
+
+def racing_read(use, reader, target="gfx90a", **options):
+    """Each workgroup adds to its own words, and one also reads the other's into `seen`. Returns findings and words."""
+    body = f"""{SHARED} u32* own = p + 128 * GROUP + X; u32 seen = 0, sum = *own + 1000;
+    if (GROUP == {reader}) seen = p[128 * (1 - GROUP) + X];
+    asm volatile("" : "+v"(seen)); {use}; *own = sum;"""
+    data = words(256)
+    with device_with(body, target, **options) as device:
+        with suppress(Refusal):
+            device.launch("k", data, grid=(256,), block=(128,))
+        return [each.kind for each in device.findings], data
+
+
+EITHER_ORDER = pytest.mark.parametrize("reader", [0, 1], ids=["read first", "write first"])
+
+
+@EITHER_ORDER
+@pytest.mark.parametrize("target", FAMILIES)
+@pytest.mark.parametrize(
+    "use",
+    ["", "s[X] = seen * 3; BARRIER(); s[127 - X]", "sum = sum < 5000 ? sum : seen"],
+    ids=["dropped", "dropped after LDS", "not selected"],
+)
+def test_a_racing_read_whose_value_is_dropped_is_no_hazard(use, reader, target):
+    kinds, data = racing_read(use, reader, target)
+    assert kinds == []
+    assert (data == words(256) + 1000).all()
+
+
+@EITHER_ORDER
+@pytest.mark.parametrize(
+    "use",
+    [
+        "sum += seen",
+        "sum = X == 77 ? seen : sum",
+        "sum = __builtin_amdgcn_perm(sum, seen, 0x07060500)",
+        "s[X] = 0; ((volatile u8*)s)[4 * X + 1] = seen; sum += s[X]",
+        "s[X] = 0; __atomic_fetch_add(s + X, seen, __ATOMIC_RELAXED); sum += s[X]",
+        "s[X] = 0; if (seen & 1) s[X] = 1; sum += s[X]",
+        "s[X] = X; BARRIER(); sum += s[seen % 128]",
+        "sum = __builtin_amdgcn_ds_bpermute(seen, sum)",
+        'if (__builtin_amdgcn_readfirstlane(seen) == 9999) asm volatile("s_nop 0")',
+    ],
+    ids=["sum", "one lane", "one byte", "byte of LDS", "atomic", "lanes", "address", "choice of lane", "branch"],
+)
+def test_a_racing_read_whose_value_can_matter_is_a_hazard(use, reader):
+    assert set(racing_read(use, reader)[0]) == {"global-race"}
+
+
+@EITHER_ORDER
+def test_settling_a_race_leaves_the_launchs_results(reader):
+    checked, unchecked = (racing_read("sum += seen", reader, checked=each)[1] for each in (True, False))
+    assert (checked == unchecked).all()
+
+
+def test_a_race_that_matters_does_not_bring_down_one_that_does_not():
+    body = """if (GROUP == 0) p[X] = 999;
+    else if (X < 64) { u32 a = p[X], b = p[X + 64]; asm volatile("" :: "v"(a)); p[128 + X] = b; }"""
+    (found,) = findings_of(body, "gfx90a", 2)
+    assert "reads offset 0x100 " in found.detail
+
+
+def test_a_racing_read_is_reported_if_the_launch_cannot_be_run_again():
+    interrupt = "if (GROUP == 1) __builtin_amdgcn_s_sendmsg(1, 0)"
+    assert racing_read(interrupt, 1)[0] == ["global-race"]

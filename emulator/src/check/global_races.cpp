@@ -39,12 +39,29 @@ private:
     const Bytes stamps_;
 };
 
-void report(const Wave& wave, const Instruction& instruction, const char* verb, u64 offset, u32 stamp) {
+// `found` are the stamps of the word, in which these lanes have met another workgroup.
+void report(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, const Stamps& access, unsigned word,
+            u64 lanes, bool writes) {
+    Workgroup& group = *wave.group;
     // After an atomic, all earlier workgroups have ended or are waiting, and the kernel may know it.
-    if (wave.group->has_turn()) return;
-    wave.report(Fault::GlobalRace, instruction,
-                format("%s offset %#lx of an allocation, which another workgroup %s in the same launch", verb, offset,
-                       (stamp & 0xf0) != 0 ? "writes" : "reads"));
+    if (lanes == 0 || group.has_turn()) return;
+    const Row& found = access.found[word];
+    const auto offset_of = [&](unsigned lane) { return pattern.offsets[lane] + size_t{4} * word; };
+    const auto meets_write = [&](size_t lane) { return (found[lane] & (access.bytes[lane] << 4)) != 0; };
+    const u64 both_write = writes ? lanes & lanes_where(wave.lanes, meets_write) : 0;
+    const unsigned first = lowest_bit(both_write != 0 ? both_write : lanes);
+    const Finding finding{Fault::GlobalRace, instruction.address, group.index(), wave.index,
+                          format("%s offset %#lx of an allocation, which another workgroup %s in the same launch",
+                                 writes ? "writes" : "reads", span.start + offset_of(first), meets_write(first) ? "writes" : "reads")};
+    std::vector<RacingWord> words;
+    each_bit(lanes, [&](unsigned lane) {
+        const u8* const start = span.bytes.data + (offset_of(lane) & ~size_t{3});
+        words.push_back(writes ? RacingWord{start, access.bytes[lane], group.index()}
+                               : RacingWord{start, field(found[lane], 4, 4), group.launch().stamps().workgroup_of(found[lane] >> 8)});
+    });
+    // The stamps of a word that is not aligned do not tell all of its bytes.
+    const u64 unaligned = lanes & lanes_where(wave.lanes, [&](size_t lane) { return (pattern.offsets[lane] & 3) + pattern.bytes > 4; });
+    if ((both_write | unaligned) != 0 || !group.launch().suspects().add(finding, words)) group.findings().add(finding);
 }
 
 }  // namespace
@@ -66,17 +83,14 @@ void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern&
             changed[lane] = all_or_none(fresh[lane] != stamp);
         });
         access.replace(word, fresh, pattern.lanes & signs(changed, wave.lanes));
-        if (const u64 lanes = pattern.lanes & signs(racing, wave.lanes); lanes != 0)
-            report(wave, instruction, "reads", span.start + pattern.offsets[lowest_bit(lanes)] + size_t{4} * word,
-                   found[lowest_bit(lanes)]);
+        report(wave, instruction, span, pattern, access, word, pattern.lanes & signs(racing, wave.lanes), false);
     }
 }
 
-void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span, const Row* values) {
+void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span, const Row* old,
+                 const Row* values) {
     const Stamps access(wave, pattern, span.stamp_bytes());
     const auto size = u32(low_bits(8 * pattern.bytes));
-    Row old[4];
-    gather(old, span.bytes, pattern);
     for (unsigned word = 0; word < pattern.words; ++word) {
         const Row& found = access.found[word];
         // Writing the value that is there already can change no result.
@@ -88,9 +102,7 @@ void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern
                                return access.foreign(found[lane]) & ((found[lane] & (access.bytes[lane] * 0x11)) != 0);
                            });
         access.replace(word, fresh, changing);
-        if (racing != 0)
-            report(wave, instruction, "writes", span.start + pattern.offsets[lowest_bit(racing)] + size_t{4} * word,
-                   found[lowest_bit(racing)]);
+        report(wave, instruction, span, pattern, access, word, racing, true);
     }
 }
 

@@ -14,10 +14,11 @@ struct StampRange {
     u32 several = 0;  // Stands for several readers. The launch's workgroups follow it.
 
     u32 of_workgroup(u64 index) const { return several + 1 + u32(index % most_workgroups); }
+    u64 workgroup_of(u32 number) const { return number - several - 1; }
 };
 
 void stamp_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span);
-// Called before the memory is changed.
-void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span, const Row* values);
+void stamp_write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Span& span, const Row* old,
+                 const Row* values);
 
 }  // namespace gfxemu

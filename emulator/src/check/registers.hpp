@@ -19,7 +19,9 @@ public:
     static void choose_watched(Instruction& instruction);
 
     explicit RegisterChecker(const Wave& wave) : wave_(wave) {}
-    void start(const Descriptor& kernel, const Target& target);
+    void start(const Descriptor& kernel, const Target& target, bool strict);
+    // In a trial, registers start defined, and a value is undefined if any part of it may be.
+    bool strict() const { return strict_; }
 
     // Most instructions touch only registers that are defined and at rest, and then change nothing here.
     void before(const Instruction& instruction) {
@@ -43,6 +45,10 @@ public:
         const u16 slot = slot_of(place, reg);
         undefined_[slot] = replace_bits(undefined_[slot], among, bits);
         refresh(slot);
+    }
+    // The result may fill only a part of its register, which then counts as defined if any part of it is.
+    void set_written(const Operand& result, unsigned reg, u64 lanes, u64 spoiled) {
+        set_undefined(Place::Vector, reg, result.preserve ? lanes & (strict_ ? spoiled : ~spoiled) : lanes, spoiled);
     }
     void define_scalars(unsigned first, unsigned count);
     // The lanes for which any word of the operand is undefined.
@@ -77,9 +83,11 @@ private:
     void flow_in_vector(const Instruction& instruction);
     void flow_in_scalar(const Instruction& instruction);
     void flow_bitwise(const Instruction& instruction);
+    void check_steering(const Instruction& instruction) const;
 
     static constexpr size_t slots = loud_slot + 1;
     const Wave& wave_;
+    bool strict_ = false;
     std::array<u8, slots> suspect_{};
     std::array<std::array<u8, 2>, slots> loads_{};  // how many are under way, into each half
     std::array<Counter, slots> counter_{};

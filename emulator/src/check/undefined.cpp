@@ -31,7 +31,7 @@ u64 RegisterChecker::undefined_exec() const { return join(u32(undefined_[sgpr::e
 // They fill a conversion's 32 items only as far as they need them, too.
 u64 RegisterChecker::spoiled_lanes(const Operand& operand) const {
     if (operand.type == Type::Mask) return undefined_bits(operand);
-    if (operand.count < 2 || operand.type == Type::F64 || !operand.in_registers()) return undefined_lanes(operand);
+    if (strict_ || operand.count < 2 || operand.type == Type::F64 || !operand.in_registers()) return undefined_lanes(operand);
     u64 all = ~u64{0};
     for (unsigned word = 0; word < operand.count; ++word) all &= undefined_lanes({operand.place, u16(operand.reg + word), 1, operand.type});
     return all;
@@ -46,7 +46,7 @@ u64 RegisterChecker::spoiled_by_sources(const Instruction& instruction) const {
         any |= spoiled;
         all &= spoiled;
     }
-    return instruction.meaning->flow == Flow::All ? any & all : any;
+    return instruction.meaning->flow == Flow::All && !strict_ ? any & all : any;
 }
 
 void RegisterChecker::flow_in_vector(const Instruction& instruction) {
@@ -63,9 +63,7 @@ void RegisterChecker::flow_in_vector(const Instruction& instruction) {
     if (result.place == Place::Scalar) {
         set_undefined_bits(result, spoiled & active);
     } else {
-        // A register counts as defined if any part of it is.
-        const u64 changed = result.preserve ? active & ~spoiled : active;
-        for (unsigned word = 0; word < result.count; ++word) set_undefined(Place::Vector, result.reg + word, changed, spoiled);
+        for (unsigned word = 0; word < result.count; ++word) set_written(result, result.reg + word, active, spoiled);
     }
     set_undefined_bits(instruction.flag, spoiled & active);
 }
@@ -99,6 +97,16 @@ void RegisterChecker::flow_bitwise(const Instruction& instruction) {
     set_undefined_bits(instruction.result, meaning.has(SavesExec) ? unknown[1] : spoiled);
     if (meaning.has(WritesExec)) set_undefined_bits(instruction.source[1], spoiled);
     set_undefined_bits(instruction.flag, u64(spoiled != 0 && !surely_nonzero));
+}
+
+// What picks a lane, a register or a mode is not followed, so a trial must stop there.
+void RegisterChecker::check_steering(const Instruction& instruction) const {
+    const Meaning& meaning = *instruction.meaning;
+    if (meaning.form != Form::Control && (meaning.flow != Flow::Own || meaning.form == Form::Matrix)) return;
+    u64 spoiled = meaning.has(SkipsLds) && instruction.source[1].present() ? undefined_lanes(instruction.source[0]) : 0;
+    for (const Operand& source : instruction.source)
+        if (source.place == Place::Scalar || meaning.form == Form::Control) spoiled |= undefined_lanes(source);
+    if (spoiled != 0) wave_.report(Fault::UndefinedValue, instruction, "an undefined value steers it");
 }
 
 void RegisterChecker::check_condition(const Instruction& instruction, unsigned reg, u64 tested) const {

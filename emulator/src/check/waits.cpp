@@ -64,7 +64,8 @@ void RegisterChecker::choose_watched(Instruction& instruction) {
     for (const Operand& source : instruction.source) watch(source);
 }
 
-void RegisterChecker::start(const Descriptor& kernel, const Target& target) {
+void RegisterChecker::start(const Descriptor& kernel, const Target& target, bool strict) {
+    strict_ = strict;
     for (Queue& queue : queues_) {
         retire(queue, 0);
         queue.limit = Queue::capacity - 1;
@@ -73,8 +74,8 @@ void RegisterChecker::start(const Descriptor& kernel, const Target& target) {
     if (!target.rdna()) queues_[size_t(Counter::Lds)].limit = 15;
 
     const auto forget = [&](u16 first, unsigned count, u64 bits) {
-        std::fill_n(&undefined_[first], count, bits);
-        std::fill_n(&suspect_[first], count, 1);
+        std::fill_n(&undefined_[first], count, strict ? 0 : bits);
+        std::fill_n(&suspect_[first], count, u8(!strict));
     };
     forget(0, sgpr::count, low_bits(32));
     forget(slot_of(Place::Vector, 0), kernel.vgprs, wave_.all_lanes);
@@ -148,6 +149,7 @@ void RegisterChecker::examine(const Instruction& instruction) {
         check_at_rest(instruction, instruction.flag, both_halves, true, lanes);
     }
 
+    if (strict_) check_steering(instruction);
     if (meaning.flow == Flow::Own) return;
     if (meaning.flow == Flow::Bitwise)
         flow_bitwise(instruction);
@@ -155,6 +157,7 @@ void RegisterChecker::examine(const Instruction& instruction) {
         flow_in_scalar(instruction);
     else
         flow_in_vector(instruction);
+    if (strict_ && undefined_exec() != 0) wave_.report(Fault::UndefinedValue, instruction, "an undefined value decides which lanes run");
 }
 
 }  // namespace gfxemu

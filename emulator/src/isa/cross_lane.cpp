@@ -186,7 +186,11 @@ void move_scalar_relative(Wave& wave, const Instruction& instruction) {
     if (to + words > sgpr::ttmp) return;
     const u64 value = shift_source ? wave.pair(from < sgpr::ttmp ? unsigned(from) : 0) : wave.scalar64(instruction, 0);
     std::memcpy(&wave.s[to], &value, size_t{4} * words);
-    if (wave.checker != nullptr) wave.checker->define_scalars(unsigned(to), words);
+    for (unsigned word = 0; wave.checker != nullptr && word < words; ++word) {
+        const bool follows = shift_source && from < sgpr::ttmp && wave.checker->strict();
+        const u64 undefined = follows ? wave.checker->undefined(Place::Scalar, unsigned(from) + word) : 0;
+        wave.checker->set_undefined(Place::Scalar, unsigned(to) + word, ~u64{0}, undefined);
+    }
 }
 
 template <class... Types>

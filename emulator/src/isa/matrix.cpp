@@ -277,6 +277,10 @@ private:
         for (unsigned reg = 0; reg < registers; ++reg) {
             spoiled[reg] = addend.place == Place::Vector ? checker.undefined(Place::Vector, addend.reg + reg) : 0;
             if ((in_a | in_b) != 0) spoiled[reg] |= spoiled_by_factors(reg * items / registers, in_a, in_b);
+            if (!checker.strict() || bits_in(shape_.result) >= 32) continue;
+            // The other half of the register is another item, or is kept.
+            spoiled[reg] |= items > registers ? spoiled_by_factors(reg * items / registers + 1, in_a, in_b)
+                                              : checker.undefined(Place::Vector, instruction_.result.reg + reg);
         }
         for (unsigned reg = 0; reg < registers; ++reg)
             checker.set_undefined(Place::Vector, instruction_.result.reg + reg, ~u64{0}, spoiled[reg]);

@@ -6,6 +6,7 @@
 #include "memory/addressing.hpp"
 #include "memory/cached_access.hpp"
 #include "memory/spaces.hpp"
+#include "run/launch.hpp"
 #include "run/workgroup.hpp"
 
 namespace gfxemu {
@@ -55,9 +56,14 @@ void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32
     if (wave.group->caches() != nullptr) pass_scalar_cache(wave, instruction, *allocation, offset, inside, word3);
     if (access.sign_extend) wave.s[reg] = u32(sign_extend(wave.s[reg], 8U * access.bytes));
     if (instruction.coherent) wave.note_poll(address, wave.s[reg]);
+    const auto is_undefined = [&](u32 at) {
+        if (checker->strict())
+            return at < inside &&
+                   wave.group->launch().racing().race(allocation->data + offset + at, std::min(4U, inside - at), wave.group->index());
+        return at >= inside || (allocation->tags != nullptr && allocation->tags[offset + at] == tag::undefined);
+    };
     for (u32 at = 0; checker != nullptr && at < length; at += 4)
-        if (at >= inside || (allocation->tags != nullptr && allocation->tags[offset + at] == tag::undefined))
-            checker->set_undefined(Place::Scalar, reg + at / 4, ~u64{0}, low_bits(32));
+        if (is_undefined(at)) checker->set_undefined(Place::Scalar, reg + at / 4, ~u64{0}, low_bits(32));
 }
 
 u32 whole_length(const Instruction& instruction) { return u32{instruction.meaning->access.bytes} * instruction.meaning->access.words; }
@@ -81,6 +87,7 @@ void run_scalar_atomic(Wave& wave, const Instruction& instruction) {
     const u64 address = (wave.scalar64(instruction, 0) + offset_of(wave, instruction)) & ~u64{3};
     const Allocation* allocation = wave.group->find_allocation(address);
     if (allocation == nullptr || !allocation->holds(address + 3)) abandon_outside(wave, instruction, address, 4);
+    wave.group->launch().forbid_undoing();
     wave.group->take_turn();
     u8* const word = allocation->data + (address - allocation->address);
     const auto old = read_as<u32>(word);

@@ -60,6 +60,9 @@ Span window_on(const Allocation& allocation, u64 address) {
 void load_widened(Wave& wave, const Instruction& instruction, const Registers& registers, const Allocation& allocation, u64 address,
                   unsigned lane) {
     const u64 offset = address - allocation.address;
+    if (const Launch& launch = wave.group->launch();
+        launch.is_trial() && launch.racing().race(allocation.data + offset, u32(allocation.size - offset), wave.group->index()))
+        wave.report(Fault::UndefinedValue, instruction, "reads racing bytes that a trial cannot follow");
     u32 words[4] = {};
     std::memcpy(words, allocation.data + offset, allocation.size - offset);
     Row offsets;

@@ -28,15 +28,42 @@ void place_small(Wave& wave, const Instruction& instruction, unsigned reg, Row& 
 }
 
 void set_loaded(Wave& wave, const Instruction& instruction, unsigned reg, u64 lanes, u64 undefined) {
-    wave.checker->set_undefined(Place::Vector, reg, instruction.result.preserve ? lanes & ~undefined : lanes, undefined);
+    wave.checker->set_written(instruction.result, reg, lanes, undefined);
 }
 
+bool may_race(const Launch& launch) { return launch.workgroups() > 1 && !launch.is_chore(); }
+
 bool checks_races(const Wave& wave, const Span& span) {
-    const Launch& launch = wave.group->launch();
-    return span.stamps != nullptr && launch.workgroups() > 1 && !launch.is_chore();
+    return span.stamps != nullptr && may_race(wave.group->launch()) && !wave.checker->strict();
+}
+
+// The lanes for which a trial takes this word for undefined.
+u64 racing_lanes(const Wave& wave, const Span& span, const Pattern& pattern, unsigned word) {
+    u64 racing = 0;
+    each_bit(pattern.lanes, [&](unsigned lane) {
+        const u8* const start = span.bytes.data + pattern.offsets[lane] + size_t{4} * word;
+        racing |= u64{wave.group->launch().racing().race(start, pattern.bytes, wave.group->index())} << lane;
+    });
+    return racing;
+}
+
+// Fills `old`, unless the launch has no races to look for.
+void before_overwrite(Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, Row* old) {
+    Launch& launch = wave.group->launch();
+    if (!may_race(launch)) return;
+    // The host may be watching.
+    if (span.taint == nullptr && (instruction.coherent || instruction.meaning->access.direction == Direction::Atomic))
+        launch.forbid_undoing();
+    gather(old, span.bytes, pattern);
+    launch.note_overwrite(span, pattern, old);
 }
 
 void check_load(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern) {
+    if (span.space == Space::Global && wave.checker->strict()) {
+        for (unsigned word = 0; word < registers.count; ++word)
+            set_loaded(wave, instruction, registers.first + word, pattern.lanes, racing_lanes(wave, span, pattern, word));
+        return;
+    }
     if (span.tags == nullptr) {
         const bool tainted = span.taint != nullptr && span.taint->present() && pattern.bytes == 4;
         for (unsigned reg = registers.first; reg < registers.first + registers.count; ++reg) {
@@ -59,7 +86,8 @@ void check_load(Wave& wave, const Instruction& instruction, const Registers& reg
         u64 undefined = pattern.lanes & lanes_where(wave.lanes, [&](size_t lane) { return tags[word][lane] != 0; });
         if (undefined != 0) {
             marked = true;
-            undefined &= lanes_where(wave.lanes, [&](size_t lane) { return (tags[word][lane] & wholly) == wholly; });
+            const u32 least = wave.checker->strict() ? 1 : wholly;
+            undefined &= lanes_where(wave.lanes, [&](size_t lane) { return (tags[word][lane] & wholly) >= least; });
         }
         set_loaded(wave, instruction, registers.first + word, pattern.lanes, undefined);
     }
@@ -110,8 +138,10 @@ void store_taint(Wave& wave, const Instruction& instruction, const Registers& re
 void check_store(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern,
                  const Row* values) {
     if (span.space == Space::Global) {
-        check_stored_value(wave, instruction, registers, takes_taint(span, pattern) ? 0 : pattern.lanes);
-        if (checks_races(wave, span)) stamp_write(wave, instruction, pattern, span, values);
+        check_stored_value(wave, instruction, registers, takes_taint(span, pattern) && !wave.checker->strict() ? 0 : pattern.lanes);
+        Row old[4];
+        before_overwrite(wave, instruction, span, pattern, old);
+        if (checks_races(wave, span)) stamp_write(wave, instruction, pattern, span, old, values);
         return;
     }
     Row tags[4];
@@ -147,10 +177,29 @@ u64 update(u8* address, AtomicOperation operation, u64 data, u64 second) {
     return old;
 }
 
+bool meets_undefined(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern) {
+    u64 undefined = wave.checker->undefined_lanes(instruction.source[second_data_source]);
+    Row tags[2] = {};
+    if (span.tags != nullptr) gather(tags, span.tag_bytes(), pattern);
+    for (unsigned word = 0; word < pattern.words; ++word) {
+        undefined |= lanes_where(wave.lanes, [&](size_t lane) { return (tags[word][lane] & tag::in_each_byte(tag::undefined)) != 0; });
+        if (span.space == Space::Global) undefined |= racing_lanes(wave, span, pattern, word);
+    }
+    return (undefined & pattern.lanes) != 0;
+}
+
 // Atomics do not race with each other, so they leave no marks. In LDS, they can still meet a plain write.
 void check_atomic(Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern) {
     const Operand& data = instruction.source[data_source];
-    if (span.space == Space::Global) check_stored_value(wave, instruction, {data.reg, data.count}, pattern.lanes);
+    const bool strict = wave.checker->strict();
+    if (span.space == Space::Global || strict) check_stored_value(wave, instruction, {data.reg, data.count}, pattern.lanes);
+    if (span.space == Space::Global) {
+        Row old[2];
+        before_overwrite(wave, instruction, span, pattern, old);
+    }
+    // A trial follows no value through an atomic.
+    if (strict && meets_undefined(wave, instruction, span, pattern))
+        wave.report(Fault::UndefinedValue, instruction, "works on an undefined value");
     if (span.space == Space::Lds) {
         Row tags[2];
         gather(tags, span.tag_bytes(), pattern);
@@ -213,7 +262,7 @@ void transfer_nothing(Wave& wave, const Instruction& instruction, const Register
     for (unsigned reg = registers.first; reg < registers.first + registers.count; ++reg) {
         Row loaded = zeros;
         place_small(wave, instruction, reg, loaded, lanes);
-        if (wave.checker != nullptr) set_loaded(wave, instruction, reg, lanes, defined ? 0 : lanes);
+        if (wave.checker != nullptr) set_loaded(wave, instruction, reg, lanes, defined || wave.checker->strict() ? 0 : lanes);
     }
 }
 

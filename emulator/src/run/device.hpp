@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/global_races.hpp"
+#include "check/undo_log.hpp"
 #include "decode/program.hpp"
 #include "gfxemu.h"
 #include "memory/address_space.hpp"
@@ -25,6 +26,7 @@ struct Device {
     u64 cached_launches = 0;                   // all but the runtime's chores
     mutable std::atomic<bool> tainted{false};  // whether any kernel has left an undefined word
     u32 next_stamp = 1;
+    std::array<UndoLog, 2> undo_logs;                    // of the running launch, and of its trial
     std::vector<std::unique_ptr<Workgroup>> workgroups;  // one for each thread, kept for their memory
     ThreadPool pool;
 };

@@ -16,16 +16,17 @@ constexpr size_t idle_turns_that_make_a_stall = 256;
 
 }  // namespace
 
-Launch::Launch(Device& device, const gfxemu_dispatch& dispatch)
+Launch::Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWords* racing)
     : device_(device),
       dispatch_(dispatch),
       name_(dispatch.name),
       chore_(dispatch.chore != nullptr ? dispatch.chore : ""),
+      racing_(racing),
       number_(++device.launches),
       // All that a chore can show is an undefined word that it moves.
       checked_(device.checked() && (!is_chore() || device.tainted)),
       descriptor_(read_descriptor(code_allocation(), dispatch.packet.descriptor, name_, target())),
-      arguments_(dispatch, descriptor_.argument_bytes, device.memory, checked_),
+      arguments_(dispatch, descriptor_.argument_bytes, device.memory, checked_ && !is_trial()),
       positions_(device.pool.threads()) {
     measure();
     const Allocation& holder = code_allocation();
@@ -84,10 +85,12 @@ bool Launch::run() {
     // The caller may map and unmap before it resumes.
     for (const std::unique_ptr<Workgroup>& group : parked_) group->forget_allocations();
     mapped_meanwhile_.clear();
+    if (!parked_.empty()) forbid_undoing();
     return parked_.empty();
 }
 
 void Launch::start() {
+    undo_log().clear();
     if (workgroups_ == 1)
         work(0);
     else
@@ -196,7 +199,7 @@ void Launch::wait_for_turn(u64 workgroup) {
 
 UnitCaches* Launch::wait_for_caches(u64 workgroup) {
     const u64 units = device_.caches.units();
-    if (units == 0 || is_chore()) return nullptr;
+    if (units == 0 || is_chore() || is_trial()) return nullptr;
     if (workgroup >= units) wait_for_turn(workgroup - units + 1);
     return &device_.caches.of(workgroup);
 }
@@ -229,6 +232,7 @@ void Launch::record_failure(const Workgroup& group, const Error& error) {
 
 void Launch::conclude(gfxemu_outcome& outcome) {
     outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value()};
+    settle_suspects();
     const std::vector<Finding> findings = findings_.sorted(first_failed_);
     for (const Finding& finding : findings)
         tell(device_.options, finding, finding.elsewhere ? *finding.elsewhere : site_of(finding.address), position_of(finding.workgroup));

@@ -9,6 +9,7 @@
 #include <deque>
 
 #include "base/error.hpp"
+#include "check/suspects.hpp"
 #include "run/arguments.hpp"
 #include "run/descriptor.hpp"
 #include "run/device.hpp"
@@ -20,7 +21,8 @@ struct Cancelled {};
 
 class Launch {
 public:
-    Launch(Device& device, const gfxemu_dispatch& dispatch);
+    // With `racing`, it is a trial.
+    Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWords* racing = nullptr);
     // Starts or resumes it, and says whether it has ended.
     bool run();
     // Hands the findings to the callback, and throws an Error unless all went well.
@@ -32,6 +34,8 @@ public:
     u64 number() const { return number_; }
     const std::string& kernel_name() const { return name_; }
     bool is_chore() const { return !chore_.empty(); }
+    bool is_trial() const { return racing_ != nullptr; }
+    const RacingWords& racing() const { return *racing_; }
     bool checked() const { return checked_; }
     const Descriptor& descriptor() const { return descriptor_; }
     const gfxemu_dispatch& dispatch() const { return dispatch_; }
@@ -52,6 +56,11 @@ public:
     UnitCaches* wait_for_caches(u64 workgroup);
     // Throws if the workgroup should stop.
     void check_in(u64 workgroup);
+    Suspects& suspects() { return suspects_; }
+    // Before global memory is changed.
+    void note_overwrite(const Span& span, const Pattern& pattern, const Row* old);
+    // Before something that a trial must not repeat, as the host may see it.
+    void forbid_undoing();
     // Null if no allocation holds it.
     const Allocation* find(u64 address);
     Site site_of(u64 address) const { return {name_, address, program_->text_at(address)}; }
@@ -78,10 +87,16 @@ private:
     void resume_until_stalled();
     void record_failure(const Workgroup& group, const Error& error);
 
+    // trial.cpp
+    UndoLog& undo_log() { return device_.undo_logs[size_t(is_trial())]; }
+    bool are_harmless(const Suspect* first, const Suspect* end);
+    void settle_suspects();
+
     Device& device_;
     const gfxemu_dispatch dispatch_;  // but for its strings
     const std::string name_;
     const std::string chore_;
+    const RacingWords* const racing_;
     const u64 number_;
     const bool checked_;
     const Descriptor descriptor_;
@@ -100,6 +115,7 @@ private:
 
     std::vector<Position> positions_;
     std::atomic<bool> takes_turns_{false};
+    std::atomic<bool> undoable_{true};
     std::atomic<u64> first_failed_{nobody};
     std::atomic<i64> seconds_reported_{0};
     std::deque<std::unique_ptr<Workgroup>> parked_;  // guarded by the turn
@@ -108,6 +124,7 @@ private:
 
     std::mutex mutex_;
     Findings findings_;
+    Suspects suspects_;
     std::optional<Error> failure_;
     std::optional<u64> stray_address_;
     std::map<u64, Allocation> mapped_meanwhile_;

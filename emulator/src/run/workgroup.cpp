@@ -112,6 +112,7 @@ void Workgroup::take_turn() {
 }
 
 void Workgroup::interrupt_host() {
+    launch_->forbid_undoing();
     take_turn();
     const gfxemu_options& options = launch_->device().options;
     const DefaultFloatMode mode;
@@ -119,6 +120,7 @@ void Workgroup::interrupt_host() {
 }
 
 void Workgroup::report(Fault fault, u64 address, unsigned wave, const std::string& detail) {
+    if (fault == Fault::UndefinedValue && launch_->is_trial()) throw Error(GFXEMU_FINDING, detail);
     findings_.add({fault, address, index_, wave, detail});
 }
 

@@ -21,6 +21,7 @@ public:
     bool run();
 
     const Launch& launch() const { return *launch_; }
+    Launch& launch() { return *launch_; }
     u64 index() const { return index_; }
     u64 instructions() const { return instructions_; }
     Findings& findings() { return findings_; }

@@ -93,8 +93,9 @@ void Workgroup::start_memory(u32 junk) {
 
     grow(lds_tags_, lds_bytes + slack);
     grow(scratch_tags_, scratch_bytes);
-    std::fill_n(lds_tags_.begin(), lds_bytes, tag::undefined);
-    std::fill_n(scratch_tags_.begin(), scratch_bytes, tag::undefined);
+    const u8 unset = launch_->is_trial() ? 0 : tag::undefined;
+    std::fill_n(lds_tags_.begin(), lds_bytes, unset);
+    std::fill_n(scratch_tags_.begin(), scratch_bytes, unset);
     lds_.tags = lds_tags_.data();
     lds_races_.start(lds_.tag_bytes(), waves_);
 }
@@ -118,7 +119,7 @@ void Workgroup::start_wave(Slot& slot, u32 junk) {
     wave.awaited_arrivals = 0;
     wave.set_mode(kernel.mode);
     wave.checker = checked_ ? &slot.checker : nullptr;
-    if (checked_) slot.checker.start(kernel, launch_->target());
+    if (checked_) slot.checker.start(kernel, launch_->target(), launch_->is_trial());
 
     const unsigned ids = launch_->target().packs_work_item_ids() ? 1 : kernel.work_item_ids;
     for (unsigned reg = 0; reg < ids; ++reg) {

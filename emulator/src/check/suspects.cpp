@@ -1,0 +1,37 @@
+#include "check/suspects.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gfxemu {
+
+RacingWords::RacingWords(std::vector<RacingWord> words) : words_(std::move(words)) {
+    std::sort(words_.begin(), words_.end(), [](const RacingWord& a, const RacingWord& b) { return a.word < b.word; });
+}
+
+bool RacingWords::race(const u8* start, u32 length, u64 reader) const {
+    auto each = std::partition_point(words_.begin(), words_.end(), [&](const RacingWord& racing) { return racing.word + 4 <= start; });
+    for (; each != words_.end() && each->word < start + length; ++each)
+        for (unsigned byte = 0; byte < 4 && each->writer != reader; ++byte)
+            if (bit(each->bytes, byte) && u64(each->word + byte - start) < length) return true;
+    return false;
+}
+
+bool Suspects::add(const Finding& finding, const std::vector<RacingWord>& words) {
+    constexpr size_t most_words = 1 << 21;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (words_ + words.size() > most_words) return false;
+    words_ += words.size();
+    Suspect& suspect = by_address_.try_emplace(finding.address, Suspect{finding, {}}).first->second;
+    if (finding.workgroup < suspect.finding.workgroup) suspect.finding = finding;
+    suspect.words.insert(suspect.words.end(), words.begin(), words.end());
+    return true;
+}
+
+std::vector<Suspect> Suspects::take() {
+    std::vector<Suspect> all;
+    for (auto& entry : std::exchange(by_address_, {})) all.push_back(std::move(entry.second));
+    return all;
+}
+
+}  // namespace gfxemu

@@ -1,0 +1,47 @@
+// Races of a read with a write. Such a race is harmless if the value that is read is dropped, as a GEMM's tile drops the rows past the
+// matrix's edge. So it is only a suspect until the launch has ended, and a trial has followed the value: see run/trial.cpp.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "check/findings.hpp"
+
+namespace gfxemu {
+
+// Bytes of an aligned word that one workgroup writes while another reads them.
+struct RacingWord {
+    const u8* word;  // in the host's memory
+    u32 bytes;       // a bit for each
+    u64 writer;
+};
+
+class RacingWords {
+public:
+    explicit RacingWords(std::vector<RacingWord> words);
+    // Whether anyone but the reader writes one of these bytes.
+    bool race(const u8* start, u32 length, u64 reader) const;
+
+private:
+    std::vector<RacingWord> words_;
+};
+
+struct Suspect {
+    Finding finding;
+    std::vector<RacingWord> words;
+};
+
+class Suspects {
+public:
+    // On any thread. Says whether there was room.
+    bool add(const Finding& finding, const std::vector<RacingWord>& words);
+    // One for each instruction, in the order of their addresses.
+    std::vector<Suspect> take();
+
+private:
+    std::mutex mutex_;
+    std::map<u64, Suspect> by_address_;
+    size_t words_ = 0;
+};
+
+}  // namespace gfxemu
