@@ -49,7 +49,7 @@ typedef struct gfxemu_side {
 typedef struct gfxemu_finding {
     const char* kind;   /* missing-wait, lds-race, global-race, undefined-value, out-of-bounds, illegal-instruction, stale-cache */
     const char* kernel; /* Or what a chore or a gfxemu_access is called. Then `code` is 0, and `instruction` is empty. */
-    uint64_t address; /* in the range that holds the code, which is as llvm-objdump shows it */
+    uint64_t address;   /* in the range that holds the code, which is as llvm-objdump shows it */
     const char* instruction;
     const char* detail;
     uint32_t workgroup[3];
@@ -82,6 +82,8 @@ typedef struct gfxemu_range {
      * them up to date, and the caller must for every other write. A byte that was never written reads as a pattern, whatever
      * `memory` holds. Null: all of it counts as written. */
     uint8_t* states;
+    /* 1: it is the host's, and coherent with it while kernels run. Some targets get some atomics wrong there. */
+    uint32_t fine_grained;
 } gfxemu_range;
 
 /* Zero is a sound default for every field but the first two. Callbacks must not call into the same device. */
@@ -100,7 +102,7 @@ typedef struct gfxemu_options {
     void* user;              /* Passed to the callbacks. */
     /* On the launching thread, after the launch: once for each kind and instruction, in an order that no thread count changes. */
     void (*on_finding)(void* user, const gfxemu_finding* finding);
-    /* On any thread, about once a second during a launch. */
+    /* On any thread, about once a second during a launch, with the number of workgroups that have ended. */
     void (*on_progress)(void* user, uint64_t workgroups_done);
     /* On any thread, when a wave runs s_sendmsg(MSG_INTERRUPT), as hostcall does. The wave waits meanwhile. Calls never overlap, and
      * come in the order of workgroups. */
@@ -176,6 +178,9 @@ typedef struct gfxemu_outcome {
     uint64_t instructions; /* Of a launch that has ended: one for each instruction of each wave. */
     uint64_t stray_address;
     uint32_t strayed; /* 1: it was cut short by an access to that address, which is in no range. */
+    /* 1: it waits, and its waves go round with the same registers. Only a write by something else can end that, so if nothing else
+     * can run, it is a deadlock. gfxemu_error() says where it waits. */
+    uint32_t stuck;
 } gfxemu_outcome;
 
 GFXEMU_API gfxemu_status gfxemu_launch(gfxemu_device* device, const gfxemu_dispatch* dispatch, gfxemu_outcome* outcome);

@@ -1,7 +1,8 @@
 // The C interface. No exception leaves it.
 #include "base/error.hpp"
 #include "base/host.hpp"
-#include "check/taint.hpp"
+#include "check/global_races.hpp"
+#include "check/states.hpp"
 #include "decode/census.hpp"
 #include "gfxemu.h"
 #include "run/launch.hpp"
@@ -45,10 +46,10 @@ T& given(T* pointer) {
 }
 
 void carry_on(std::unique_ptr<gfxemu_waiting> launch, gfxemu_outcome& outcome) {
-    if (launch->run())
-        launch->conclude(outcome);
-    else
-        outcome.waiting = launch.release();
+    if (launch->run()) return launch->conclude(outcome);
+    last_error() = launch->describe_wait();
+    outcome.stuck = u32(launch->is_stuck());
+    outcome.waiting = launch.release();
 }
 
 }  // namespace
@@ -81,17 +82,14 @@ gfxemu_status gfxemu_memory_read(gfxemu_device* device, uint64_t address, uint64
 
 gfxemu_status gfxemu_memory_access(gfxemu_device* device, const gfxemu_access* access) {
     return guarded([&] {
-        given(device);
         given(given(access).name);
+        if (access->writes != 0) note_host_write(given(device), access->address, access->size);
+        stamp_access(given(device), *access);
     });
 }
 
 void gfxemu_copy(void* to, uint8_t* to_states, const void* from, const uint8_t* from_states, uint64_t size) {
-    std::memmove(to, from, size);
-    if (to_states != nullptr && from_states != nullptr)
-        std::memmove(to_states, from_states, size);
-    else if (to_states != nullptr)
-        std::memset(to_states, GFXEMU_WRITTEN, size);
+    copy_with_states(static_cast<u8*>(to), to_states, static_cast<const u8*>(from), from_states, size);
 }
 
 gfxemu_status gfxemu_launch(gfxemu_device* device, const gfxemu_dispatch* dispatch, gfxemu_outcome* outcome) {

@@ -46,12 +46,39 @@ class Refusal(Exception):
 
 
 @dataclass(frozen=True)
-class Finding:
-    kind: str
+class Side:
     kernel: str
     address: int
     instruction: str
+    workgroup: tuple
+    wave: int
+    thread: tuple | None
+    writes: bool
+    operation: int
+
+
+@dataclass(frozen=True)
+class Finding(Side):
+    kind: str
     detail: str
+    other: Side | None
+    location: tuple
+
+
+_Three = c.c_uint32 * 3
+_WHO = (("workgroup", _Three), ("wave", c.c_uint32), ("thread", _Three), ("has_thread", c.c_uint32))
+
+
+class _Side(c.Structure):
+    _fields_ = (
+        ("kernel", c.c_char_p),
+        ("code", c.c_uint64),
+        ("address", c.c_uint64),
+        ("instruction", c.c_char_p),
+        *_WHO,
+        ("writes", c.c_uint32),
+        ("operation", c.c_uint64),
+    )
 
 
 class _Finding(c.Structure):
@@ -61,9 +88,41 @@ class _Finding(c.Structure):
         ("address", c.c_uint64),
         ("instruction", c.c_char_p),
         ("detail", c.c_char_p),
+        *_WHO,
+        ("writes", c.c_uint32),
+        ("code", c.c_uint64),
+        ("operation", c.c_uint64),
+        ("other", c.POINTER(_Side)),
+        ("location", c.c_uint64 * 3),
     )
 
 
+def _side(side):
+    kernel, instruction = (text.decode(errors="replace") for text in (side.kernel, side.instruction))
+    thread = tuple(side.thread) if side.has_thread else None
+    return (
+        kernel,
+        side.address,
+        instruction,
+        tuple(side.workgroup),
+        side.wave,
+        thread,
+        bool(side.writes),
+        side.operation,
+    )
+
+
+class _Access(c.Structure):
+    _fields_ = (
+        ("operation", c.c_uint64),
+        ("name", c.c_char_p),
+        ("address", c.c_uint64),
+        ("size", c.c_uint64),
+        ("writes", c.c_uint32),
+    )
+
+
+IsOrdered = c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_uint64, c.c_uint64)
 OnFinding = c.CFUNCTYPE(None, c.c_void_p, c.POINTER(_Finding))
 OnOpcode = c.CFUNCTYPE(None, c.c_void_p, c.c_char_p, c.c_uint64, c.c_uint64, c.c_char_p)
 
@@ -79,7 +138,8 @@ class _Options(c.Structure):
         ("deadline_seconds", c.c_double),
         ("user", c.c_void_p),
         ("on_finding", OnFinding),
-        ("other_callbacks", c.c_void_p * 4),
+        ("other_callbacks", c.c_void_p * 3),
+        ("is_ordered", IsOrdered),
     )
 
 
@@ -101,6 +161,7 @@ class Outcome(c.Structure):
         ("instructions", c.c_uint64),
         ("stray_address", c.c_uint64),
         ("strayed", c.c_uint32),
+        ("stuck", c.c_uint32),
     )
 
 
@@ -140,11 +201,23 @@ class Device:
         library.gfxemu_device_destroy(self._device)
 
     def _found(self, _, finding):
-        fields = (getattr(finding.contents, name) for name, _ in _Finding._fields_)
-        self.findings.append(Finding(*(x.decode(errors="replace") if isinstance(x, bytes) else x for x in fields)))
+        found = finding.contents
+        other = Side(*_side(found.other.contents)) if found.other else None
+        detail = found.detail.decode(errors="replace")
+        self.findings.append(Finding(*_side(found), found.kind.decode(), detail, other, tuple(found.location)))
 
-    def map(self, memory, size, address=None, card_address=0, private=False):
-        call("memory_map", self._device, struct.pack("4QI12x", address or memory, size, memory, card_address, private))
+    def map(self, memory, size, address=None, card_address=0, private=False, states=None, fine_grained=False):
+        states = 0 if states is None else states.ctypes.data
+        fields = (address or memory, size, memory, card_address, private, states, fine_grained)
+        call("memory_map", self._device, struct.pack("4QI4xQI4x", *fields))
+
+    def access(self, array, operation, name, writes):
+        """Tells of a read or write by something that is no kernel."""
+        access = _Access(operation, name.encode(), array.ctypes.data, array.nbytes, writes)
+        call("memory_access", self._device, c.byref(access))
+
+    def read(self, array):
+        call("memory_read", self._device, c.c_uint64(array.ctypes.data), c.c_uint64(array.nbytes))
 
     def unmap(self, address):
         call("memory_unmap", self._device, c.c_uint64(address))
@@ -159,7 +232,7 @@ class Device:
             for array in arrays:
                 self.unmap(array.ctypes.data)
 
-    def start(self, name, *arrays, grid=(64,), block=(64,), chore=None):
+    def start(self, name, *arrays, grid=(64,), block=(64,), chore=None, operation=0):
         """The kernel gets the addresses of the arrays, which the device must be holding, or the numbers."""
         self._arguments[: len(arrays)] = [each if isinstance(each, int) else each.ctypes.data for each in arrays]
         descriptor = self.code.address_of(f"{name}.kd")
@@ -169,7 +242,7 @@ class Device:
             "6H5I2Q16x", 2, 3, *sizes[:3], 0, *sizes[3:], scratch, lds, descriptor, c.addressof(self._arguments)
         )
         words = (c.c_uint64 * 8).from_buffer_copy(packet)
-        dispatch = _Dispatch(words, c.addressof(self._queue), 0, name.encode(), 8 * len(arrays), chore)
+        dispatch = _Dispatch(words, c.addressof(self._queue), 0, name.encode(), 8 * len(arrays), chore, operation)
         call("launch", self._device, c.byref(dispatch), c.byref(self.outcome))
 
     def resume(self):
@@ -186,7 +259,7 @@ class Device:
             for name in names.split():
                 self.run(name, *arrays, **sizes)
             if copied is not None:
-                call("memory_read", self._device, c.c_uint64(copied.ctypes.data), c.c_uint64(copied.nbytes))
+                self.read(copied)
 
     def census(self):
         """Returns (opcode, uses, those that the emulator lacks, one of the latter) for each opcode."""

@@ -3,29 +3,16 @@
 from contextlib import suppress
 
 import pytest
-from gfxemu import Device, Refusal, Status
+from gfxemu import Device, Refusal
+from hazards import FAMILIES, SHARED, UNDEFINED, findings_in, findings_of
 from kernels import device_with, for_gpu, words
-
-FAMILIES = ("gfx803", "gfx90a", "gfx1030", "gfx1201")
-SHARED = "LDS volatile u32 s[128]; "
-UNDEFINED = 'u32 u; asm volatile("" : "=v"(u)); '
-
-
-def findings_of(body, target, groups=1, **options):
-    with device_with(body, target, **options) as device:
-        try:
-            device.launch("k", words(128 * groups), grid=(128 * groups,), block=(128,))
-        except Refusal as refusal:
-            assert refusal.status == Status.FINDING, refusal
-            assert device.findings
-        return device.findings
 
 
 @pytest.mark.parametrize("target", FAMILIES)
 @pytest.mark.parametrize(
     ("kind", "instruction", "groups", "faulty", "sound"),
     [
-        ("lds-race", "ds_", 1, SHARED + "s[X] = X; *p = s[127 - X];", SHARED + "s[X] = X; BARRIER(); *p = s[127 - X];"),
+        ("lds-race", "ds_", 1, SHARED + "s[X] = X; p[X] = s[127 - X];", SHARED + "s[X] = X; BARRIER(); p[X] = s[127 - X];"),
         ("lds-race", "ds_", 1, SHARED + "s[X % 64] = X;", SHARED + "s[X % 64] = X % 64;"),
         (
             "lds-race", "ds_", 1,
@@ -112,7 +99,7 @@ def reading_a_pair(written, second):
 def test_a_read_of_two_words_touches_those_and_none_between():
     assert reading_a_pair(written=1, second=9) == []
     assert reading_a_pair(written=9, second=9) == ["lds-race"]
-    assert reading_a_pair(written=1, second=200) == ["undefined-value"]
+    assert reading_a_pair(written=1, second=200) == ["out-of-bounds"]
 
 
 def racing_read(use, reader, target="gfx90a", **options):
@@ -179,3 +166,14 @@ def test_a_race_that_matters_does_not_bring_down_one_that_does_not():
 def test_a_racing_read_is_reported_if_the_launch_cannot_be_run_again():
     interrupt = "if (GROUP == 1) __builtin_amdgcn_s_sendmsg(1, 0)"
     assert racing_read(interrupt, 1)[0] == ["global-race"]
+
+
+@pytest.mark.parametrize("target", FAMILIES)
+@pytest.mark.parametrize("stray", ["p[X + 1]", "p[(i64)X - 1]", "p[64]"], ids=["after", "before", "scalar"])
+def test_a_read_that_just_misses_its_allocation_is_reported_and_the_kernel_goes_on(target, stray):
+    data = words()
+    with device_with(f'u32 v = {stray}; asm volatile("" :: "v"(v) : "memory"); p[X] = 5;', target) as device:
+        device.map(data.ctypes.data, data.nbytes, 1 << 36)
+        (found,) = findings_in(device, device.run, "k", 1 << 36)
+        assert (found.kind, "_load_" in found.instruction, device.outcome.strayed) == ("out-of-bounds", True, 0)
+    assert set(data) == {5}

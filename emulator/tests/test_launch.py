@@ -1,6 +1,8 @@
+import ctypes
+
 import numpy as np
 import pytest
-from gfxemu import Device, Refusal, Status
+from gfxemu import Device, Refusal, Status, library
 from kernels import TARGETS, device_with, for_gpu, words
 from loader import Loaded
 
@@ -108,15 +110,33 @@ def test_a_kernel_that_waits_for_another_is_set_aside_and_resumed():
     assert list(flags) == [1, 5, 5, 5]
 
 
+@pytest.mark.parametrize(
+    ("loop", "stuck"),
+    [
+        ("while (__atomic_fetch_add(p, zero, __ATOMIC_RELAXED) < 9) {}", True),
+        ('while (!*p) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");', True),
+        ("for (u32 turn = zero; turn < 1 << 30 && !*(volatile u32*)p; ++turn) __builtin_amdgcn_s_sleep(1);", False),
+    ],
+    ids=["atomic", "plain", "counting"],
+)
+def test_a_wait_that_only_others_can_end_is_told_from_slow_work(loop, stuck):
+    flag = np.zeros(1, np.uint32)
+    with device_with(f'u32 zero = 0; asm("" : "+v"(zero)); {loop}', "gfx90a") as device, device.holding(flag):
+        device.start("k", flag, grid=(8,), block=(1,))
+        assert (bool(device.outcome.waiting), device.outcome.stuck) == (True, stuck)
+        assert library.gfxemu_error().decode().endswith("8 of its 8 workgroups wait")
+        library.gfxemu_abandon(ctypes.c_void_p(device.outcome.waiting))
+
+
 def test_kernels_see_memory_at_the_address_that_it_is_mapped_to():
     data, address = words(), 1 << 36
     with device_with("p[X] += 1;") as device:
         device.map(data.ctypes.data, data.nbytes, address)
         device.run("k", address)
-        with pytest.raises(Refusal, match="reads 4 bytes at offset 256 of an allocation of 256"):
+        assert (data == words() + 1).all()
+        with pytest.raises(Refusal, match="writes 4 bytes at offset 256 of an allocation of 256"):
             device.run("k", address + 4)
         assert (device.outcome.strayed, device.outcome.stray_address) == (1, address + 256)
-    assert (data == words() + 1).all()
 
 
 def test_what_was_decoded_goes_when_its_memory_is_unmapped():

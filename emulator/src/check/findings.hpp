@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,33 +12,59 @@
 
 namespace gfxemu {
 
+struct Operation;
+
 enum class Fault : u8 { MissingWait, LdsRace, GlobalRace, UndefinedValue, OutOfBounds, IllegalInstruction, StaleCache };
 
-const char* name_of(Fault fault);
+// One run of an instruction.
+struct Spot {
+    u64 address = 0;
+    u64 workgroup = 0;
+    unsigned wave = 0;
+    std::optional<unsigned> lane{};
+    bool writes = false;
+    const Operation* operation = nullptr;  // null for the running one
+};
 
-// An instruction of a kernel.
+// A spot in words, which outlast its launch and its code.
 struct Site {
     std::string kernel;
-    u64 address = 0;
     std::string instruction;
+    gfxemu_side side{};  // but for its strings
+};
+
+struct Location {
+    u64 allocation = 0;
+    u64 size = 0;
+    u64 offset = 0;
+};
+
+// A finding as the caller gets it.
+struct Report {
+    Fault fault;
+    Site site;
+    std::string detail;
+    std::optional<Site> other{};
+    Location location{};
 };
 
 struct Finding {
     Fault fault;
-    u64 address;
-    u64 workgroup;
-    unsigned wave;
+    Spot at;
     std::string detail;
-    std::optional<Site> elsewhere{};  // if another kernel than the running one is to blame
+    std::optional<Spot> other{};
+    Location location{};
+    std::shared_ptr<const Report> elsewhere{};  // if another kernel than the running one is to blame
 };
 
 // Hands it to the callback.
-void tell(const gfxemu_options& options, const Finding& finding, const Site& site, const std::array<u32, 3>& workgroup);
+void tell(const gfxemu_options& options, const Report& report);
 
 // Keeps one finding for each fault and instruction: the first one of the lowest workgroup.
 class Findings {
 public:
     void add(const Finding& finding);
+    bool has(Fault fault, u64 address) const;
     void clear() { findings_.clear(); }
     const std::vector<Finding>& all() const { return findings_; }
     // Those of the workgroups up to `last`, by address.

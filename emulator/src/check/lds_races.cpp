@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "base/error.hpp"
-#include "check/registers.hpp"
 #include "check/tags.hpp"
+#include "run/workgroup.hpp"
 
 namespace gfxemu {
 namespace {
@@ -26,64 +27,16 @@ u32 own_mark(const Wave& wave) { return tag::in_each_byte(u8(wave.index + 1)); }
 
 Counter counter_of(const Instruction& instruction) { return instruction.meaning->form == Form::Buffer ? Counter::Memory : Counter::Lds; }
 
-void report(const Wave& wave, const Instruction& instruction, const char* verb, u32 offset, u32 tags, u32 marked) {
-    const unsigned byte = lowest_bit(marked) / 8;
-    const u32 found = field(tags, 8 * byte, 8);
-    const u32 writer = found & tag::writer;
-    const std::string who = writer == tag::several ? "another wave" : format("wave %u", writer - 1);
-    if ((found & tag::unwaited) != 0)
-        wave.report(Fault::MissingWait, instruction,
-                    format("%s LDS at %#x, but %s passed the barrier with no wait for its write there", verb, offset + byte, who.c_str()));
-    else
-        wave.report(Fault::LdsRace, instruction,
-                    format("%s LDS at %#x, which %s writes with no barrier between", verb, offset + byte, who.c_str()));
-}
-
-void check_read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Row* found) {
-    const u32 own = own_mark(wave);
-    for (unsigned word = 0; word < pattern.words; ++word) {
-        const Row& tags = found[word];
-        const u64 racing = pattern.lanes & lanes_where(wave.lanes, [&](size_t lane) { return by_another(tags[lane], own) != 0; });
-        if (racing == 0) continue;
-        const unsigned lane = lowest_bit(racing);
-        return report(wave, instruction, "reads", pattern.offsets[lane] + pattern.step * word, tags[lane], by_another(tags[lane], own));
-    }
-}
-
 }  // namespace
 
 bool LdsRaces::Entry::done() const { return ticket < wave->checker->completed(counter_of(*instruction)); }
 
-void LdsRaces::start(const Bytes& tags, unsigned waves) {
-    tags_ = tags;
-    shared_ = waves > 1;
-    first_changed_ = tags.size;
-    end_changed_ = 0;
-    reads_.clear();
-    writes_.clear();
+u64 LdsRaces::Entry::lanes_at(u32 offset) const {
+    const u32 length = u32{bytes} * words;
+    return lanes & lanes_where(reach_of(lanes), [&](size_t lane) { return offset - offsets[lane] < length; });
 }
 
-void LdsRaces::log(std::vector<Entry>& entries, const Wave& wave, const Instruction& instruction, const Pattern& pattern) {
-    Entry entry;
-    each_lane(max_lanes, [&](size_t lane) { entry.offsets[lane] = pattern.offsets[lane]; });
-    entry.lanes = pattern.lanes;
-    entry.ticket = wave.checker->issued(counter_of(instruction));
-    entry.wave = &wave;
-    entry.instruction = &instruction;
-    entry.step = pattern.step;
-    entry.bytes = u8(pattern.bytes);
-    entry.words = u8(pattern.words);
-    entries.push_back(entry);
-}
-
-void LdsRaces::read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Row* found) {
-    if (!shared_) return;
-    if (end_changed_ != 0 && found != nullptr) check_read(wave, instruction, pattern, found);
-    if (reads_.size() == longest_log) check_logged_reads();
-    log(reads_, wave, instruction, pattern);
-}
-
-void LdsRaces::note_changed(const Pattern& pattern) {
+void LdsRaces::Extent::add(const Pattern& pattern) {
     Row active;
     expand(active, pattern.lanes);
     u32 lowest = ~0U;
@@ -92,13 +45,148 @@ void LdsRaces::note_changed(const Pattern& pattern) {
         lowest = std::min(lowest, pattern.offsets[lane] | ~active[lane]);
         highest = std::max(highest, pattern.offsets[lane] & active[lane]);
     }
-    first_changed_ = std::min(first_changed_, lowest);
-    end_changed_ = std::max(end_changed_, highest + pattern.bytes * pattern.words);
+    first = std::min(first, lowest);
+    end = std::max(end, highest + pattern.bytes * pattern.words);
+}
+
+void LdsRaces::start(const Bytes& tags, unsigned waves) {
+    tags_ = tags;
+    shared_ = waves > 1;
+    if (changed_by_atomics_.end != 0) atomic_marks_.clear();
+    changed_ = changed_by_atomics_ = {};
+    reads_.clear();
+    writes_.clear();
+}
+
+LdsRaces::Entry& LdsRaces::log(std::vector<Entry>& entries, const Access& access) {
+    const Pattern& pattern = access.pattern;
+    Entry entry;
+    each_lane(max_lanes, [&](size_t lane) { entry.offsets[lane] = pattern.offsets[lane]; });
+    entry.lanes = pattern.lanes;
+    entry.ticket = access.wave.checker->issued(counter_of(access.instruction));
+    entry.wave = &access.wave;
+    entry.instruction = &access.instruction;
+    entry.clock = access.clock;
+    entry.step = pattern.step;
+    entry.bytes = u8(pattern.bytes);
+    entry.words = u8(pattern.words);
+    entry.observes = false;
+    return entries.emplace_back(entry);
+}
+
+LdsRaces::Entry& LdsRaces::log_write(const Access& access) {
+    if (writes_.size() >= longest_log) {
+        const auto newer_half = writes_.begin() + longest_log / 2;
+        writes_.erase(std::remove_if(writes_.begin(), newer_half, std::mem_fn(&Entry::done)), newer_half);
+    }
+    order_.note_write(access.wave, access.clock);
+    return log(writes_, access);
+}
+
+bool LdsRaces::judge(const Access& access, unsigned word, u64 lanes, const Row& found, const Row& marked, bool against_atomics) {
+    const Wave& wave = access.wave;
+    const Instruction& instruction = access.instruction;
+    const char* const verb = instruction.meaning->access.direction == Direction::Store ? "writes" : "reads";
+    const auto offset_of = [&](unsigned lane) {
+        return access.pattern.offsets[lane] + access.pattern.step * word + lowest_bit(marked[lane]) / 8;
+    };
+    const auto tag_of = [&](unsigned lane) { return field(found[lane], lowest_bit(marked[lane]) / 8 * 8, 8); };
+    const auto who = [&](unsigned lane) {
+        const u32 writer = tag_of(lane) & tag::writer;
+        return writer == tag::several ? "another wave" : format("wave %u", writer - 1);
+    };
+    const auto race = [&](unsigned lane, const std::string& writer, const std::optional<Spot>& other) {
+        const std::string detail = format("%s LDS at %#x, which %s writes with no barrier between", verb, offset_of(lane), writer.c_str());
+        wave.group->report({Fault::LdsRace, wave.spot(instruction, u64{1} << lane), detail, other});
+        return true;
+    };
+
+    const unsigned first = lowest_bit(lanes);
+    if ((tag_of(first) & tag::unwaited) != 0) {
+        const char* const text = "%s LDS at %#x, but %s passed the barrier with no wait for its write there";
+        wave.report(Fault::MissingWait, instruction, format(text, verb, offset_of(first), who(first).c_str()), lanes);
+        return true;
+    }
+    if (wave.group->findings().has(Fault::LdsRace, instruction.address)) return true;
+    if (!order_.has_handed_over()) lanes = u64{1} << first;
+    for (auto write = writes_.rbegin(); write != writes_.rend(); ++write) {
+        const unsigned writer = write->wave->index;
+        if (write->is_atomic() != against_atomics || order_.precedes(writer, write->clock, wave.index, access.clock) ||
+            order_.precedes(wave.index, access.clock, writer, write->clock))
+            continue;
+        for (u64 left = lanes; left != 0; left &= left - 1)
+            if (const u64 theirs = write->lanes_at(offset_of(lowest_bit(left))); theirs != 0)
+                return race(lowest_bit(left), format("wave %u", writer), write->wave->spot(*write->instruction, theirs));
+    }
+    // The write has left the log.
+    return !order_.has_handed_over() && race(first, who(first), {});
+}
+
+void LdsRaces::check_read(const Access& access, const Row* found, bool against_atomics) {
+    const u32 own = own_mark(access.wave);
+    for (unsigned word = 0; word < access.pattern.words; ++word) {
+        const Row& tags = found[word];
+        Row marked;
+        const u64 lanes = access.pattern.lanes & lanes_where(access.wave.lanes, [&](size_t lane) {
+                              marked[lane] = against_atomics ? not_by(tags[lane], own) : by_another(tags[lane], own);
+                              return marked[lane] != 0;
+                          });
+        if (lanes != 0 && judge(access, word, lanes, tags, marked, against_atomics)) return;
+    }
+}
+
+// The wave takes over from the last write of each word, and from the atomics since.
+void LdsRaces::observe(const Wave& wave, const Pattern& pattern, const Row& found) {
+    const u32 own = own_mark(wave);
+    std::optional<u32> last;
+    each_bit(pattern.lanes, [&](unsigned lane) {
+        const u32 offset = pattern.offsets[lane];
+        const bool by_atomics = offset < changed_by_atomics_.end && atomic_marks_[offset] != 0;
+        if (std::exchange(last, offset) == offset || (!by_atomics && not_by(found[lane], own) == 0)) return;
+        for (auto write = writes_.rbegin(); write != writes_.rend(); ++write) {
+            if (write->lanes_at(offset) == 0) continue;
+            order_.hand_over(write->wave->index, write->clock, wave.index);
+            if (!write->is_atomic() || write->observes) return;
+        }
+    });
+}
+
+void LdsRaces::read(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Row* found) {
+    if (!shared_) return;
+    if (instruction.role() == Role::Poll) return observe(wave, pattern, found != nullptr ? *found : zeros);
+    const Access access{wave, instruction, pattern, order_.tick()};
+    if (changed_.end != 0 && found != nullptr) check_read(access, found, false);
+    if (reads_.size() == longest_log) check_logged_reads();
+    log(reads_, access);
+}
+
+void LdsRaces::atomic(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Row* found) {
+    if (!shared_) return;
+    // It is logged as a read too, to meet plain writes.
+    if (instruction.role() != Role::Poll) read(wave, instruction, pattern, found);
+    // Only a counter or a lock hands over, and no histogram.
+    const u32 first = pattern.offsets[lowest_bit(pattern.lanes)];
+    const bool observes = instruction.result.present() &&
+                          (instruction.role() == Role::Poll ||
+                           lanes_passing(pattern.lanes, [&](size_t lane) { return pattern.offsets[lane] == first; }) == pattern.lanes);
+    if (observes) observe(wave, pattern, *found);
+    log_write({wave, instruction, pattern, order_.tick()}).observes = observes;
+
+    if (atomic_marks_.size() < tags_.size + tags_.slack) atomic_marks_.resize(tags_.size + tags_.slack);
+    const u32 own = own_mark(wave);
+    each_bit(pattern.lanes, [&](unsigned lane) {
+        for (u32 word = 0; word < pattern.words; ++word) {
+            u8* const marks = &atomic_marks_[pattern.offsets[lane] + 4 * word];
+            write_as(marks, not_by(read_as<u32>(marks), own) != 0 ? tag::in_each_byte(tag::several) : own);
+        }
+    });
+    changed_by_atomics_.add(pattern);
 }
 
 void LdsRaces::write(const Wave& wave, const Instruction& instruction, const Pattern& pattern, const Bytes& data, const Row* values,
                      const Row* fresh) {
     if (!shared_) return scatter(tags_, fresh, pattern);
+    const Access access{wave, instruction, pattern, order_.tick()};
     Row old[4];
     Row found[4];
     gather(old, data, pattern);
@@ -115,8 +203,9 @@ void LdsRaces::write(const Wave& wave, const Instruction& instruction, const Pat
         const u64 racing =
             pattern.lanes & lanes_where(wave.lanes, [&](size_t lane) { return changes(lane) & (not_by(tags[lane], own) != 0); });
         if (racing != 0) {
-            const unsigned lane = lowest_bit(racing);
-            report(wave, instruction, "writes", pattern.offsets[lane] + 4 * word, tags[lane], not_by(tags[lane], own));
+            Row marked;
+            each_lane(wave.lanes, [&](size_t lane) { marked[lane] = not_by(tags[lane], own); });
+            judge(access, word, racing, tags, marked, false);
         }
         each_lane(wave.lanes, [&](size_t lane) {
             const u32 shared = tags[lane] | (not_by(tags[lane], own) >> 6) * tag::several;
@@ -124,28 +213,31 @@ void LdsRaces::write(const Wave& wave, const Instruction& instruction, const Pat
         });
     }
     scatter(tags_, found, pattern);
-    note_changed(pattern);
-
-    if (writes_.size() == longest_log)
-        writes_.erase(std::remove_if(writes_.begin(), writes_.end(), std::mem_fn(&Entry::done)), writes_.end());
-    log(writes_, wave, instruction, pattern);
+    changed_.add(pattern);
+    log_write(access);
 }
 
-void LdsRaces::check_logged_reads() {
-    for (size_t index = 0; end_changed_ != 0 && index < reads_.size(); ++index) {
+void LdsRaces::check_logged_reads(const Extent& extent, const Bytes& marks, bool against_atomics) {
+    for (size_t index = 0; extent.end != 0 && index < reads_.size(); ++index) {
         const Entry& read = reads_[index];
+        if (against_atomics && (read.is_atomic() || read.instruction->role() == Role::Guess)) continue;
         const u32 length = read.step * (read.words - 1U) + read.bytes;
         Row offsets;
         each_lane(max_lanes, [&](size_t lane) { offsets[lane] = read.offsets[lane]; });
-        const u64 near = read.lanes & lanes_where(max_lanes, [&](size_t lane) {
-                             return (offsets[lane] + length > first_changed_) & (offsets[lane] < end_changed_);
+        const u64 near = read.lanes & lanes_where(max_lanes, [&, first = extent.first, end = extent.end](size_t lane) {
+                             return (offsets[lane] + length > first) & (offsets[lane] < end);
                          });
         if (near == 0) continue;
         const Pattern pattern{offsets, near, read.bytes, read.words, read.step};
         Row found[4];
-        gather(found, tags_, pattern);
-        check_read(*read.wave, *read.instruction, pattern, found);
+        gather(found, marks, pattern);
+        check_read({*read.wave, *read.instruction, pattern, read.clock}, found, against_atomics);
     }
+}
+
+void LdsRaces::check_logged_reads() {
+    check_logged_reads(changed_, tags_, false);
+    check_logged_reads(changed_by_atomics_, {atomic_marks_.data(), tags_.size, tags_.slack}, true);
     reads_.clear();
 }
 
@@ -160,17 +252,17 @@ void LdsRaces::mark_unwaited(const Entry& write) {
     for (unsigned word = 0; word < write.words; ++word)
         each_lane(max_lanes, [&](size_t lane) { tags[word][lane] = (tags[word][lane] & tag::in_each_byte(tag::undefined)) | mark; });
     scatter(tags_, tags, pattern);
-    note_changed(pattern);
+    changed_.add(pattern);
 }
 
 void LdsRaces::barrier() {
     check_logged_reads();
     u8* const tags = tags_.data;
-    for (size_t offset = first_changed_, end = end_changed_; offset < end; ++offset) tags[offset] &= tag::undefined;
-    first_changed_ = tags_.size;
-    end_changed_ = 0;
+    for (size_t offset = changed_.first, end = changed_.end; offset < end; ++offset) tags[offset] &= tag::undefined;
+    if (changed_by_atomics_.end != 0) std::fill(&atomic_marks_[changed_by_atomics_.first], &atomic_marks_[changed_by_atomics_.end], 0);
+    changed_ = changed_by_atomics_ = {};
     for (const Entry& write : writes_)
-        if (write.wave->state != WaveState::Ended && !write.done()) mark_unwaited(write);
+        if (write.wave->state != WaveState::Ended && !write.is_atomic() && !write.done()) mark_unwaited(write);
     writes_.clear();
 }
 

@@ -1,6 +1,7 @@
 // Follows, for one wave, which registers await a load and which hold undefined values.
 #pragma once
 
+#include "check/findings.hpp"
 #include "isa/meaning.hpp"
 
 namespace gfxemu {
@@ -8,7 +9,17 @@ namespace gfxemu {
 struct Descriptor;
 
 // What s_waitcnt counts. Scalar loads return in any order; the others in the order of issue.
-enum class Counter : u8 { Memory, Lds, Scalar };
+// RDNA counts stores apart.
+enum class Counter : u8 { Memory, Lds, Scalar, Store };
+
+// Where a register's undefined value came from. If its lanes have several, this is the latest.
+struct Origin {
+    enum Kind : u8 { Register, NeverWritten, Memory, Arguments, Scratch, Lds, PastLds, PastScratch, PastAllocation };
+
+    u32 address = 0;  // of the load
+    Kind kind = Register;
+    bool computed = false;  // and not only moved
+};
 
 class RegisterChecker {
 public:
@@ -44,12 +55,23 @@ public:
     void set_undefined(Place place, unsigned reg, u64 among, u64 bits) {
         const u16 slot = slot_of(place, reg);
         undefined_[slot] = replace_bits(undefined_[slot], among, bits);
+        with_states_[slot] &= ~among;
         refresh(slot);
     }
     // The result may fill only a part of its register, which then counts as defined if any part of it is.
     void set_written(const Operand& result, unsigned reg, u64 lanes, u64 spoiled) {
         set_undefined(Place::Vector, reg, result.preserve ? lanes & (strict_ ? spoiled : ~spoiled) : lanes, spoiled);
     }
+    // A register that was loaded, and since then only moved, may have a state for each byte.
+    u64 lanes_with_states(unsigned reg) const { return with_states_[slot_of(Place::Vector, reg)]; }
+    const Row& states(unsigned reg) const { return states_[reg]; }
+    void set_states(unsigned reg, const Row& states, u64 lanes);
+    const Origin& origin(Place place, unsigned reg) const { return origins_[slot_of(place, reg)]; }
+    void set_origin(Place place, unsigned reg, const Origin& origin) { origins_[slot_of(place, reg)] = origin; }
+    // That of the first source that is undefined in these lanes.
+    Origin origin_of_sources(const Instruction& instruction, u64 lanes) const;
+    // The finding for an undefined value that matters. If it was read past the end of something, that read is to blame.
+    Finding undefined_use(const Instruction& instruction, const std::string& detail, const Origin& origin, u64 lanes) const;
     void define_scalars(unsigned first, unsigned count);
     // The lanes for which any word of the operand is undefined.
     u64 undefined_lanes(const Operand& operand) const;
@@ -71,7 +93,7 @@ private:
         unsigned limit;  // The hardware's counter goes no higher.
     };
 
-    void refresh(u16 slot) { suspect_[slot] = u8((undefined_[slot] | awaited_[slot]) != 0); }
+    void refresh(u16 slot) { suspect_[slot] = u8((undefined_[slot] | awaited_[slot] | with_states_[slot]) != 0); }
     void examine(const Instruction& instruction);
     void check_at_rest(const Instruction& instruction, const Operand& operand, u8 halves, bool written, u64 lanes) const;
     void retire(Queue& queue, unsigned outstanding);
@@ -83,6 +105,7 @@ private:
     void flow_in_vector(const Instruction& instruction);
     void flow_in_scalar(const Instruction& instruction);
     void flow_bitwise(const Instruction& instruction);
+    void pass_origin(const Instruction& instruction, u64 spoiled);
     void check_steering(const Instruction& instruction) const;
 
     static constexpr size_t slots = loud_slot + 1;
@@ -93,7 +116,10 @@ private:
     std::array<Counter, slots> counter_{};
     std::array<u64, slots> awaited_{};  // lanes
     std::array<u64, slots> undefined_{};
-    std::array<Queue, 3> queues_{};
+    std::array<u64, slots> with_states_{};  // lanes
+    std::array<Queue, 4> queues_{};
+    std::array<Origin, slots> origins_{};
+    std::array<Row, vgpr::count> states_;
 };
 
 }  // namespace gfxemu

@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "run/workgroup.hpp"
+
 namespace gfxemu {
 
 RacingWords::RacingWords(std::vector<RacingWord> words) : words_(std::move(words)) {
     std::sort(words_.begin(), words_.end(), [](const RacingWord& a, const RacingWord& b) { return a.word < b.word; });
 }
 
-bool RacingWords::race(const u8* start, u32 length, u64 reader) const {
+bool RacingWords::race(const u8* start, u32 length, const Wave& reader) const {
+    const auto is_foreign = [&](const RacingWord& racing) {
+        return racing.writer != reader.group->index() || racing.wave.value_or(reader.index) != reader.index;
+    };
     auto each = std::partition_point(words_.begin(), words_.end(), [&](const RacingWord& racing) { return racing.word + 4 <= start; });
     for (; each != words_.end() && each->word < start + length; ++each)
-        for (unsigned byte = 0; byte < 4 && each->writer != reader; ++byte)
+        for (unsigned byte = 0; byte < 4 && is_foreign(*each); ++byte)
             if (bit(each->bytes, byte) && u64(each->word + byte - start) < length) return true;
     return false;
 }
@@ -22,8 +27,8 @@ bool Suspects::add(const Finding& finding, const std::vector<RacingWord>& words)
     const std::lock_guard<std::mutex> lock(mutex_);
     if (words_ + words.size() > most_words) return false;
     words_ += words.size();
-    Suspect& suspect = by_address_.try_emplace(finding.address, Suspect{finding, {}}).first->second;
-    if (finding.workgroup < suspect.finding.workgroup) suspect.finding = finding;
+    Suspect& suspect = by_address_.try_emplace(finding.at.address, Suspect{finding, {}}).first->second;
+    if (finding.at.workgroup < suspect.finding.at.workgroup) suspect.finding = finding;
     suspect.words.insert(suspect.words.end(), words.begin(), words.end());
     return true;
 }

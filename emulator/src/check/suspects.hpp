@@ -5,22 +5,25 @@
 #include <map>
 #include <mutex>
 
-#include "check/findings.hpp"
+#include "run/wave.hpp"
 
 namespace gfxemu {
 
-// Bytes of an aligned word that one workgroup writes while another reads them.
+// Bytes of an aligned word that one wave writes while another reads them.
 struct RacingWord {
-    const u8* word;  // in the host's memory
-    u32 bytes;       // a bit for each
-    u64 writer;
+    static constexpr u64 nobody = ~u64{0};
+
+    const u8* word;                  // in the host's memory
+    u32 bytes;                       // a bit for each
+    u64 writer;                      // a workgroup, or nobody of this launch
+    std::optional<unsigned> wave{};  // if the reader is of the same workgroup
 };
 
 class RacingWords {
 public:
     explicit RacingWords(std::vector<RacingWord> words);
     // Whether anyone but the reader writes one of these bytes.
-    bool race(const u8* start, u32 length, u64 reader) const;
+    bool race(const u8* start, u32 length, const Wave& reader) const;
 
 private:
     std::vector<RacingWord> words_;

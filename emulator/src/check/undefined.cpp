@@ -1,12 +1,57 @@
 // The half of RegisterChecker that follows undefined values. Computing with them is fine, and compilers do it all the time.
 // They are reported where they decide a branch or an address, or are stored in global memory.
 #include "check/registers.hpp"
-#include "run/wave.hpp"
+#include "run/workgroup.hpp"
 
 namespace gfxemu {
 
 void RegisterChecker::define_scalars(unsigned first, unsigned count) {
     for (unsigned reg = first; reg < first + count; ++reg) set_undefined(Place::Scalar, reg, ~u64{0}, 0);
+}
+
+void RegisterChecker::set_states(unsigned reg, const Row& states, u64 lanes) {
+    const u16 slot = slot_of(Place::Vector, reg);
+    blend(states_[reg], states, lanes);
+    with_states_[slot] |= lanes;
+    refresh(slot);
+}
+
+Origin RegisterChecker::origin_of_sources(const Instruction& instruction, u64 lanes) const {
+    Origin found;
+    for (const Operand& source : instruction.source)
+        for (unsigned word = 0; source.in_registers() && word < source.count; ++word) {
+            if ((undefined(source.place, source.reg + word) & (source.place == Place::Vector ? lanes : ~u64{0})) == 0) continue;
+            found = origin(source.place, source.reg + word);
+            if (found.kind != Origin::Register) return found;
+        }
+    return found;
+}
+
+void RegisterChecker::pass_origin(const Instruction& instruction, u64 spoiled) {
+    if (spoiled == 0) return;
+    Origin found = origin_of_sources(instruction, spoiled);
+    found.computed |= !instruction.meaning->has(Moves);
+    for (const Operand* result : {&instruction.result, &instruction.flag})
+        for (unsigned word = 0; result->in_registers() && word < result->count; ++word)
+            set_origin(result->place, result->reg + word, found);
+    if (instruction.meaning->has(WritesExec)) set_origin(Place::Scalar, sgpr::exec, found);
+}
+
+Finding RegisterChecker::undefined_use(const Instruction& instruction, const std::string& detail, const Origin& origin, u64 lanes) const {
+    constexpr const char* places[] = {"",
+                                      "memory that was never written",
+                                      "memory that a kernel left undefined",
+                                      "an argument that was not given",
+                                      "a private variable that was never set",
+                                      "LDS that was never set",
+                                      "LDS",
+                                      "a work-item's scratch",
+                                      "an allocation"};
+    const Spot use = wave_.spot(instruction, lanes);
+    if (origin.kind == Origin::Register || strict_) return {Fault::UndefinedValue, use, detail};
+    const Spot read{origin.address, use.workgroup, use.wave};
+    if (origin.kind < Origin::PastLds) return {Fault::UndefinedValue, use, detail + " from " + places[origin.kind], read};
+    return {Fault::OutOfBounds, read, std::string("reads past the end of ") + places[origin.kind] + ". The value is used", use};
 }
 
 u64 RegisterChecker::undefined_bits(const Operand& operand) const {
@@ -60,10 +105,16 @@ void RegisterChecker::flow_in_vector(const Instruction& instruction) {
         spoiled = spoiled_by_sources(instruction);
 
     const Operand& result = instruction.result;
+    pass_origin(instruction, spoiled & active);
+    const bool moves = instruction.meaning->has(Moves) && source[0].direct && result.direct && result.reg != source[0].reg;
     if (result.place == Place::Scalar) {
         set_undefined_bits(result, spoiled & active);
     } else {
-        for (unsigned word = 0; word < result.count; ++word) set_written(result, result.reg + word, active, spoiled);
+        for (unsigned word = 0; word < result.count; ++word) {
+            const u64 stated = moves ? active & lanes_with_states(source[0].reg + word) : 0;
+            set_written(result, result.reg + word, active, spoiled);
+            if (stated != 0) set_states(result.reg + word, states_[source[0].reg + word], stated);
+        }
     }
     set_undefined_bits(instruction.flag, spoiled & active);
 }
@@ -76,7 +127,8 @@ void RegisterChecker::flow_in_scalar(const Instruction& instruction) {
     else
         spoiled = spoiled_by_sources(instruction);
     if (spoiled != 0 && instruction.meaning->has(EndsBlock))
-        wave_.report(Fault::UndefinedValue, instruction, "jumps to an undefined address");
+        wave_.group->report(undefined_use(instruction, "jumps to an undefined address", origin_of_sources(instruction, spoiled), 0));
+    pass_origin(instruction, spoiled);
     set_undefined_bits(instruction.result, spoiled);
     set_undefined_bits(instruction.flag, spoiled);
 }
@@ -94,6 +146,7 @@ void RegisterChecker::flow_bitwise(const Instruction& instruction) {
     const u64 spoiled = may_give[0] & may_give[1] & size;
     const bool surely_nonzero = (~may_give[0] & size) != 0;
 
+    pass_origin(instruction, spoiled);
     set_undefined_bits(instruction.result, meaning.has(SavesExec) ? unknown[1] : spoiled);
     if (meaning.has(WritesExec)) set_undefined_bits(instruction.source[1], spoiled);
     set_undefined_bits(instruction.flag, u64(spoiled != 0 && !surely_nonzero));
@@ -112,7 +165,7 @@ void RegisterChecker::check_steering(const Instruction& instruction) const {
 void RegisterChecker::check_condition(const Instruction& instruction, unsigned reg, u64 tested) const {
     const u64 unknown = join(u32(undefined_[reg]), u32(undefined_[reg + 1])) & tested;
     if (unknown != 0 && (wave_.pair(reg) & tested & ~unknown) == 0)
-        wave_.report(Fault::UndefinedValue, instruction, "branches on an undefined value");
+        wave_.group->report(undefined_use(instruction, "branches on an undefined value", origin(Place::Scalar, reg), 0));
 }
 
 }  // namespace gfxemu

@@ -75,6 +75,8 @@ void RegisterChecker::start(const Descriptor& kernel, const Target& target, bool
 
     const auto forget = [&](u16 first, unsigned count, u64 bits) {
         std::fill_n(&undefined_[first], count, strict ? 0 : bits);
+        std::fill_n(&with_states_[first], count, 0);
+        std::memset(static_cast<void*>(&origins_[first]), 0, count * sizeof(Origin));
         std::fill_n(&suspect_[first], count, u8(!strict));
     };
     forget(0, sgpr::count, low_bits(32));
@@ -150,7 +152,7 @@ void RegisterChecker::examine(const Instruction& instruction) {
     }
 
     if (strict_) check_steering(instruction);
-    if (meaning.flow == Flow::Own) return;
+    if (meaning.flow == Flow::Own) return meaning.accesses_memory() ? void() : pass_origin(instruction, ~u64{0});
     if (meaning.flow == Flow::Bitwise)
         flow_bitwise(instruction);
     else if (meaning.form == Form::Scalar || meaning.form == Form::Control)

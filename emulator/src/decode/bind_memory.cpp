@@ -49,8 +49,7 @@ CachePolicy take_cache_policy(Statement& statement) {
     const std::string_view hint = statement.take("th").value_or("");
     statement.take("dlc");
     statement.take("scc");
-    return {glc || sc0 || hint.find("RETURN") != std::string_view::npos,
-            (glc && !slc) || (sc1 && !nt) || scope == "SCOPE_DEV" || scope == "SCOPE_SYS"};
+    return {glc || sc0 || hint.find("RETURN") != std::string_view::npos, (glc && !slc) || (sc1 && !nt) || is_wide_scope(scope)};
 }
 
 }  // namespace

@@ -155,8 +155,9 @@ void Binder::bind_control(Statement& statement, const Meaning& meaning) {
     if (statement.operands.size() < meaning.source_count() + size_t(!meaning.has(NoResult))) lacking("operands of", statement.opcode);
     if (!meaning.has(NoResult)) instruction.result = destination(statement.operands.front(), meaning.result);
     if (meaning.source_count() != 0) set_source(instruction, 0, statement.operands.back(), meaning.sources[0]);
+    const bool counts = !meaning.has(Scoped) || statement.take_flag("sc1") || is_wide_scope(statement.take("scope").value_or(""));
     statement.drop_modifiers();
-    emit(instruction);
+    if (counts) emit(instruction);
 }
 
 void Binder::bind_wait(Statement& statement, const Meaning& meaning) {
@@ -171,10 +172,14 @@ void Binder::bind_wait(Statement& statement, const Meaning& meaning) {
     i32 scalar = opcode == "s_wait_kmcnt" ? constant : lds;
     if (ends_with(opcode, "_dscnt")) lds = constant & 63;
     if (opcode == "s_wait_loadcnt_dscnt") memory = constant >> 8;
-    if (opcode == "s_wait_idle") memory = lds = scalar = 0;
+    i32 store = opcode == "s_waitcnt_vscnt" || opcode == "s_wait_storecnt" ? constant : any;
+    if (opcode == "s_wait_storecnt_dscnt") store = constant >> 8;
+    if (opcode == "s_wait_idle") memory = lds = scalar = store = 0;
+    if (!output_.empty() && output_.back().meaning->access.direction == Direction::Store && (target_.rdna() ? store : memory) == 0)
+        output_.back().awaited = true;
 
     Instruction instruction = start(meaning);
-    instruction.immediate = {memory, lds, scalar};
+    instruction.immediate = {memory, lds, scalar, store};
     if (checked_) emit(instruction);
 }
 

@@ -68,6 +68,7 @@ private:
 Token register_token(Place place, u16 reg);
 // The vector opcode that a scalar one on floats runs as.
 std::optional<std::string> vector_twin(std::string_view opcode);
+inline bool is_wide_scope(std::string_view scope) { return scope == "SCOPE_DEV" || scope == "SCOPE_SYS"; }
 bool overlaps(const Operand& a, const Operand& b);
 
 }  // namespace gfxemu

@@ -44,9 +44,10 @@ Meaning shift_to_bytes() {
 void define_moves() {
     const Meaning move = lanewise([](u32 a) { return a; });
     const Meaning select = lanewise([](u32 a, u32 b, Bit mask) { return mask ? b : a; }).with(ReadsVcc).flows(Flow::Select);
-    for (const char* opcode : {"v_mov_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"}) define(opcode, move);
+    for (const char* opcode : {"v_mov_b32", "v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"})
+        define(opcode, move.with(Moves));
     define("v_mov_b16", move.on(Type::Bits16));
-    define("v_mov_b64", lanewise([](u64 a) { return a; }));
+    define("v_mov_b64", lanewise([](u64 a) { return a; }).with(Moves));
     define("v_cndmask_b32", select);
     define("v_cndmask_b16", select.on(Type::Bits16));
     define("v_pk_mov_b32", move.in_form(Form::Packed).takes(Type::U32, Type::U32));

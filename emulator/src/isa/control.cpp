@@ -65,8 +65,21 @@ void send_message(Wave& wave, const Instruction& instruction) {
 }
 
 void wait(Wave& wave, const Instruction& instruction) {
-    for (const Counter counter : {Counter::Memory, Counter::Lds, Counter::Scalar})
+    for (const Counter counter : {Counter::Memory, Counter::Lds, Counter::Scalar, Counter::Store})
         wave.checker->wait(counter, unsigned(instruction.immediate[size_t(counter)]));
+}
+
+void acquire(Wave& wave, const Instruction&) {
+    if (wave.checker != nullptr) wave.group->order().acquire(wave);
+}
+
+void empty_vector_cache(Wave& wave, const Instruction& instruction) {
+    invalidate_vector_cache(wave, instruction);
+    acquire(wave, instruction);
+}
+
+void write_back(Wave& wave, const Instruction&) {
+    if (wave.checker != nullptr) wave.group->order().write_back(wave);
 }
 
 // Global wave sync: a barrier for as many waves of the grid as the source says, plus one. A wave repeats it until all have come.
@@ -76,9 +89,11 @@ void wait_for_grid(Wave& wave, const Instruction& instruction) {
     if (wave.awaited_arrivals == 0) {
         const u64 waves = u64{wave.v[instruction.source[0].reg][wave.exec() == 0 ? 0 : lowest_bit(wave.exec())]} + 1;
         wave.awaited_arrivals = round_up(++arrivals, waves);
+        if (wave.checker != nullptr) wave.group->order().signal(wave, instruction);
     }
     if (arrivals >= wave.awaited_arrivals) {
         wave.awaited_arrivals = 0;
+        if (wave.checker != nullptr) wave.group->order().observe_all(wave);
     } else {
         wave.pc = instruction.address;
         wave.state = WaveState::Polling;
@@ -169,13 +184,13 @@ Meaning control(Handler run, Type result = Type::None) {
 }
 
 void define_jumps() {
-    define("s_branch", control(branch).with(EndsBlock));
-    define("s_cbranch_scc0", control(branch_on<sgpr::scc, false>).with(EndsBlock));
-    define("s_cbranch_scc1", control(branch_on<sgpr::scc, true>).with(EndsBlock));
-    define("s_cbranch_vccz", control(branch_on<sgpr::vcc, false>).with(EndsBlock));
-    define("s_cbranch_vccnz", control(branch_on<sgpr::vcc, true>).with(EndsBlock));
-    define("s_cbranch_execz", control(branch_on<sgpr::exec, false>).with(EndsBlock));
-    define("s_cbranch_execnz", control(branch_on<sgpr::exec, true>).with(EndsBlock));
+    define("s_branch", control(branch).with(EndsBlock | Jumps));
+    define("s_cbranch_scc0", control(branch_on<sgpr::scc, false>).with(EndsBlock | Branches));
+    define("s_cbranch_scc1", control(branch_on<sgpr::scc, true>).with(EndsBlock | Branches));
+    define("s_cbranch_vccz", control(branch_on<sgpr::vcc, false>).with(EndsBlock | Branches));
+    define("s_cbranch_vccnz", control(branch_on<sgpr::vcc, true>).with(EndsBlock | Branches));
+    define("s_cbranch_execz", control(branch_on<sgpr::exec, false>).with(EndsBlock | Branches));
+    define("s_cbranch_execnz", control(branch_on<sgpr::exec, true>).with(EndsBlock | Branches));
     define("s_getpc_b64", control(get_pc, Type::U64));
     define("s_setpc_b64", control(set_pc).takes(Type::U64).with(EndsBlock));
     define("s_swappc_b64", control(swap_pc, Type::U64).takes(Type::U64).with(EndsBlock));
@@ -193,7 +208,7 @@ void define_control() {
     define("ds_gws_barrier", control(wait_for_grid).takes(Type::U32).with(EndsBlock).flows(Flow::Own));
     // It gives the count for the first barrier, which every barrier gives again.
     define("ds_gws_init", meaning_of(nullptr, Form::Nothing));
-    define("s_sleep", control(enter<WaveState::Polling>).with(EndsBlock));
+    define("s_sleep", control(enter<WaveState::Polling>).with(EndsBlock | Pauses));
     define("s_trap", control(trap).with(EndsBlock));
     define("s_code_end", control(illegal).with(EndsBlock));
     define("v_illegal", control(illegal).with(EndsBlock));
@@ -209,12 +224,17 @@ void define_control() {
     define("s_denorm_mode", control(set_mode_nibble<4>));
 
     for (const char* opcode : {"s_waitcnt", "s_waitcnt_vmcnt", "s_waitcnt_lgkmcnt", "s_wait_loadcnt", "s_wait_dscnt", "s_wait_kmcnt",
-                               "s_wait_loadcnt_dscnt", "s_wait_storecnt_dscnt", "s_wait_idle"})
+                               "s_wait_loadcnt_dscnt", "s_wait_storecnt_dscnt", "s_wait_idle", "s_waitcnt_vscnt", "s_wait_storecnt"})
         define(opcode, meaning_of(wait, Form::Wait));
 
     // Their forms with _vol spare just the lines that outlast a launch.
-    define("buffer_wbinvl1", control(invalidate_vector_cache));
+    define("buffer_wbinvl1", control(empty_vector_cache).with(Pauses));
     define("s_dcache_inv", control(invalidate_scalar_cache));
+
+    // The fences between workgroups, as in the memory model of LLVM's AMDGPUUsage. A release is otherwise only a wait.
+    for (const char* opcode : {"buffer_wbinvl1_vol", "buffer_gl1_inv"}) define(opcode, control(acquire).with(Pauses));
+    for (const char* opcode : {"buffer_inv", "global_inv"}) define(opcode, control(acquire).with(Pauses | Scoped));
+    define("buffer_wbl2", control(write_back).with(Scoped));
 
     // Timing, caches, and the counters of what has no result.
     for (const char* opcode : {"s_nop",
@@ -226,14 +246,9 @@ void define_control() {
                                "s_dcache_wb",
                                "s_dcache_wb_vol",
                                "s_gl1_inv",
-                               "buffer_wbinvl1_vol",
-                               "buffer_wbl2",
                                "buffer_invl2",
-                               "buffer_inv",
                                "buffer_gl0_inv",
-                               "buffer_gl1_inv",
                                "global_wb",
-                               "global_inv",
                                "s_barrier_signal",
                                "s_prefetch_data",
                                "s_prefetch_inst",
@@ -243,9 +258,7 @@ void define_control() {
                                "s_set_inst_prefetch_distance",
                                "s_waitcnt_depctr",
                                "s_wait_alu",
-                               "s_waitcnt_vscnt",
                                "s_waitcnt_expcnt",
-                               "s_wait_storecnt",
                                "s_wait_expcnt",
                                "s_wait_samplecnt",
                                "s_wait_bvhcnt",

@@ -84,10 +84,11 @@ void issue_to_lds(Wave& wave, const Instruction& instruction) {
     if (wave.checker != nullptr) wave.checker->issue(Counter::Lds, instruction, wave.exec());
 }
 
-// RDNA permutes within each half of a wave of 64.
+// Before RDNA 4, RDNA permutes within each half of a wave of 64.
 void lanes_addressed(Row& lanes, const Wave& wave, const Instruction& instruction) {
     const Row& addresses = wave.v[instruction.source[0].reg];
-    const u32 reach = wave.group->launch().target().rdna() ? 31 : 63;
+    const Target& target = wave.group->launch().target();
+    const u32 reach = target.rdna() && target.generation < Generation::Rdna4 ? 31 : wave.lanes - 1;
     const auto offset = u32(instruction.immediate[0]);
     each_lane(max_lanes, [&](size_t lane) { lanes[lane] = (((addresses[lane] + offset) >> 2) & reach) | (u32(lane) & ~reach); });
 }

@@ -74,6 +74,15 @@ struct Operand {
 // Which rounding and denormal settings the host needs for an instruction.
 enum class FloatMode : u8 { Single, Double, Flushing, SingleNearest, DoubleNearest, Exact, Count };
 
+// What a load or an atomic is for, by the code around it.
+enum class Role : u8 {
+    Unknown,
+    Plain,
+    Poll,   // It is repeated until another wave changes the word.
+    Retry,  // a compare-and-swap that is repeated with the value that it found
+    Guess,  // a load that prepares an atomic, or decides whether there is one
+};
+
 constexpr unsigned max_sources = 4;
 constexpr u32 no_lane = ~0U;
 
@@ -92,10 +101,14 @@ struct alignas(64) Instruction {
     std::array<const Row*, 3> constant_rows{};
     Operand flag;  // a second result: a carry, SCC or EXEC
     std::array<u64, max_sources> constant{};
-    std::array<i32, 3> immediate{};  // offsets, counts or a branch target, as the handler has it
+    std::array<i32, 4> immediate{};  // offsets, counts or a branch target, as the handler has it
     u32 address = 0;
+    bool awaited = false;       // a store with a wait for it right after, as a volatile one has
+    mutable u8 known_role = 0;  // Threads find it when they first run the instruction.
     const Meaning* meaning = nullptr;
     const Row* lane_sources = nullptr;  // for DPP and swizzles; `no_lane` where there is none
+
+    Role role() const { return Role(__atomic_load_n(&known_role, __ATOMIC_RELAXED)); }
 };
 
 }  // namespace gfxemu

@@ -51,6 +51,13 @@ enum Trait : u32 {
     ReadsTable = 1 << 18,    // The last source is the truth table that `bitop3` gives.
     PlainBits = 1 << 19,     // Its narrow floats come as bits: what an inline float, or the sign of a pair, would mean is not published.
     IntoLds = 1 << 20,       // A load whose data goes to LDS.
+    Compares = 1 << 21,      // an atomic that swaps only an expected value
+    Branches = 1 << 22,      // by its constant, if a condition holds
+    Jumps = 1 << 23,         // by its constant, always
+    Pauses = 1 << 24,        // A sleep or a fence, as a loop that waits may have.
+    Scoped = 1 << 25,        // A fence that counts only if its modifiers name the device or the system.
+    OnFloats = 1 << 26,      // an atomic that computes with them
+    Moves = 1 << 27,         // The result is the source.
 };
 
 // How undefined bits get from the sources to the result.
@@ -105,6 +112,7 @@ struct Meaning {
     Conversion conversion;
 
     bool has(Trait trait) const { return (traits & trait) != 0; }
+    bool accesses_memory() const { return form >= Form::ScalarMemory && !has(SkipsLds); }
     unsigned source_count() const;
 
     // Each gives a changed copy.

@@ -106,7 +106,7 @@ void define_scalar_loads() {
     define_load("b256", "dwordx8", {load, 4, 8});
     define_load("b512", "dwordx16", {load, 4, 16});
     const Access overwrite{Direction::Atomic, 4, 1, false, Half::Whole, 0, [](u64, u64 data, u64) { return data; }};
-    define("s_store_dword", accessing(run_scalar_atomic, Form::ScalarMemory, overwrite).with(NoResult));
+    define("s_store_dword", accessing(run_scalar_atomic, Form::ScalarMemory, overwrite).with(NoResult | Overwrites));
 }
 
 // An atomic's names, less their sizes: in LDS, and in the other spaces before and from RDNA 3. Null where it has none.
@@ -120,6 +120,7 @@ template <class T>
 void define_atomic(const AtomicNames& names, char kind, AtomicOperation operation, u32 traits = 0) {
     const Access access{Direction::Atomic, 4, sizeof(T) / 4, false, Half::Whole, 0, operation};
     const FloatMode mode = sizeof(T) == 8 ? FloatMode::DoubleNearest : FloatMode::SingleNearest;
+    if (kind == 'f' || kind == 'h') traits |= OnFloats;
     const std::string type = kind == 'h' ? "16" : std::string("_") + kind + std::to_string(8 * sizeof(T));
     if (names.lds != nullptr) {
         const Meaning meaning = accessing(run_lds, Form::Lds, access).in_mode(mode).with(traits);
@@ -129,7 +130,7 @@ void define_atomic(const AtomicNames& names, char kind, AtomicOperation operatio
         define("ds_" + name.substr(0, split) + "_rtn" + name.substr(split) + type, meaning.returns(Type::U32));
     }
     if (names.older != nullptr && sizeof(T) == 4 && kind == 'u')
-        define(std::string("s_atomic_") + names.older, accessing(run_scalar_atomic, Form::ScalarMemory, access));
+        define(std::string("s_atomic_") + names.older, accessing(run_scalar_atomic, Form::ScalarMemory, access).with(traits));
     for (const SpaceName& space : vector_spaces) {
         const Meaning meaning = accessing(space.run, space.form, access).in_mode(mode).with(traits);
         const std::string prefix = std::string(space.prefix) + "atomic_";
@@ -142,8 +143,10 @@ template <class T>
 void define_integer_atomics() {
     using Signed = std::make_signed_t<T>;
     define_atomic<T>({"wrxchg", "swap", "swap"}, 'b', [](u64, u64 data, u64) { return data; }, Overwrites);
-    define_atomic<T>({"cmpstore", "cmpswap", "cmpswap"}, 'b', [](u64 old, u64 data, u64 expected) { return old == expected ? data : old; });
-    define_atomic<T>({"cmpst", nullptr, nullptr}, 'b', [](u64 old, u64 expected, u64 data) { return old == expected ? data : old; });
+    define_atomic<T>(
+        {"cmpstore", "cmpswap", "cmpswap"}, 'b', [](u64 old, u64 data, u64 expected) { return old == expected ? data : old; }, Compares);
+    define_atomic<T>(
+        {"cmpst", nullptr, nullptr}, 'b', [](u64 old, u64 expected, u64 data) { return old == expected ? data : old; }, Compares);
     define_atomic<T>({"mskor", nullptr, nullptr}, 'b', [](u64 old, u64 mask, u64 data) { return (old & ~mask) | data; });
     define_atomic<T>({"and", "and", "and"}, 'b', [](u64 old, u64 data, u64) { return old & data; });
     define_atomic<T>({"or", "or", "or"}, 'b', [](u64 old, u64 data, u64) { return old | data; });

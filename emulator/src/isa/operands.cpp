@@ -45,10 +45,10 @@ T scaled_and_clamped(T value, T factor, bool clamp, bool nan_to_zero) {
 }
 
 __attribute__((noinline)) void apply_output_modifiers(const Wave& wave, const Instruction& instruction, Row* rows) {
-    const f32 factor = instruction.scale < 0 ? 0.5F : f32(1 << instruction.scale);
     const bool clamp = instruction.clamp;
     const bool nan_to_zero = wave.clamps_nan_to_zero();
     const Type type = instruction.result.type;
+    const f32 factor = !wave.scales_results(type) ? 1 : instruction.scale < 0 ? 0.5F : f32(1 << instruction.scale);
     for (size_t lane = 0, lanes = wave.reach(); lane < lanes; ++lane) {
         u32& word = rows[0][lane];
         if (type == Type::F64) {

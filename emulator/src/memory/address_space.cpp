@@ -9,6 +9,16 @@ constexpr u64 card_page = 4096;
 
 }  // namespace
 
+Allocation AddressSpace::allocation_for(const gfxemu_range& range) const {
+    return {range.address,
+            range.size,
+            static_cast<u8*>(range.memory),
+            nullptr,
+            checked_ ? range.states : nullptr,
+            range.device_only != 0,
+            range.fine_grained != 0};
+}
+
 void AddressSpace::add(const gfxemu_range& range) {
     const u64 address = range.address;
     if (range.memory == nullptr || range.size == 0 || address == 0 || address + range.size < address)
@@ -18,9 +28,12 @@ void AddressSpace::add(const gfxemu_range& range) {
         fail(GFXEMU_BAD_REQUEST, "%lu bytes at %#lx overlap mapped memory", range.size, address);
     if (range.card_address != 0) require_room_on_card(range.card_address, range.size);
 
-    Allocation allocation{address, range.size, static_cast<u8*>(range.memory)};
-    if (checked_) allocation.stamps = std::make_unique<Pages>(round_up(range.size, 4));
-    if (checked_ && range.device_only != 0) allocation.taint = std::make_unique<Taint>();
+    Allocation allocation = allocation_for(range);
+    if (checked_) allocation.stamps = std::make_unique<Stamps>(range.size);
+    if (checked_ && allocation.device_only && allocation.states == nullptr) {
+        allocation.own_states = std::make_unique<Pages>(range.size);
+        allocation.states = allocation.own_states->data();
+    }
     allocation.card_address = range.card_address != 0 ? range.card_address : next_unplaced_;
     next_unplaced_ += round_up(range.size + 1, card_page);
     const Allocation& added = allocations_.emplace_hint(next, address, std::move(allocation))->second;
@@ -54,14 +67,22 @@ const Allocation* AddressSpace::below(u64 address) const {
     return next == allocations_.begin() ? nullptr : &std::prev(next)->second;
 }
 
+const Allocation* AddressSpace::above(u64 address) const {
+    const auto next = allocations_.upper_bound(address);
+    return next == allocations_.end() ? nullptr : &next->second;
+}
+
 const Allocation* AddressSpace::find(u64 address) const {
     const Allocation* allocation = below(address);
     return allocation != nullptr && allocation->holds(address) ? allocation : nullptr;
 }
 
 void AddressSpace::clear_stamps() {
-    for (auto& entry : allocations_)
-        if (entry.second.stamps != nullptr) entry.second.stamps->clear();
+    for (auto& entry : allocations_) {
+        if (entry.second.stamps == nullptr) continue;
+        entry.second.stamps->writes.clear();
+        entry.second.stamps->reads.clear();
+    }
 }
 
 }  // namespace gfxemu

@@ -26,15 +26,16 @@ void check_address(const Wave& wave, const Instruction& instruction) {
     u64 undefined = checker.undefined_lanes(instruction.source[0]) | checker.undefined_lanes(instruction.source[3]);
     if (instruction.meaning->form != Form::Lds) undefined |= checker.undefined_lanes(instruction.source[2]);
     undefined &= wave.exec();
-    if (undefined != 0)
-        wave.report(Fault::UndefinedValue, instruction, format("the address of lane %u is undefined", lowest_bit(undefined)));
+    if (undefined == 0) return;
+    const std::string detail = format("the address of lane %u is undefined", lowest_bit(undefined));
+    wave.group->report(checker.undefined_use(instruction, detail, checker.origin_of_sources(instruction, undefined), undefined));
 }
 
 void issue(Wave& wave, const Instruction& instruction, Counter counter) {
     // A load into LDS is counted by its second half.
     if (wave.checker == nullptr || instruction.result.reg == vgpr::spare) return;
-    // RDNA counts stores apart, and no register waits for them.
-    if (counter == Counter::Memory && !instruction.result.present() && wave.group->launch().target().rdna()) return;
+    if (counter == Counter::Memory && !instruction.result.present() && wave.group->launch().target().rdna())
+        return wave.checker->count_only(Counter::Store);
     wave.checker->issue(counter, instruction, wave.exec());
 }
 
@@ -46,14 +47,20 @@ struct Buffer {
           records(words[2]),
           swizzled(field(words[1], generation >= Generation::Rdna3 ? 30 : 31, 2) != 0),
           adds_lane(bit(words[3], 23)),
-          unlimited(generation >= Generation::Rdna1 && field(words[3], 28, 2) == 2) {}
+          range_check(generation >= Generation::Rdna1 ? field(words[3], 28, 2) : 3) {}
+
+    // The first offset that is out of range, for a buffer with no index. RDNA checks against the stride, the index, nothing, or the size.
+    u32 limit(u32 scalar_offset) const {
+        if (range_check == 3 || records == 0) return records - std::min(records, scalar_offset);
+        return range_check == 0 ? stride : ~0U;
+    }
 
     u64 base;
     u32 stride;
     u32 records;
     bool swizzled;
     bool adds_lane;
-    bool unlimited;
+    u32 range_check;
 };
 
 // `limit` is the first offset that is out of range, for which the hardware reads zeros and drops writes.
@@ -66,7 +73,7 @@ void access_buffer(Wave& wave, const Instruction& instruction, u64 base, const R
     access_global(wave, instruction, registers, {base, offsets, zeros}, whole);
     if (whole == lanes) return;
 
-    transfer_nothing(wave, instruction, registers, lanes & ~whole, true);
+    transfer_nothing(wave, instruction, registers, lanes & ~whole);
     if (instruction.meaning->access.direction == Direction::Atomic) return;
     for (unsigned word = 0; word + 1 < registers.count; ++word)
         access_global(wave, instruction, {registers.first + word, 1}, {base + u64{4} * word, offsets, zeros}, lanes_with(word) & ~whole);
@@ -154,7 +161,9 @@ void run_buffer(Wave& wave, const Instruction& instruction) {
     } else if (buffer.swizzled || buffer.adds_lane || (indexed && buffer.stride != 0)) {
         fail(GFXEMU_UNSUPPORTED, "the emulator lacks structured and swizzled buffers");
     } else {
-        const u32 limit = buffer.unlimited && buffer.records != 0 ? ~0U : buffer.records - std::min(buffer.records, scalar_offset);
+        // From RDNA 2, a word is out of range if its last byte is.
+        const u32 last_byte = generation >= Generation::Rdna2 ? instruction.meaning->access.bytes - 1U : 0;
+        const u32 limit = std::max(buffer.limit(scalar_offset), last_byte) - last_byte;
         if (generation == Generation::Gcn3) note_descriptor(wave, instruction, wave.s[instruction.source[2].reg + 3]);
         access_buffer(wave, instruction, buffer.base + scalar_offset, offsets, wave.exec(), limit);
     }

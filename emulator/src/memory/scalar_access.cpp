@@ -1,8 +1,7 @@
 // The scalar unit's accesses to memory.
 #include <algorithm>
 
-#include "check/registers.hpp"
-#include "check/tags.hpp"
+#include "check/accesses.hpp"
 #include "memory/addressing.hpp"
 #include "memory/cached_access.hpp"
 #include "memory/spaces.hpp"
@@ -15,7 +14,7 @@ namespace {
 u64 offset_of(const Wave& wave, const Instruction& instruction) {
     const RegisterChecker* checker = wave.checker;
     if (checker != nullptr && (checker->undefined_lanes(instruction.source[0]) | checker->undefined_lanes(instruction.source[3])) != 0)
-        wave.report(Fault::UndefinedValue, instruction, "its address is undefined");
+        wave.group->report(checker->undefined_use(instruction, "its address is undefined", checker->origin_of_sources(instruction, 0), 0));
     return wave.scalar32(instruction, 3) + u64(i64{instruction.immediate[0]});
 }
 
@@ -39,31 +38,31 @@ void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32
         checker->define_scalars(reg, access.words);
         checker->issue(Counter::Scalar, instruction, ~u64{0});
     }
-    if (length == 0) {
+    const u64 address = unaligned & ~u64{access.bytes - 1U};
+    const Allocation* allocation = length != 0 ? wave.group->find_allocation(address) : nullptr;
+    if (allocation == nullptr) {
+        if (length != 0) report_stray(wave, instruction, address, length, 0);
         std::fill_n(&wave.s[reg], access.words, 0);
         return;
     }
-    if (instruction.coherent) wave.group->take_turn();
-
-    const u64 address = unaligned & ~u64{access.bytes - 1U};
-    const Allocation* allocation = wave.group->find_allocation(address);
-    if (allocation == nullptr) abandon_outside(wave, instruction, address, length);
     const u64 offset = address - allocation->address;
     const auto inside = u32(std::min<u64>(length, allocation->size - offset));
-    if (inside < length && !is_widened(*allocation, address, std::min(length, 16U))) abandon_outside(wave, instruction, address, length);
+    if (inside < length && !is_widened(*allocation, address, std::min(length, 16U))) report_stray(wave, instruction, address, length, 0);
+    const bool polls =
+        (instruction.coherent || allocation->stamps != nullptr) && meet_others(wave, instruction, window_on(*allocation, address));
 
     copy_words(&wave.s[reg], allocation->data + offset, inside, access.words);
+    if (checker != nullptr) {
+        const Span span = window_on(*allocation, address);
+        check_scalar_load(wave, instruction, span, u32(offset - span.start), inside);
+        for (u32 word = (inside + 3) / 4; !checker->strict() && 4 * word < length; ++word) {
+            checker->set_undefined(Place::Scalar, reg + word, ~u64{0}, low_bits(32));
+            checker->set_origin(Place::Scalar, reg + word, {instruction.address, Origin::PastAllocation});
+        }
+    }
     if (wave.group->caches() != nullptr) pass_scalar_cache(wave, instruction, *allocation, offset, inside, word3);
     if (access.sign_extend) wave.s[reg] = u32(sign_extend(wave.s[reg], 8U * access.bytes));
-    if (instruction.coherent) wave.note_poll(address, wave.s[reg]);
-    const auto is_undefined = [&](u32 at) {
-        if (checker->strict())
-            return at < inside &&
-                   wave.group->launch().racing().race(allocation->data + offset + at, std::min(4U, inside - at), wave.group->index());
-        return at >= inside || (allocation->tags != nullptr && allocation->tags[offset + at] == tag::undefined);
-    };
-    for (u32 at = 0; checker != nullptr && at < length; at += 4)
-        if (is_undefined(at)) checker->set_undefined(Place::Scalar, reg + at / 4, ~u64{0}, low_bits(32));
+    if (polls) wave.note_poll(instruction, address, wave.s[reg]);
 }
 
 u32 whole_length(const Instruction& instruction) { return u32{instruction.meaning->access.bytes} * instruction.meaning->access.words; }
@@ -86,12 +85,18 @@ void run_scalar_buffer_load(Wave& wave, const Instruction& instruction) {
 void run_scalar_atomic(Wave& wave, const Instruction& instruction) {
     const u64 address = (wave.scalar64(instruction, 0) + offset_of(wave, instruction)) & ~u64{3};
     const Allocation* allocation = wave.group->find_allocation(address);
-    if (allocation == nullptr || !allocation->holds(address + 3)) abandon_outside(wave, instruction, address, 4);
-    wave.group->launch().forbid_undoing();
-    wave.group->take_turn();
-    u8* const word = allocation->data + (address - allocation->address);
+    if (allocation == nullptr || !allocation->holds(address + 3)) return report_stray(wave, instruction, address, 4, 0);
+    const Span span = window_on(*allocation, address);
+    meet_others(wave, instruction, span);
+    Row offsets;
+    fill(offsets, u32(address - allocation->address - span.start), max_lanes);
+    const Pattern pattern{offsets, 1, 4, 1};
+    Row before;
+    if (wave.checker != nullptr) check_atomic(wave, instruction, span, pattern, &before);
+    u8* const word = span.bytes.data + offsets[0];
     const auto old = read_as<u32>(word);
     write_as(word, u32(instruction.meaning->access.atomic(old, wave.scalar32(instruction, 1), 0)));
+    if (wave.checker != nullptr) finish_atomic(wave, instruction, span, pattern, &before);
     if (!instruction.result.present()) return;
     wave.s[instruction.result.reg] = old;
     if (wave.checker != nullptr) wave.checker->issue(Counter::Scalar, instruction, ~u64{0});

@@ -21,8 +21,11 @@ struct Addresses {
 
 void access_global(Wave& wave, const Instruction& instruction, const Registers& registers, const Addresses& addresses, u64 lanes);
 
+// Up to 2 GiB of the allocation, around the address.
+Span window_on(const Allocation& allocation, u64 address);
 // Whether a load that starts in the allocation may run on past its end. Compilers widen loads within their alignment.
 bool is_widened(const Allocation& allocation, u64 address, u32 length);
-[[noreturn]] void abandon_outside(const Wave& wave, const Instruction& instruction, u64 address, u32 length);
+// Reports an access that is not within an allocation. It ends the launch, unless it is a read that only just misses one.
+void report_stray(const Wave& wave, const Instruction& instruction, u64 address, u32 length, u64 lanes);
 
 }  // namespace gfxemu

@@ -27,14 +27,4 @@ Device::Device(const gfxemu_options& chosen)
     workgroups.resize(pool.threads());
 }
 
-StampRange Device::reserve_stamps(u64 workgroup_count) {
-    const u32 needed = u32(std::min<u64>(workgroup_count, StampRange::most_workgroups)) + 1;
-    if (next_stamp + needed > StampRange::limit) {
-        memory.clear_stamps();
-        next_stamp = 1;
-    }
-    next_stamp += needed;
-    return {next_stamp - needed};
-}
-
 }  // namespace gfxemu

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/float_mode.hpp"
+#include "check/states.hpp"
 
 namespace gfxemu {
 namespace {
@@ -23,8 +24,7 @@ Launch::Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWord
       chore_(dispatch.chore != nullptr ? dispatch.chore : ""),
       racing_(racing),
       number_(++device.launches),
-      // All that a chore can show is an undefined word that it moves.
-      checked_(device.checked() && (!is_chore() || device.tainted)),
+      checked_(device.checked()),
       descriptor_(read_descriptor(code_allocation(), dispatch.packet.descriptor, name_, target())),
       arguments_(dispatch, descriptor_.argument_bytes, device.memory, checked_ && !is_trial()),
       positions_(device.pool.threads()) {
@@ -34,8 +34,20 @@ Launch::Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWord
     code_ = holder.code;
     code_base_ = holder.address;
     program_ = &code_->program({reinterpret_cast<const char*>(holder.data), holder.size}, device.decoder, descriptor_.lanes, checked_);
-    stamps_ = device.reserve_stamps(workgroups_);
+    begin_operation();
     entry_ = program_->block_at(descriptor_.entry);
+}
+
+void Launch::begin_operation() {
+    auto operation = std::make_shared<Operation>();
+    operation->id = is_trial() ? 0 : dispatch_.operation;
+    operation->name = is_chore() ? chore_ : name_;
+    operation->packet = dispatch_.packet;
+    operation->lanes = descriptor_.lanes;
+    operation->code_base = code_base_;
+    operation->code = code_;
+    operation->program = is_chore() ? nullptr : program_;
+    order_ = std::make_unique<OperationOrder>(device_.history, std::move(operation), device_.options);
 }
 
 const Allocation& Launch::code_allocation() const {
@@ -76,6 +88,7 @@ bool Launch::run() {
     device_.caches.begin_launch(device_.memory);
     if (!std::exchange(begun_, true)) start();
     resume_until_stalled();
+    stuck_ = goes_in_circles();
     // How far the other workgroups got depends on the threads.
     if (failure_) device_.caches.clear();
     if (is_chore())
@@ -85,12 +98,15 @@ bool Launch::run() {
     // The caller may map and unmap before it resumes.
     for (const std::unique_ptr<Workgroup>& group : parked_) group->forget_allocations();
     mapped_meanwhile_.clear();
-    if (!parked_.empty()) forbid_undoing();
-    return parked_.empty();
+    if (parked_.empty()) return true;
+    forbid_undoing();
+    order_->operation().talks = true;
+    return false;
 }
 
 void Launch::start() {
     undo_log().clear();
+    undoable_ = !is_chore();
     if (workgroups_ == 1)
         work(0);
     else
@@ -118,6 +134,7 @@ void Launch::work(unsigned worker) {
         if (advance(*group, index)) {
             instructions += group->instructions();
         } else {
+            ++parked_count_;
             parked_.push_back(std::exchange(group, nullptr));
             while (parked_.size() > most_parked) resume_one();
         }
@@ -151,10 +168,9 @@ bool Launch::advance(Workgroup& group, std::optional<u64> start_as) {
 void Launch::resume_one() {
     std::unique_ptr<Workgroup> group = std::move(parked_.front());
     parked_.pop_front();
-    if (advance(*group, std::nullopt))
-        instructions_ += group->instructions();
-    else
-        parked_.push_back(std::move(group));
+    if (!advance(*group, std::nullopt)) return parked_.push_back(std::move(group));
+    instructions_ += group->instructions();
+    --parked_count_;
 }
 
 void Launch::resume_until_stalled() {
@@ -165,6 +181,37 @@ void Launch::resume_until_stalled() {
         resume_one();
         idle_turns = parked_.size() == count && parked_.back()->fingerprint() == before ? idle_turns + 1 : 0;
     }
+}
+
+// A loop that counts, or watches a clock, is slow work.
+bool Launch::goes_in_circles() {
+    constexpr unsigned longest_circle = 8;
+    const DefaultFloatMode mode;
+    const size_t count = parked_.size();
+    const auto fingerprint = [&] {
+        u64 sum = 0;
+        for (const std::unique_ptr<Workgroup>& group : parked_) sum = scramble(sum + group->full_fingerprint());
+        return sum;
+    };
+    const u64 start = fingerprint();
+    for (unsigned round = 0; count != 0 && round < longest_circle; ++round) {
+        for (size_t turn = 0; turn < count && parked_.size() == count; ++turn) resume_one();
+        if (parked_.size() != count) return false;
+        if (fingerprint() == start) return true;
+    }
+    return false;
+}
+
+std::string Launch::describe_wait() const {
+    return place_of(parked_.front()->waiting_at()) + format(": %zu of its %lu workgroups wait", parked_.size(), workgroups_);
+}
+
+u8 Launch::blame(const Finding& store) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const auto [known, is_new] = blames_.try_emplace(store.at.address);
+    if (is_new || store.at.workgroup < known->second.first)
+        known->second = {store.at.workgroup, gfxemu::blame(order_->operation().report_of(store))};
+    return known->second.second;
 }
 
 const Allocation* Launch::find(u64 address) {
@@ -179,8 +226,7 @@ const Allocation* Launch::find(u64 address) {
     const DefaultFloatMode mode;
     gfxemu_range range{};
     if (options.on_miss == nullptr || options.on_miss(options.user, address, &range) == 0) return nullptr;
-    const Allocation& added =
-        mapped_meanwhile_.try_emplace(range.address, Allocation{range.address, range.size, static_cast<u8*>(range.memory)}).first->second;
+    const Allocation& added = mapped_meanwhile_.try_emplace(range.address, device_.memory.allocation_for(range)).first->second;
     return added.holds(address) ? &added : nullptr;
 }
 
@@ -214,7 +260,9 @@ void Launch::check_in(u64 workgroup) {
              workgroups_);
     if (options.on_progress != nullptr && i64(seconds) > seconds_reported_ && seconds_reported_.exchange(i64(seconds)) < i64(seconds)) {
         const DefaultFloatMode mode;
-        options.on_progress(options.user, workgroup);
+        const auto running =
+            u64(std::count_if(positions_.begin(), positions_.end(), [](const Position& each) { return each.workgroup != nobody; }));
+        options.on_progress(options.user, done - std::min(done, running + parked_count_));
     }
 }
 
@@ -231,13 +279,12 @@ void Launch::record_failure(const Workgroup& group, const Error& error) {
 }
 
 void Launch::conclude(gfxemu_outcome& outcome) {
-    outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value()};
+    outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value(), 0};
     settle_suspects();
     const std::vector<Finding> findings = findings_.sorted(first_failed_);
-    for (const Finding& finding : findings)
-        tell(device_.options, finding, finding.elsewhere ? *finding.elsewhere : site_of(finding.address), position_of(finding.workgroup));
+    for (const Finding& finding : findings) tell(device_.options, order_->operation().report_of(finding));
     if (failure_) throw Error(*failure_);
-    if (!findings.empty()) throw Error(GFXEMU_FINDING, place_of(findings.front().address) + ": " + findings.front().detail);
+    if (!findings.empty()) throw Error(GFXEMU_FINDING, place_of(findings.front().at.address) + ": " + findings.front().detail);
 }
 
 }  // namespace gfxemu

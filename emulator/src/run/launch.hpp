@@ -1,6 +1,6 @@
 // One launch: shares its workgroups among threads, so that the result is that of running them in order.
 //
-// Workgroups see each other only through atomics and coherent accesses. Before its first, a workgroup takes its turn: it waits until
+// Workgroups see each other only through atomics, polls and coherent accesses. Before its first, a workgroup takes its turn: it waits until
 // all earlier ones have ended or are parked. One that then keeps polling is parked, and resumed when the later ones have run.
 // When only parked ones are left, and none gets on, the launch waits: the caller runs something else, and then resumes it.
 #pragma once
@@ -25,6 +25,9 @@ public:
     Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWords* racing = nullptr);
     // Starts or resumes it, and says whether it has ended.
     bool run();
+    // For one that has not: whether nothing but a write from outside can end it, and where it waits.
+    bool is_stuck() const { return stuck_; }
+    std::string describe_wait() const;
     // Hands the findings to the callback, and throws an Error unless all went well.
     void conclude(gfxemu_outcome& outcome);
 
@@ -47,7 +50,7 @@ public:
     std::array<u32, 3> position_of(u64 workgroup) const;
     u32 lds_bytes() const { return lds_bytes_; }
     u32 scratch_bytes() const { return scratch_bytes_; }
-    StampRange stamps() const { return stamps_; }
+    OperationOrder& order() { return *order_; }
 
     // For workgroups, on any thread.
     mutable std::atomic<u64> grid_arrivals{0};
@@ -63,7 +66,8 @@ public:
     void forbid_undoing();
     // Null if no allocation holds it.
     const Allocation* find(u64 address);
-    Site site_of(u64 address) const { return {name_, address, program_->text_at(address)}; }
+    // The state for the undefined bytes that a store leaves.
+    u8 blame(const Finding& store);
     // The words for where an instruction is.
     std::string place_of(u64 address) const;
 
@@ -85,6 +89,8 @@ private:
     // Resumes the first parked workgroup.
     void resume_one();
     void resume_until_stalled();
+    bool goes_in_circles();
+    void begin_operation();
     void record_failure(const Workgroup& group, const Error& error);
 
     // trial.cpp
@@ -109,9 +115,10 @@ private:
     u64 workgroups_ = 1;
     u32 lds_bytes_ = 0;
     u32 scratch_bytes_ = 0;
-    StampRange stamps_;
+    std::unique_ptr<OperationOrder> order_;
     Clock::time_point started_ = Clock::now();
     bool begun_ = false;
+    bool stuck_ = false;
 
     std::vector<Position> positions_;
     std::atomic<bool> takes_turns_{false};
@@ -121,10 +128,12 @@ private:
     std::deque<std::unique_ptr<Workgroup>> parked_;  // guarded by the turn
     alignas(64) std::atomic<u64> next_{0};
     std::atomic<u64> instructions_{0};
+    std::atomic<u64> parked_count_{0};
 
     std::mutex mutex_;
     Findings findings_;
     Suspects suspects_;
+    std::map<u64, std::pair<u64, u8>> blames_;  // by address: the lowest workgroup, and the state
     std::optional<Error> failure_;
     std::optional<u64> stray_address_;
     std::map<u64, Allocation> mapped_meanwhile_;

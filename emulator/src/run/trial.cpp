@@ -9,7 +9,7 @@ namespace gfxemu {
 void Launch::note_overwrite(const Span& span, const Pattern& pattern, const Row* old) {
     if (!undoable_.load(std::memory_order_relaxed)) return;
     // Memory with no stamps is mapped only while the launch runs.
-    if (span.stamps == nullptr || !undo_log().note(span.bytes, pattern, old)) forbid_undoing();
+    if (!span.has_stamps() || !undo_log().note(span.bytes, pattern, old)) forbid_undoing();
 }
 
 void Launch::forbid_undoing() {

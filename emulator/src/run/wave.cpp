@@ -38,15 +38,27 @@ void Wave::switch_host_control(FloatMode float_mode) {
     _mm_setcsr(host_control);
 }
 
-void Wave::note_poll(u64 address, u32 value) {
+void Wave::note_poll(const Instruction& instruction, u64 address, u32 value) {
     const u64 poll = scramble(address) + value;
-    repeated_polls = poll == last_poll ? repeated_polls + 1 : 0;
-    last_poll = poll;
-    if (repeated_polls >= polls_that_make_a_wait) state = WaveState::Polling;
+    polled_at = instruction.address;
+    if (poll != last_polls[0] && poll != last_polls[1]) {
+        last_polls = {poll, last_polls[0]};
+        repeated_polls = 0;
+    } else if (++repeated_polls >= polls_that_make_a_wait || instruction.role() == Role::Poll) {
+        state = WaveState::Polling;
+    }
 }
 
-void Wave::report(Fault fault, const Instruction& instruction, const std::string& detail) const {
-    group->report(fault, instruction.address, index, detail);
+Spot Wave::spot(const Instruction& instruction, u64 among) const {
+    Spot spot{instruction.address, group->index(), index};
+    const Meaning* meaning = instruction.meaning;
+    if (among != 0 && meaning != nullptr && meaning->form != Form::ScalarMemory) spot.lane = lowest_bit(among);
+    spot.writes = meaning != nullptr && meaning->access.direction != Direction::Load;
+    return spot;
+}
+
+void Wave::report(Fault fault, const Instruction& instruction, const std::string& detail, u64 among) const {
+    group->report({fault, spot(instruction, among), detail});
 }
 
 void Wave::abandon(Fault fault, const Instruction& instruction, const std::string& detail) const {

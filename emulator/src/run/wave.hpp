@@ -17,6 +17,7 @@ enum class WaveState : u8 { Running, Polling, AtBarrier, Ended };
 struct Wave {
     u64 all_lanes = 0;
     unsigned lanes = 0;
+    bool is_gfx8 = false;
     u32 host_control = 0;  // what the host's MXCSR holds, or 0 if that is not known
     std::array<u32, size_t(FloatMode::Count)> controls{};
     WaveState state = WaveState::Ended;
@@ -27,8 +28,9 @@ struct Wave {
     const Instruction* instruction = nullptr;  // null between blocks
     unsigned index = 0;
     u32 mode = 0;
-    u64 last_poll = 0;  // a hash of the place and the value
+    std::array<u64, 2> last_polls{};  // hashes of the place and the value
     unsigned repeated_polls = 0;
+    u32 polled_at = 0;
     u64 awaited_arrivals = 0;  // at the grid's barrier, or 0
 
     std::array<u32, sgpr::count> s{};
@@ -55,6 +57,8 @@ struct Wave {
     Rounding half_rounding() const { return Rounding(field(mode, 2, 2)); }
     bool reads_half_denormals() const { return bit(mode, 6); }
     bool writes_half_denormals() const { return bit(mode, 7); }
+    // `mul:2` and its kin are ignored in IEEE mode, and if results may be denormal.
+    bool scales_results(Type type) const { return !bit(mode, 9) && !bit(mode, type == Type::F32 ? 5 : 7); }
     bool clamps_nan_to_zero() const { return bit(mode, 8); }
 
     // The host rounds and flushes for us. Switching is slow, and rare.
@@ -64,9 +68,11 @@ struct Wave {
     }
 
     // Notes a look at memory that others may change. The same look again and again is a wait.
-    void note_poll(u64 address, u32 value);
+    void note_poll(const Instruction& instruction, u64 address, u32 value);
 
-    void report(Fault fault, const Instruction& instruction, const std::string& detail) const;
+    // It names the first of the lanes, if there is one.
+    Spot spot(const Instruction& instruction, u64 among) const;
+    void report(Fault fault, const Instruction& instruction, const std::string& detail, u64 among = 0) const;
     // Reports, and ends the launch.
     [[noreturn]] void abandon(Fault fault, const Instruction& instruction, const std::string& detail) const;
 

@@ -11,11 +11,14 @@ namespace gfxemu {
 namespace {
 
 constexpr unsigned idle_rounds_before_parking = 4;
+// Even if what its waves see keeps changing.
+constexpr unsigned most_polling_rounds = 256;
 
 }  // namespace
 
 bool Workgroup::run() {
-    for (unsigned idle_rounds = 0; idle_rounds < idle_rounds_before_parking;) {
+    u64 last_seen = 0;
+    for (unsigned idle_rounds = 0, polling_rounds = 0; idle_rounds < idle_rounds_before_parking && polling_rounds < most_polling_rounds;) {
         std::array<unsigned, 4> counts{};
         for (Wave* wave : order_) {
             if (wave->state == WaveState::Polling) wave->state = WaveState::Running;
@@ -24,10 +27,16 @@ bool Workgroup::run() {
         }
         const auto count = [&](WaveState state) { return counts[size_t(state)]; };
         if (count(WaveState::Running) + count(WaveState::Polling) != 0) {
-            idle_rounds = count(WaveState::Running) == 0 ? idle_rounds + 1 : 0;
+            const bool all_poll = count(WaveState::Running) == 0;
+            polling_rounds = all_poll ? polling_rounds + 1 : 0;
+            const u64 seen = fingerprint();
+            idle_rounds = std::exchange(last_seen, seen) == seen && all_poll ? idle_rounds + 1 : 0;
             continue;
         }
-        if (checked_) lds_races_.barrier();
+        if (checked_) {
+            lds_races_.barrier();
+            ordering_.barrier();
+        }
         if (count(WaveState::Ended) == waves_) return true;
         for (Wave* wave : order_)
             if (wave->state == WaveState::AtBarrier) wave->state = WaveState::Running;
@@ -97,8 +106,26 @@ void Workgroup::forget_allocations() {
 
 u64 Workgroup::fingerprint() const {
     u64 sum = 0;
-    for (const Wave* wave : order_) sum = scramble(sum + wave->pc + wave->last_poll + (wave->awaited_arrivals << 32));
+    for (const Wave* wave : order_) sum = scramble(sum + u64(wave->state) + wave->last_polls[0] + (wave->awaited_arrivals << 32));
     return sum;
+}
+
+u64 Workgroup::full_fingerprint() const {
+    u64 sum = 0;
+    for (const Wave* wave : order_) {
+        sum = scramble(sum + wave->pc);
+        if (wave->state != WaveState::Polling) continue;
+        for (const u32 word : wave->s) sum = scramble(sum + word);
+        for (unsigned reg = 0; reg < launch_->descriptor().vgprs; ++reg)
+            for (unsigned lane = 0; lane < wave->lanes; lane += 2) sum = scramble(sum + read_as<u64>(&wave->v[reg][lane]));
+    }
+    return sum;
+}
+
+u64 Workgroup::waiting_at() const {
+    const auto found = std::find_if(order_.begin(), order_.end(), [](const Wave* wave) { return wave->state == WaveState::Polling; });
+    const Wave& wave = found != order_.end() ? **found : *order_.front();
+    return wave.polled_at != 0 ? wave.polled_at : wave.pc;
 }
 
 UnitCaches* Workgroup::enter_caches() {
@@ -113,15 +140,16 @@ void Workgroup::take_turn() {
 
 void Workgroup::interrupt_host() {
     launch_->forbid_undoing();
+    launch_->order().operation().talks = true;
     take_turn();
     const gfxemu_options& options = launch_->device().options;
     const DefaultFloatMode mode;
     if (options.on_interrupt != nullptr) options.on_interrupt(options.user);
 }
 
-void Workgroup::report(Fault fault, u64 address, unsigned wave, const std::string& detail) {
-    if (fault == Fault::UndefinedValue && launch_->is_trial()) throw Error(GFXEMU_FINDING, detail);
-    findings_.add({fault, address, index_, wave, detail});
+void Workgroup::report(const Finding& finding) {
+    if (finding.fault == Fault::UndefinedValue && launch_->is_trial()) throw Error(GFXEMU_FINDING, finding.detail);
+    findings_.add(finding);
 }
 
 }  // namespace gfxemu

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "check/lds_races.hpp"
+#include "check/ordering.hpp"
 #include "check/registers.hpp"
 #include "memory/address_space.hpp"
 #include "memory/caches.hpp"
@@ -27,6 +28,11 @@ public:
     Findings& findings() { return findings_; }
     // Stays the same while its waves only wait.
     u64 fingerprint() const;
+    // Of all its registers.
+    u64 full_fingerprint() const;
+    // Where its first waiting wave is.
+    u64 waiting_at() const;
+    GroupOrder& order() { return ordering_; }
     const Span& lds() const { return lds_; }
     Span scratch(unsigned wave);
     LdsRaces& lds_races() { return lds_races_; }
@@ -45,12 +51,12 @@ public:
     bool has_turn() const { return has_turn_; }
     void take_turn();
     void interrupt_host();
-    void report(Fault fault, u64 address, unsigned wave, const std::string& detail);
+    void report(const Finding& finding);
 
     // The access that ended it.
     std::optional<u64> stray_address;
-    // In a chore: what it would mean if the host got the first undefined word that was loaded.
-    std::optional<Finding> carried;
+    // Of the last undefined value that was stored in LDS.
+    std::optional<Origin> origin_in_lds;
 
 private:
     // After this many instructions, the deadline is checked and the next wave runs.
@@ -92,7 +98,8 @@ private:
     std::vector<u32> scratch_words_;
     std::vector<u8> scratch_tags_;
     Span lds_;
-    LdsRaces lds_races_;
+    GroupOrder ordering_;
+    LdsRaces lds_races_{ordering_};
     std::array<const Allocation*, 4> recent_{};
     unsigned oldest_recent_ = 0;
     Findings findings_;

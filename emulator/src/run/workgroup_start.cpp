@@ -34,7 +34,7 @@ void Workgroup::start(Launch& launch, u64 index) {
     checked_ = launch.checked();
     findings_.clear();
     stray_address.reset();
-    carried.reset();
+    origin_in_lds.reset();
     if (started_for_ != launch.number()) forget_allocations();
     started_for_ = launch.number();
 
@@ -97,6 +97,7 @@ void Workgroup::start_memory(u32 junk) {
     std::fill_n(lds_tags_.begin(), lds_bytes, unset);
     std::fill_n(scratch_tags_.begin(), scratch_bytes, unset);
     lds_.tags = lds_tags_.data();
+    ordering_.start(launch_->order(), launch_->target(), index_, waves_);
     lds_races_.start(lds_.tag_bytes(), waves_);
 }
 
@@ -114,7 +115,9 @@ void Workgroup::start_wave(Slot& slot, u32 junk) {
     wave.lanes = kernel.lanes;
     wave.all_lanes = low_bits(kernel.lanes);
     wave.state = WaveState::Running;
-    wave.last_poll = 0;
+    wave.is_gfx8 = launch_->target().generation == Generation::Gcn3;
+    wave.last_polls = {};
+    wave.polled_at = 0;
     wave.repeated_polls = 0;
     wave.awaited_arrivals = 0;
     wave.set_mode(kernel.mode);
