@@ -1,29 +1,18 @@
 """Each hazard is found and placed, and its sound twin raises no alarm."""
 
+from contextlib import suppress
+
 import pytest
-from gfxemu import Device, Refusal, Status
+from gfxemu import Device, Refusal
+from hazards import FAMILIES, SHARED, UNDEFINED, findings_in, findings_of
 from kernels import device_with, for_gpu, words
-
-FAMILIES = ("gfx803", "gfx90a", "gfx1030", "gfx1201")
-SHARED = "LDS volatile u32 s[128]; "
-UNDEFINED = 'u32 u; asm volatile("" : "=v"(u)); '
-
-
-def findings_of(body, target, groups=1, **options):
-    with device_with(body, target, **options) as device:
-        try:
-            device.launch("k", words(128 * groups), grid=(128 * groups,), block=(128,))
-        except Refusal as refusal:
-            assert refusal.status == Status.FINDING, refusal
-            assert device.findings
-        return device.findings
 
 
 @pytest.mark.parametrize("target", FAMILIES)
 @pytest.mark.parametrize(
     ("kind", "instruction", "groups", "faulty", "sound"),
     [
-        ("lds-race", "ds_", 1, SHARED + "s[X] = X; *p = s[127 - X];", SHARED + "s[X] = X; BARRIER(); *p = s[127 - X];"),
+        ("lds-race", "ds_", 1, SHARED + "s[X] = X; p[X] = s[127 - X];", SHARED + "s[X] = X; BARRIER(); p[X] = s[127 - X];"),
         ("lds-race", "ds_", 1, SHARED + "s[X % 64] = X;", SHARED + "s[X % 64] = X % 64;"),
         (
             "lds-race", "ds_", 1,
@@ -110,4 +99,81 @@ def reading_a_pair(written, second):
 def test_a_read_of_two_words_touches_those_and_none_between():
     assert reading_a_pair(written=1, second=9) == []
     assert reading_a_pair(written=9, second=9) == ["lds-race"]
-    assert reading_a_pair(written=1, second=200) == ["undefined-value"]
+    assert reading_a_pair(written=1, second=200) == ["out-of-bounds"]
+
+
+def racing_read(use, reader, target="gfx90a", **options):
+    """Each workgroup adds to its own words, and one also reads the other's into `seen`. Returns findings and words."""
+    body = f"""{SHARED} u32* own = p + 128 * GROUP + X; u32 seen = 0, sum = *own + 1000;
+    if (GROUP == {reader}) seen = p[128 * (1 - GROUP) + X];
+    asm volatile("" : "+v"(seen)); {use}; *own = sum;"""
+    data = words(256)
+    with device_with(body, target, **options) as device:
+        with suppress(Refusal):
+            device.launch("k", data, grid=(256,), block=(128,))
+        return [each.kind for each in device.findings], data
+
+
+EITHER_ORDER = pytest.mark.parametrize("reader", [0, 1], ids=["read first", "write first"])
+
+
+@EITHER_ORDER
+@pytest.mark.parametrize("target", FAMILIES)
+@pytest.mark.parametrize(
+    "use",
+    ["", "s[X] = seen * 3; BARRIER(); s[127 - X]", "sum = sum < 5000 ? sum : seen"],
+    ids=["dropped", "dropped after LDS", "not selected"],
+)
+def test_a_racing_read_whose_value_is_dropped_is_no_hazard(use, reader, target):
+    kinds, data = racing_read(use, reader, target)
+    assert kinds == []
+    assert (data == words(256) + 1000).all()
+
+
+@EITHER_ORDER
+@pytest.mark.parametrize(
+    "use",
+    [
+        "sum += seen",
+        "sum = X == 77 ? seen : sum",
+        "sum = __builtin_amdgcn_perm(sum, seen, 0x07060500)",
+        "s[X] = 0; ((volatile u8*)s)[4 * X + 1] = seen; sum += s[X]",
+        "s[X] = 0; __atomic_fetch_add(s + X, seen, __ATOMIC_RELAXED); sum += s[X]",
+        "s[X] = 0; if (seen & 1) s[X] = 1; sum += s[X]",
+        "s[X] = X; BARRIER(); sum += s[seen % 128]",
+        "sum = __builtin_amdgcn_ds_bpermute(seen, sum)",
+        'if (__builtin_amdgcn_readfirstlane(seen) == 9999) asm volatile("s_nop 0")',
+    ],
+    ids=["sum", "one lane", "one byte", "byte of LDS", "atomic", "lanes", "address", "choice of lane", "branch"],
+)
+def test_a_racing_read_whose_value_can_matter_is_a_hazard(use, reader):
+    assert set(racing_read(use, reader)[0]) == {"global-race"}
+
+
+@EITHER_ORDER
+def test_settling_a_race_leaves_the_launchs_results(reader):
+    checked, unchecked = (racing_read("sum += seen", reader, checked=each)[1] for each in (True, False))
+    assert (checked == unchecked).all()
+
+
+def test_a_race_that_matters_does_not_bring_down_one_that_does_not():
+    body = """if (GROUP == 0) p[X] = 999;
+    else if (X < 64) { u32 a = p[X], b = p[X + 64]; asm volatile("" :: "v"(a)); p[128 + X] = b; }"""
+    (found,) = findings_of(body, "gfx90a", 2)
+    assert "reads offset 0x100 " in found.detail
+
+
+def test_a_racing_read_is_reported_if_the_launch_cannot_be_run_again():
+    interrupt = "if (GROUP == 1) __builtin_amdgcn_s_sendmsg(1, 0)"
+    assert racing_read(interrupt, 1)[0] == ["global-race"]
+
+
+@pytest.mark.parametrize("target", FAMILIES)
+@pytest.mark.parametrize("stray", ["p[X + 1]", "p[(i64)X - 1]", "p[64]"], ids=["after", "before", "scalar"])
+def test_a_read_that_just_misses_its_allocation_is_reported_and_the_kernel_goes_on(target, stray):
+    data = words()
+    with device_with(f'u32 v = {stray}; asm volatile("" :: "v"(v) : "memory"); p[X] = 5;', target) as device:
+        device.map(data.ctypes.data, data.nbytes, 1 << 36)
+        (found,) = findings_in(device, device.run, "k", 1 << 36)
+        assert (found.kind, "_load_" in found.instruction, device.outcome.strayed) == ("out-of-bounds", True, 0)
+    assert set(data) == {5}

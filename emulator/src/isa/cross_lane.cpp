@@ -84,10 +84,11 @@ void issue_to_lds(Wave& wave, const Instruction& instruction) {
     if (wave.checker != nullptr) wave.checker->issue(Counter::Lds, instruction, wave.exec());
 }
 
-// RDNA permutes within each half of a wave of 64.
+// Before RDNA 4, RDNA permutes within each half of a wave of 64.
 void lanes_addressed(Row& lanes, const Wave& wave, const Instruction& instruction) {
     const Row& addresses = wave.v[instruction.source[0].reg];
-    const u32 reach = wave.group->launch().target().rdna() ? 31 : 63;
+    const Target& target = wave.group->launch().target();
+    const u32 reach = target.rdna() && target.generation < Generation::Rdna4 ? 31 : wave.lanes - 1;
     const auto offset = u32(instruction.immediate[0]);
     each_lane(max_lanes, [&](size_t lane) { lanes[lane] = (((addresses[lane] + offset) >> 2) & reach) | (u32(lane) & ~reach); });
 }
@@ -186,7 +187,11 @@ void move_scalar_relative(Wave& wave, const Instruction& instruction) {
     if (to + words > sgpr::ttmp) return;
     const u64 value = shift_source ? wave.pair(from < sgpr::ttmp ? unsigned(from) : 0) : wave.scalar64(instruction, 0);
     std::memcpy(&wave.s[to], &value, size_t{4} * words);
-    if (wave.checker != nullptr) wave.checker->define_scalars(unsigned(to), words);
+    for (unsigned word = 0; wave.checker != nullptr && word < words; ++word) {
+        const bool follows = shift_source && from < sgpr::ttmp && wave.checker->strict();
+        const u64 undefined = follows ? wave.checker->undefined(Place::Scalar, unsigned(from) + word) : 0;
+        wave.checker->set_undefined(Place::Scalar, unsigned(to) + word, ~u64{0}, undefined);
+    }
 }
 
 template <class... Types>
