@@ -30,6 +30,10 @@ void Inbox::receive(Journal& journal) {
             journal.pending[entry.process] = entry.text;
         else if (entry.kind == "settled")
             journal.pending.erase(entry.process);
+        else if (entry.kind == "stuck")
+            journal.stuck[entry.process] = entry.text;
+        else if (entry.kind == "unstuck")
+            journal.stuck.erase(entry.process);
         else if (entry.kind == "ctest")
             journal.ctest.note_start(entry.text);
         else

@@ -18,6 +18,8 @@ struct Journal {
     std::vector<Entry> entries;
     // For each process, a launch that has not begun.
     std::map<std::string, std::string> pending;
+    // For each process, a kernel that only a write by the host can end.
+    std::map<std::string, std::string> stuck;
     CtestNames ctest;
 };
 

@@ -222,6 +222,9 @@ bool absorb(Result& result, Journal& journal, const Ending& ending, const Option
     const bool clean = !ending.timed_out && !ending.signal && !ending.exit_code;
     set(result.outside, outcome::ok, "");
     if (!clean || options.command.empty()) set_from_ending(in_step ? result.steps.back() : result.outside, ending, options);
+    // The host might yet have freed it, so it only explains the lack of an answer.
+    for (const auto& left : journal.stuck)
+        if (last.status == outcome::timed_out) charge(result, last, "", read_finding({left.first, "", left.second}, last.name, journal, options));
     // A crash leaves launches behind too. It is then the crash that counts.
     for (const auto& left : journal.pending)
         if (!options.command.empty() && !ending.signal && !ending.timed_out)

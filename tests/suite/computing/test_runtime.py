@@ -116,11 +116,21 @@ def test_work_can_be_made_to_run_at_once(wait):
         ("busy-questions", "7"),
         ("callback", "7"),
         ("kernels-that-meet", "9"),
+        ("slow-host", "9"),
+        ("slow-thread", "9"),
+        ("relay", "5"),
+        ("double-buffer", "6000"),
         ("full-ring", "20000"),
     ],
 )
 def test_every_way_of_waiting_ends(wait, name, result):
     assert result_of(wait(name)) == result
+
+
+def test_a_deadlock_that_another_thread_might_end_is_named_at_the_deadline(wait):
+    run = wait("stuck-beside-a-thread", "--deadline", 8, exit_code=1)
+    assert run["checks"][0]["status"] == "timed-out"
+    assert [(finding["kind"], finding["kernel"]) for finding in run["findings"]] == [("deadlock", "await_flag")]
 
 
 def test_an_idle_process_sleeps(wait):

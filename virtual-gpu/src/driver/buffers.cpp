@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "common/host.hpp"
 #include "driver/memory.hpp"
 
 namespace vgpu {
@@ -32,6 +33,7 @@ Buffer described_by(int file) {
 }
 
 u64 import_file(int file, u64 address) {
+    host().has_other_writers = true;
     Buffer buffer = described_by(file);
     buffer.address = address;
     buffer.backing = buffer.owner != nullptr ? Backing::of_file(file) : nullptr;
@@ -79,6 +81,7 @@ int map_to_gpus(kfd::Mapping& request, bool mapped) {
 }
 
 int export_dmabuf(kfd::DmabufExport& request) {
+    host().has_other_writers = true;
     const int file = fcntl(file_of_buffer(memory().buffer(request.handle)), F_DUPFD_CLOEXEC, 3);
     request.file = u32(file);
     return file >= 0 ? 0 : EINVAL;
@@ -100,6 +103,7 @@ int import_dmabuf(kfd::DmabufImport& request) {
 }
 
 int export_handle(kfd::IpcExport& request) {
+    host().has_other_writers = true;
     const int file = file_of_buffer(memory().buffer(request.handle));
     request.shared = {u32(getpid()), u32(file), request.flags, 0};
     return file >= 0 ? 0 : EINVAL;

@@ -80,8 +80,14 @@ void Memory::map(const Card& card, u64 handle, u64 address, u64 offset, u64 size
     const std::lock_guard lock(mutex_);
     const Buffer& buffer = buffers_.at(handle);
     const bool device_only = (buffer.flags & (kfd::Vram | kfd::Coherent)) == kfd::Vram;
-    tables_[card.index].buffers[address] = {
-        address, size, buffer.backing->data() + offset, handle, device_only ? buffer.owner : nullptr, 0, buffer.backing};
+    tables_[card.index].buffers[address] = {address,
+                                            size,
+                                            buffer.backing->data() + offset,
+                                            handle,
+                                            device_only ? buffer.owner : nullptr,
+                                            0,
+                                            buffer.backing,
+                                            (buffer.flags & (kfd::Vram | kfd::Coherent)) == kfd::Coherent};
     ++version_;
 }
 

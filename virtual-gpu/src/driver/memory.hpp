@@ -30,7 +30,8 @@ struct Range {
     const Card* device_only_of = nullptr;
     u64 card_address = 0;
     std::shared_ptr<Backing> backing{};
-    bool had_states = false;  // when it was found reachable
+    bool is_fine_grained = false;  // the host's, and coherent with it
+    bool had_states = false;       // when it was found reachable
 
     // One for each byte of `memory`, or null.
     u8* states() const {

@@ -98,9 +98,10 @@ std::string described(const Finding& finding, const std::string& summary, bool r
     fields.add("test", finding.side.origin != nullptr ? finding.side.origin->test : running_test());
     fields.add("ctest", child_of_ctest());
     fields.add("process", command_line().substr(0, longest_command));
-    std::string key = finding.kind + ' ' + add_side(fields, "", finding.side, reads_host);
-    if (finding.other) key += add_side(fields, "other.", *finding.other, reads_host);
-    if (!finding.side.address && !finding.other) key += summary;
+    const std::string place = add_side(fields, "", finding.side, reads_host);
+    const std::string other = finding.other ? add_side(fields, "other.", *finding.other, reads_host) : finding.side.address ? "" : summary;
+    // A race is the same whichever side came first.
+    const std::string key = finding.kind + std::min(place, other) + std::max(place, other);
     fields.add("key", std::to_string(std::hash<std::string>()(key)));
     if (const std::optional<Allocation>& allocation = finding.allocation) {
         fields.add("allocation.address", allocation->address);
@@ -142,6 +143,8 @@ void report_assertion(const Finding& finding) {
 }
 
 void report_refused(const Finding& finding) { tell("refusal", finding, finding.message, false); }
+
+void report_stuck(const Finding& finding) { report("stuck", described(finding, summary_of(finding), true)); }
 
 // Most of these come to nothing, so they are not worth the reading of debug information.
 void report_pending(const Finding& finding) { report("pending", described(finding, summary_of(finding), false)); }

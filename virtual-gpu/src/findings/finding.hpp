@@ -54,5 +54,7 @@ void report_assertion(const Finding& finding);
 void report_refused(const Finding& finding);
 // It counts only if the process ends before it reports "settled", or another of these.
 void report_pending(const Finding& finding);
+// It counts only if the deadline comes before the process reports "unstuck".
+void report_stuck(const Finding& finding);
 
 }  // namespace vgpu

@@ -1,6 +1,7 @@
 // Tells the driver the sizes that the program asked for, which ROCr rounds up to pages.
 #include <deque>
 
+#include "common/host.hpp"
 #include "common/symbols.hpp"
 #include "driver/memory.hpp"
 #include "observer/calls.hpp"
@@ -60,6 +61,8 @@ bool is_hidden(u64 address) {
 
 int locked(int status, u64 address, u64 size, const u64* on_gpu) {
     if (status != 0) return status;
+    // Unless HIP does so for a copy, the pages may be shared with another process.
+    if (origin_under_way == nullptr) host().has_other_writers = true;
     memory().ask(*on_gpu, size, MemoryKind::Registered);
     const Lock lock(allocations().mutex);
     allocations().locked.emplace(address, *on_gpu);

@@ -9,6 +9,7 @@ enum class Purpose {
     Unknown,
     Submit,       // It returns before its work is done.
     Ask,          // whether work is done
+    Await,        // some work
     AwaitDevice,  // all of one's work
 };
 

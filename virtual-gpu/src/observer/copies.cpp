@@ -45,7 +45,7 @@ int judged(int status, std::initializer_list<Touched> touched) {
     }
 // Only the second form takes the stream.
 #define BOTH_FORMS(name, suffix, stream, ...) \
-    TOUCHES(name##suffix, Unknown, 0, __VA_ARGS__) TOUCHES(name##Async##suffix, Submit, stream, __VA_ARGS__)
+    TOUCHES(name##suffix, Await, 0, __VA_ARGS__) TOUCHES(name##Async##suffix, Submit, stream, __VA_ARGS__)
 #define FOUR_FORMS(name, ...) BOTH_FORMS(name, , __VA_ARGS__) BOTH_FORMS(name, _spt, __VA_ARGS__)
 
 FOUR_FORMS(hipMemcpy, e, {a, c}, {b, c})
@@ -53,7 +53,7 @@ BOTH_FORMS(hipMemcpyHtoD, , d, {a, c}, {b, c})
 BOTH_FORMS(hipMemcpyDtoH, , d, {a, c}, {b, c})
 BOTH_FORMS(hipMemcpyDtoD, , d, {a, c}, {b, c})
 BOTH_FORMS(hipMemcpyPeer, , f, {a, e}, {c, e})
-TOUCHES(hipMemcpyWithStream, Unknown, e, {a, c}, {b, c})
+TOUCHES(hipMemcpyWithStream, Await, e, {a, c}, {b, c})
 FOUR_FORMS(hipMemcpy2D, h, rows(a, b, e, f), rows(c, d, e, f))
 FOUR_FORMS(hipMemset, d, {a, c})
 BOTH_FORMS(hipMemsetD8, , d, {a, c})

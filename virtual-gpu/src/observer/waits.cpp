@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "common/host.hpp"
 #include "common/symbols.hpp"
 #include "observer/calls.hpp"
 #include "processor/hsa.hpp"
@@ -29,6 +30,8 @@ struct ThreadState {
 };
 
 thread_local ThreadState thread;
+
+bool is_wait(Purpose purpose) { return purpose == Purpose::Await || purpose == Purpose::AwaitDevice; }
 
 Scheduler::Reach reach() { return thread.purpose == Purpose::AwaitDevice ? Scheduler::Reach::Device : Scheduler::Reach::Queue; }
 
@@ -76,6 +79,7 @@ u64 queue_of_doorbell(u64 signal) { return signal != 0 && at<hsa::Signal>(signal
 
 Call::Call(Purpose purpose) : outer_(std::exchange(thread.purpose, purpose)) {
     if (purpose == Purpose::Submit) thread.questions = 0;
+    if (is_wait(purpose)) ++host().waits;
 }
 
 Call::Call(Purpose purpose, const char* name, u64 stream) : Call(purpose) {
@@ -87,6 +91,7 @@ Call::Call(Purpose purpose, const char* name, u64 stream) : Call(purpose) {
 
 Call::~Call() {
     if (origin_ != nullptr) origin_under_way = nullptr;
+    if (is_wait(thread.purpose)) --host().waits;
     thread.purpose = outer_;
     if (std::exchange(thread.waits_blindly, false)) scheduler().end_blind_wait();
 }
@@ -196,6 +201,8 @@ FOR(Submit, hipMallocFromPoolAsync)
 FOR(Submit, hipFreeAsync)
 FOR(Ask, hipEventQuery)
 EITHER(FOR, Ask, hipStreamQuery)
+FOR(Await, hipEventSynchronize)
+EITHER(FOR, Await, hipStreamSynchronize)
 FOR(AwaitDevice, hipDeviceSynchronize)
 FOR(AwaitDevice, hipDeviceReset)
 FOR(AwaitDevice, hipFree)

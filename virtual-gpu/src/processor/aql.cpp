@@ -96,6 +96,13 @@ public:
         return is_kernel ? reinterpret_cast<const gfxemu_packet&>(slot(position)).descriptor : 0;
     }
 
+    const Running* stalled_kernel() const override { return kernel_.waiting != nullptr ? &kernel_ : nullptr; }
+
+    void give_up() override {
+        engine_of(card).abandon(kernel_);
+        complete();
+    }
+
     Step step() override {
         const hsa::Packet& packet = slot(done());
         if (type_of(packet) == hsa::Invalid) return {Step::Paused};

@@ -32,7 +32,13 @@ u32 argument_bytes_of(const std::string& kernel) {
 u32 number_setting(const char* variable) { return u32(std::strtoul(setting(variable).c_str(), nullptr, 10)); }
 
 gfxemu_range for_emulator(const Range& range, const Card& card) {
-    return {range.address, range.size, range.memory, range.card_address, u32(range.device_only_of == &card), range.states()};
+    return {range.address,
+            range.size,
+            range.memory,
+            range.card_address,
+            u32(range.device_only_of == &card),
+            range.states(),
+            u32{range.is_fine_grained}};
 }
 
 Shape blocks_of(const gfxemu_packet& packet) {
@@ -77,6 +83,19 @@ void show_end(const Running& kernel, u64 instructions) {
 }  // namespace
 
 Engine& engine_of(const Card& card) { return of_this_process<Engines>().by_index.try_emplace(card.index, card).first->second; }
+
+// The emulator says "KERNEL at ADDRESS, `INSTRUCTION`: WHO WAITS".
+Finding deadlock_of(const Running& kernel) {
+    const std::string& words = kernel.wait;
+    Side side{origin_of(kernel.operation), "", kernel.name, library_at(kernel.code)};
+    const size_t address = words.find(" at 0x");
+    const size_t start = words.find('`');
+    const size_t end = words.find("`: ");
+    if (address > start || start >= end || end == std::string::npos) return {"deadlock", words, side};
+    side.address = std::strtoull(&words[address + 4], nullptr, 16);
+    side.instruction = words.substr(start + 1, end - start - 1);
+    return {"deadlock", words.substr(end + 3) + " for a write that nothing makes", side};
+}
 
 void note_argument_bytes(const std::string& kernel, u32 bytes) {
     auto& known = of_this_process<ShortArguments>();
@@ -197,13 +216,14 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& 
         show_start(kernel);
         status = gfxemu_launch(emulator_, &dispatch, &outcome);
     }
-    for (Finding& finding : findings_) {
-        if (finding.side.symbol != kernel.name || finding.side.origin != nullptr) continue;
-        finding.side.origin = origin_of(kernel.operation);
-        finding.side.library = library_at(kernel.code);
+    kernel.waiting = outcome.waiting;
+    if (kernel.waiting == nullptr || outcome.stuck == 0) {
+        kernel.stuck_since.reset();
+    } else if (!kernel.stuck_since) {
+        kernel.stuck_since = Clock::now();
+        kernel.wait = gfxemu_error();
     }
     report_findings(outcome);
-    kernel.waiting = outcome.waiting;
     if (kernel.waiting != nullptr) return Ending::Waiting;
     show_end(kernel, outcome.instructions);
     return conclude(status, outcome, kernel);
@@ -234,6 +254,7 @@ Ending Engine::conclude(gfxemu_status status, const gfxemu_outcome& outcome, con
 void Engine::abandon(Running& kernel) {
     if (kernel.waiting == nullptr) return;
     gfxemu_abandon(std::exchange(kernel.waiting, nullptr));
+    kernel.stuck_since.reset();
     show_end(kernel, 0);
 }
 
@@ -260,6 +281,8 @@ void Engine::report_findings(const gfxemu_outcome& outcome) {
     const std::optional<Allocation> freed = outcome.strayed != 0 ? memory().freed_at(outcome.stray_address) : std::nullopt;
     for (Finding& finding : std::exchange(findings_, {})) {
         if (freed && finding.kind == "out-of-bounds" && !finding.allocation) finding.allocation = freed;
+        // What a copy carries to the host is found in the runtime's staging buffer, which means nothing to the program.
+        if (runs_chore_ && !finding.side.symbol.empty() && finding.kind != "stream-race") finding.allocation.reset();
         report_hazard(finding);
     }
 }

@@ -18,6 +18,9 @@ struct Running {
     u64 workgroups = 0;
     u64 operation = 0;
     u64 code = 0;  // where its code object was loaded
+    // Since when only another's write can end its wait, and the emulator's words for that.
+    std::optional<Clock::time_point> stuck_since;
+    std::string wait;
 };
 
 class Engine {
@@ -48,6 +51,9 @@ private:
     bool runs_chore_ = false;
     std::vector<Finding> findings_;  // of the emulator's call that is under way
 };
+
+// Of a kernel that is stuck.
+Finding deadlock_of(const Running& kernel);
 
 Engine& engine_of(const Card& card);
 // Of a copy engine. Any card's kernels may race with it.

@@ -27,8 +27,9 @@ Side side_of(const Found& found) {
 }  // namespace
 
 std::string with_stream(const Side& side) {
-    if (side.origin == nullptr || side.origin->call.empty()) return side.title();
-    return (side.symbol.empty() ? side.origin->call : side.title()) + " on " + side.origin->stream;
+    const bool is_known = side.origin != nullptr && !side.origin->call.empty();
+    const std::string what = !side.symbol.empty() ? demangled(side.symbol) : is_known ? side.origin->call : side.operation;
+    return is_known ? what + " on " + side.origin->stream : what;
 }
 
 Finding finding_of(const gfxemu_finding& found) {
@@ -38,7 +39,10 @@ Finding finding_of(const gfxemu_finding& found) {
     finding.other = side_of(*found.other);
     if (finding.kind == "global-race" && found.operation != found.other->operation) {
         finding.kind = "stream-race";
-        finding.message += "; nothing orders " + with_stream(finding.side) + " and " + with_stream(*finding.other);
+        const auto verb = [](u32 writes) { return writes != 0 ? "writes" : "reads"; };
+        finding.message =
+            format("%s %s offset %lu of an allocation and %s %s it, with nothing to order the two", with_stream(finding.side).c_str(),
+                   verb(found.writes), found.offset, with_stream(*finding.other).c_str(), verb(found.other->writes));
     }
     return finding;
 }

@@ -8,6 +8,8 @@
 
 namespace vgpu {
 
+struct Running;
+
 struct Step {
     enum Kind {
         Done,     // It got on.
@@ -40,6 +42,10 @@ public:
     virtual bool serves(u64 /*hsa_queue*/) const { return false; }
     // The descriptor of the kernel that waits at this position, or 0.
     virtual u64 kernel_at(u64 /*position*/) const { return 0; }
+    // Its kernel, while that waits for something.
+    virtual const Running* stalled_kernel() const { return nullptr; }
+    // Ends that kernel, so that the program can go on.
+    virtual void give_up() {}
     virtual Step step() = 0;
 
     const Card& card;

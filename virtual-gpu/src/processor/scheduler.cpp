@@ -4,8 +4,10 @@
 #include <csignal>
 #include <thread>
 
+#include "common/host.hpp"
 #include "common/report.hpp"
 #include "findings/finding.hpp"
+#include "processor/engine.hpp"
 #include "processor/guards.hpp"
 #include "processor/names.hpp"
 
@@ -17,6 +19,8 @@ using namespace std::chrono_literals;
 // Work that nothing is seen to wait for runs after this long, for a program that waits by reading memory.
 constexpr Clock::duration long_patience = 10s;
 constexpr Clock::duration short_patience = 500ms;
+// A kernel that is stuck may yet be freed by what is under way in the runtime.
+constexpr Clock::duration deadlock_patience = 2s;
 constexpr Clock::duration shortest_sleep = 100us;
 constexpr Clock::duration longest_sleep = 1s;
 
@@ -35,7 +39,10 @@ u32 Scheduler::add(std::unique_ptr<Ring> ring) {
     if (!std::exchange(is_serving_, true)) {
         std::thread(&Scheduler::serve, this).detach();
         // A hazard counts even in a kernel that nothing waited for.
-        std::atexit([] { scheduler().run_all(); });
+        std::atexit([] {
+            ++host().waits;
+            scheduler().run_all();
+        });
     }
     return id;
 }
@@ -225,6 +232,26 @@ void Scheduler::Entry::drop_ended() {
         --submissions.front().origin->unfinished;
 }
 
+// Once nothing can get on. Says whether it has given up a kernel.
+bool Scheduler::end_deadlock() {
+    const Clock::time_point long_ago = Clock::now() - deadlock_patience;
+    Ring* first = nullptr;
+    bool all_are_stuck = last_work_ < long_ago;
+    for (auto& [id, entry] : entries_) {
+        const Running* kernel = entry.ring->stalled_kernel();
+        if (kernel == nullptr) continue;
+        all_are_stuck &= kernel->stuck_since && *kernel->stuck_since < long_ago;
+        if (first == nullptr) first = entry.ring.get();
+    }
+    const bool is_stuck = first != nullptr && all_are_stuck;
+    if (std::exchange(is_told_stuck_, is_stuck) != is_stuck)
+        is_stuck ? report_stuck(deadlock_of(*first->stalled_kernel())) : report("unstuck", "");
+    if (!is_stuck || !checking() || expects_callback_ || !host().cannot_write()) return false;
+    report_hazard(deadlock_of(*first->stalled_kernel()));
+    first->give_up();
+    return true;
+}
+
 // Until nothing that is due can get on.
 void Scheduler::run() {
     const Lock running(running_);
@@ -252,6 +279,7 @@ void Scheduler::run() {
         }
         // A kernel may be waiting for any other.
         if (!got_on && is_stalled_) got_on = want_all(nullptr);
+        if (!got_on) got_on = end_deadlock();
         if (got_on) last_work_ = Clock::now();
     }
     if (std::all_of(entries_.begin(), entries_.end(),

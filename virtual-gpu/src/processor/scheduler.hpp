@@ -70,6 +70,7 @@ private:
     Clock::duration patience() const;
     void prepare_step(Entry& entry);
     void announce_launch();
+    bool end_deadlock();
 
     // Takes the lock, and leaves it released.
     void run_if_due(Lock& lock);
@@ -88,6 +89,7 @@ private:
     bool expects_callback_ = false;
     bool is_blocked_ = false;
     bool is_stalled_ = false;
+    bool is_told_stuck_ = false;
     bool is_serving_ = false;
     bool is_woken_ = false;
     Clock::time_point last_call_ = Clock::now();

@@ -15,9 +15,7 @@ __global__ void peek(int* out, const int* in) { *out = *in; }  // use-after-free
 
 __global__ void accumulate(int* total) { atomicAdd(total, 1); }  // no-memset
 
-__global__ void choose(int* out, const int* flags) {
-    if (flags[place()] > 3) out[place()] = 1;  // half-written
-}
+__global__ void count_in(int* bins, const int* keys) { atomicAdd(&bins[keys[place()] & 63], 1); }  // half-written
 
 __global__ void store_lds(int* out, int written) {
     __shared__ int row[128];
@@ -106,9 +104,9 @@ void no_memset() {
 }
 
 void half_written() {
-    int* flags = unset(large);
-    HIP(hipMemcpy(flags, pinned(large), (fixed ? large : large - 1) * sizeof(int), hipMemcpyHostToDevice));
-    choose<<<1, 64>>>(on_device(64), flags + large - 64);
+    int* keys = unset(large);
+    HIP(hipMemcpy(keys, pinned(large), (fixed ? large : large - 1) * sizeof(int), hipMemcpyHostToDevice));
+    count_in<<<1, 64>>>(on_device(64), keys + large - 64);
 }
 
 template <class Kernel, class... Arguments>

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <atomic>
+#include <thread>
 
 #include "uses.hpp"
 
@@ -129,6 +130,61 @@ void kernels_that_meet() {
     show(out);
 }
 
+// The kernel is stuck for longer than a deadlock takes to be named, until the host frees it.
+void slow_host(bool from_a_thread) {
+    int *flag = pinned(), *out = pinned();
+    const auto raise_late = [=] {
+        sleep(4);
+        __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+    };
+    await_flag<<<1, 1>>>(out, flag);
+    if (from_a_thread) {
+        std::thread(raise_late).detach();
+    } else {
+        for (int i = 0; i < 64; ++i) (void)hipStreamQuery(nullptr);
+        raise_late();
+    }
+    show(out);
+}
+
+void stuck_beside_a_thread() {
+    std::thread(pause).detach();
+    await_flag<<<1, 1>>>(on_device(), on_device());
+    HIP(hipDeviceSynchronize());
+}
+
+// A word that goes from stream to stream, by each way of ordering them in turn.
+void relay() {
+    int *word = on_device(), *flag = on_device(), *out = pinned();
+    const hipStream_t first = stream(), second = stream(), third = stream();
+    add<<<1, 1, 0, first>>>(word, 1);
+    // Through a stream that never touches it.
+    order(first, second);
+    order(second, third);
+    add<<<1, 1, 0, third>>>(word, 1);
+    std::thread([=] { HIP(hipStreamSynchronize(third)); }).join();
+    add<<<1, 1, 0, first>>>(word, 1);
+    HIP(hipStreamWriteValue32(first, flag, 1, 0));
+    HIP(hipStreamWaitValue32(second, flag, 1, hipStreamWaitValueEq, ~0U));
+    add<<<1, 1, 0, second>>>(word, 1);
+
+    static std::atomic<bool> called{false};
+    HIP(hipLaunchHostFunc(second, [](void*) { called = true; }, nullptr));
+    HIP(hipLaunchHostFunc(third, [](void*) { while (!called) usleep(1000); }, nullptr));
+    add<<<1, 1, 0, third>>>(word, 1);
+    HIP(hipMemcpyAsync(out, word, sizeof(int), hipMemcpyDeviceToHost, third));
+    show(out);
+}
+
+// One half is written out while a copy is to fill the other, which begins in the same page.
+void double_buffer() {
+    const int half = 1500;
+    int *made = on_device(half), *out = pinned(2 * half);
+    HIP(hipMemcpyAsync(out + half, made, half * sizeof(int), hipMemcpyDeviceToHost, stream()));
+    out[half - 1] = 7;
+    show({static_cast<int>(write(fileno(std::tmpfile()), out, half * sizeof(int)))});
+}
+
 void more_than_a_ring_holds() {
     int* out = pinned();
     for (int i = 0; i < 20'000; ++i) add<<<1, 1>>>(out, 1);
@@ -164,6 +220,11 @@ int main(int, char** words) {
         {"busy-questions", questions_between_work},
         {"callback", callback},
         {"kernels-that-meet", kernels_that_meet},
+        {"slow-host", [] { slow_host(false); }},
+        {"slow-thread", [] { slow_host(true); }},
+        {"stuck-beside-a-thread", stuck_beside_a_thread},
+        {"relay", relay},
+        {"double-buffer", double_buffer},
         {"full-ring", more_than_a_ring_holds},
         {"idle", idle},
         {"never-awaited", [] { add<<<1, 1>>>(on_device() + 1, 1); }},
