@@ -1,6 +1,6 @@
 // One launch: shares its workgroups among threads, so that the result is that of running them in order.
 //
-// Workgroups see each other only through atomics and coherent accesses. Before its first, a workgroup takes its turn: it waits until
+// Workgroups see each other only through atomics, polls and coherent accesses. Before its first, a workgroup takes its turn: it waits until
 // all earlier ones have ended or are parked. One that then keeps polling is parked, and resumed when the later ones have run.
 // When only parked ones are left, and none gets on, the launch waits: the caller runs something else, and then resumes it.
 #pragma once
@@ -9,6 +9,7 @@
 #include <deque>
 
 #include "base/error.hpp"
+#include "check/suspects.hpp"
 #include "run/arguments.hpp"
 #include "run/descriptor.hpp"
 #include "run/device.hpp"
@@ -20,9 +21,13 @@ struct Cancelled {};
 
 class Launch {
 public:
-    Launch(Device& device, const gfxemu_dispatch& dispatch);
+    // With `racing`, it is a trial.
+    Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWords* racing = nullptr);
     // Starts or resumes it, and says whether it has ended.
     bool run();
+    // For one that has not: whether nothing but a write from outside can end it, and where it waits.
+    bool is_stuck() const { return stuck_; }
+    std::string describe_wait() const;
     // Hands the findings to the callback, and throws an Error unless all went well.
     void conclude(gfxemu_outcome& outcome);
 
@@ -32,6 +37,8 @@ public:
     u64 number() const { return number_; }
     const std::string& kernel_name() const { return name_; }
     bool is_chore() const { return !chore_.empty(); }
+    bool is_trial() const { return racing_ != nullptr; }
+    const RacingWords& racing() const { return *racing_; }
     bool checked() const { return checked_; }
     const Descriptor& descriptor() const { return descriptor_; }
     const gfxemu_dispatch& dispatch() const { return dispatch_; }
@@ -43,7 +50,7 @@ public:
     std::array<u32, 3> position_of(u64 workgroup) const;
     u32 lds_bytes() const { return lds_bytes_; }
     u32 scratch_bytes() const { return scratch_bytes_; }
-    StampRange stamps() const { return stamps_; }
+    OperationOrder& order() { return *order_; }
 
     // For workgroups, on any thread.
     mutable std::atomic<u64> grid_arrivals{0};
@@ -52,9 +59,15 @@ public:
     UnitCaches* wait_for_caches(u64 workgroup);
     // Throws if the workgroup should stop.
     void check_in(u64 workgroup);
+    Suspects& suspects() { return suspects_; }
+    // Before global memory is changed.
+    void note_overwrite(const Span& span, const Pattern& pattern, const Row* old);
+    // Before something that a trial must not repeat, as the host may see it.
+    void forbid_undoing();
     // Null if no allocation holds it.
     const Allocation* find(u64 address);
-    Site site_of(u64 address) const { return {name_, address, program_->text_at(address)}; }
+    // The state for the undefined bytes that a store leaves.
+    u8 blame(const Finding& store);
     // The words for where an instruction is.
     std::string place_of(u64 address) const;
 
@@ -76,12 +89,20 @@ private:
     // Resumes the first parked workgroup.
     void resume_one();
     void resume_until_stalled();
+    bool goes_in_circles();
+    void begin_operation();
     void record_failure(const Workgroup& group, const Error& error);
+
+    // trial.cpp
+    UndoLog& undo_log() { return device_.undo_logs[size_t(is_trial())]; }
+    bool are_harmless(const Suspect* first, const Suspect* end);
+    void settle_suspects();
 
     Device& device_;
     const gfxemu_dispatch dispatch_;  // but for its strings
     const std::string name_;
     const std::string chore_;
+    const RacingWords* const racing_;
     const u64 number_;
     const bool checked_;
     const Descriptor descriptor_;
@@ -94,20 +115,25 @@ private:
     u64 workgroups_ = 1;
     u32 lds_bytes_ = 0;
     u32 scratch_bytes_ = 0;
-    StampRange stamps_;
+    std::unique_ptr<OperationOrder> order_;
     Clock::time_point started_ = Clock::now();
     bool begun_ = false;
+    bool stuck_ = false;
 
     std::vector<Position> positions_;
     std::atomic<bool> takes_turns_{false};
+    std::atomic<bool> undoable_{true};
     std::atomic<u64> first_failed_{nobody};
     std::atomic<i64> seconds_reported_{0};
     std::deque<std::unique_ptr<Workgroup>> parked_;  // guarded by the turn
     alignas(64) std::atomic<u64> next_{0};
     std::atomic<u64> instructions_{0};
+    std::atomic<u64> parked_count_{0};
 
     std::mutex mutex_;
     Findings findings_;
+    Suspects suspects_;
+    std::map<u64, std::pair<u64, u8>> blames_;  // by address: the lowest workgroup, and the state
     std::optional<Error> failure_;
     std::optional<u64> stray_address_;
     std::map<u64, Allocation> mapped_meanwhile_;

@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "common/host.hpp"
 #include "common/symbols.hpp"
 #include "observer/calls.hpp"
 #include "processor/hsa.hpp"
@@ -29,6 +30,8 @@ struct ThreadState {
 };
 
 thread_local ThreadState thread;
+
+bool is_wait(Purpose purpose) { return purpose == Purpose::Await || purpose == Purpose::AwaitDevice; }
 
 Scheduler::Reach reach() { return thread.purpose == Purpose::AwaitDevice ? Scheduler::Reach::Device : Scheduler::Reach::Queue; }
 
@@ -76,9 +79,19 @@ u64 queue_of_doorbell(u64 signal) { return signal != 0 && at<hsa::Signal>(signal
 
 Call::Call(Purpose purpose) : outer_(std::exchange(thread.purpose, purpose)) {
     if (purpose == Purpose::Submit) thread.questions = 0;
+    if (is_wait(purpose)) ++host().waits;
+}
+
+Call::Call(Purpose purpose, const char* name, u64 stream) : Call(purpose) {
+    if (origin_under_way != nullptr) return;
+    origin_ = origin_here(name);
+    origin_->stream = name_of_stream(stream, ends_with(name, "_spt"));
+    origin_under_way = &origin_;
 }
 
 Call::~Call() {
+    if (origin_ != nullptr) origin_under_way = nullptr;
+    if (is_wait(thread.purpose)) --host().waits;
     thread.purpose = outer_;
     if (std::exchange(thread.waits_blindly, false)) scheduler().end_blind_wait();
 }
@@ -91,11 +104,12 @@ EXPORT int hsa_queue_create(u64 agent, u32 size, u32 type, void* on_error, void*
     return status;
 }
 
-#define STORES(name)                                 \
-    EXPORT void name(u64 signal, i64 value) {        \
-        const u64 queue = queue_of_doorbell(signal); \
-        REAL(name)(signal, value);                   \
-        stored(signal, queue);                       \
+#define STORES(name)                                                \
+    EXPORT void name(u64 signal, i64 value) {                       \
+        const u64 queue = queue_of_doorbell(signal);                \
+        if (queue == 0) forget_writers(hsa::value_address(signal)); \
+        REAL(name)(signal, value);                                  \
+        stored(signal, queue);                                      \
     }
 #define WAITS(name) \
     EXPORT i64 name(u64 signal, int condition, i64 value, u64 timeout, int) { return wait(REAL(name), signal, condition, value, timeout); }
@@ -123,6 +137,8 @@ EXPORT int hsa_queue_create(u64 agent, u32 size, u32 type, void* on_error, void*
 STORES(hsa_signal_store_relaxed)
 STORES(hsa_signal_store_screlease)
 STORES(hsa_signal_store_release)
+STORES(hsa_signal_subtract_relaxed)
+STORES(hsa_signal_subtract_screlease)
 WAITS(hsa_signal_wait_relaxed)
 WAITS(hsa_signal_wait_scacquire)
 WAITS(hsa_signal_wait_acquire)
@@ -157,6 +173,11 @@ EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, vo
         const Call call(Purpose::purpose); \
         return REAL(name)(ANY_ARGUMENTS);  \
     }
+#define SUBMITS(stream, name)                            \
+    EXPORT int name(ANY_PARAMETERS) {                    \
+        const Call call(Purpose::Submit, #name, stream); \
+        return REAL(name)(ANY_ARGUMENTS);                \
+    }
 #define CALLS_BACK(name)                              \
     EXPORT int name(ANY_PARAMETERS) {                 \
         const Call call(Purpose::Submit);             \
@@ -169,10 +190,10 @@ EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, vo
 
 EITHER(FOR, Submit, hipEventRecord)
 EITHER(FOR, Submit, hipStreamWaitEvent)
-EITHER(FOR, Submit, hipGraphLaunch)
-EITHER(FOR, Submit, hipMemcpy3DAsync)
-EITHER(FOR, Submit, hipMemcpyToSymbolAsync)
-EITHER(FOR, Submit, hipMemcpyFromSymbolAsync)
+EITHER(SUBMITS, b, hipGraphLaunch)
+EITHER(SUBMITS, b, hipMemcpy3DAsync)
+EITHER(SUBMITS, f, hipMemcpyToSymbolAsync)
+EITHER(SUBMITS, f, hipMemcpyFromSymbolAsync)
 FOR(Submit, hipEventRecordWithFlags)
 FOR(Submit, hipMemPrefetchAsync)
 FOR(Submit, hipMallocAsync)
@@ -180,6 +201,8 @@ FOR(Submit, hipMallocFromPoolAsync)
 FOR(Submit, hipFreeAsync)
 FOR(Ask, hipEventQuery)
 EITHER(FOR, Ask, hipStreamQuery)
+FOR(Await, hipEventSynchronize)
+EITHER(FOR, Await, hipStreamSynchronize)
 FOR(AwaitDevice, hipDeviceSynchronize)
 FOR(AwaitDevice, hipDeviceReset)
 FOR(AwaitDevice, hipFree)

@@ -4,8 +4,11 @@
 #include <memory>
 
 #include "common/cards.hpp"
+#include "processor/order.hpp"
 
 namespace vgpu {
+
+struct Running;
 
 struct Step {
     enum Kind {
@@ -37,9 +40,16 @@ public:
     // Whether the next packet is only a marker with nothing to wait for.
     virtual bool is_at_open_barrier() const { return false; }
     virtual bool serves(u64 /*hsa_queue*/) const { return false; }
+    // The descriptor of the kernel that waits at this position, or 0.
+    virtual u64 kernel_at(u64 /*position*/) const { return 0; }
+    // Its kernel, while that waits for something.
+    virtual const Running* stalled_kernel() const { return nullptr; }
+    // Ends that kernel, so that the program can go on.
+    virtual void give_up() {}
     virtual Step step() = 0;
 
     const Card& card;
+    Timeline timeline;
 };
 
 std::unique_ptr<Ring> make_aql_ring(const Card& card, u64 packets, u64 read_pointer);

@@ -4,6 +4,13 @@
 #include <csignal>
 #include <thread>
 
+#include "common/host.hpp"
+#include "common/report.hpp"
+#include "findings/finding.hpp"
+#include "processor/engine.hpp"
+#include "processor/guards.hpp"
+#include "processor/names.hpp"
+
 namespace vgpu {
 namespace {
 
@@ -12,6 +19,8 @@ using namespace std::chrono_literals;
 // Work that nothing is seen to wait for runs after this long, for a program that waits by reading memory.
 constexpr Clock::duration long_patience = 10s;
 constexpr Clock::duration short_patience = 500ms;
+// A kernel that is stuck may yet be freed by what is under way in the runtime.
+constexpr Clock::duration deadlock_patience = 2s;
 constexpr Clock::duration shortest_sleep = 100us;
 constexpr Clock::duration longest_sleep = 1s;
 
@@ -30,7 +39,10 @@ u32 Scheduler::add(std::unique_ptr<Ring> ring) {
     if (!std::exchange(is_serving_, true)) {
         std::thread(&Scheduler::serve, this).detach();
         // A hazard counts even in a kernel that nothing waited for.
-        std::atexit([] { scheduler().run_all(); });
+        std::atexit([] {
+            ++host().waits;
+            scheduler().run_all();
+        });
     }
     return id;
 }
@@ -38,7 +50,12 @@ u32 Scheduler::add(std::unique_ptr<Ring> ring) {
 bool Scheduler::remove(u32 id) {
     const Lock running(running_);
     const Lock lock(mutex_);
-    return entries_.erase(id) != 0;
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) return false;
+    // What was announced of it will indeed never run.
+    if (announced_ && announced_->first == &found->second) announced_.reset();
+    entries_.erase(found);
+    return true;
 }
 
 void Scheduler::look() {
@@ -68,6 +85,8 @@ void Scheduler::notice(Entry& entry, bool may_be_late) {
     if (submitted <= entry.noticed) return;
     if (entry.ring->has_work_from(std::max(entry.noticed, entry.ring->done()))) entry.ticket = ++last_ticket_;
     entry.noticed = submitted;
+    entry.submissions.push_back({submitted, last_operation(), current_origin()});
+    ++entry.submissions.back().origin->unfinished;
     const u64 backlog = may_be_late && runs_late() ? entry.ring->backlog() : 0;
     entry.wanted = std::max(entry.wanted, submitted - std::min(submitted, backlog));
     last_work_ = Clock::now();
@@ -86,6 +105,7 @@ void Scheduler::rung(u64 hsa_queue, bool is_awaited, Reach reach) {
         if (is_awaited) entry.wanted = entry.ring->submitted();
         if (is_awaited && reach == Reach::Device) want_all(&entry.ring->card);
     }
+    if (!announced_) announce_launch();
     run_if_due(lock);
 }
 
@@ -175,9 +195,67 @@ void Scheduler::run_if_due(Lock& lock) {
     if (any) run();
 }
 
+// Names the last of a queue's launches, so that a batch takes few announcements.
+void Scheduler::announce_launch() {
+    const bool was_announced = std::exchange(announced_, std::nullopt).has_value();
+    for (const auto& [id, entry] : entries_) {
+        const Ring& ring = *entry.ring;
+        const u64 first = std::max(ring.done(), entry.begun);
+        auto submission = entry.submissions.rbegin();
+        for (u64 end = runs_late() ? std::min(entry.noticed, ring.submitted()) : 0; end > first; --end) {
+            while (std::next(submission) != entry.submissions.rend() && std::next(submission)->end >= end) ++submission;
+            const u64 descriptor = ring.kernel_at(end - 1);
+            const std::string name = descriptor != 0 ? kernel_name(ring.card, descriptor) : "";
+            if (name.empty() || is_chore(name)) continue;
+            announced_ = {&entry, end - 1};
+            return report_pending({"never-ran",
+                                   "the process ended without waiting for it, so it was not checked",
+                                   {submission->origin, "", name, library_at(code_base(ring.card, descriptor))}});
+        }
+    }
+    if (was_announced) report("settled", "");
+}
+
+void Scheduler::prepare_step(Entry& entry) {
+    const u64 position = entry.ring->done();
+    entry.drop_ended();
+    if (entry.submissions.empty())
+        entry.ring->timeline.reach(nullptr, last_operation());
+    else
+        entry.ring->timeline.reach(entry.submissions.front().origin, entry.submissions.front().after_operation);
+    entry.begun = position + 1;
+    if (announced_ && announced_->first == &entry && announced_->second <= position) announce_launch();
+}
+
+void Scheduler::Entry::drop_ended() {
+    for (; !submissions.empty() && submissions.front().end <= ring->done(); submissions.pop_front())
+        --submissions.front().origin->unfinished;
+}
+
+// Once nothing can get on. Says whether it has given up a kernel.
+bool Scheduler::end_deadlock() {
+    const Clock::time_point long_ago = Clock::now() - deadlock_patience;
+    Ring* first = nullptr;
+    bool all_are_stuck = last_work_ < long_ago;
+    for (auto& [id, entry] : entries_) {
+        const Running* kernel = entry.ring->stalled_kernel();
+        if (kernel == nullptr) continue;
+        all_are_stuck &= kernel->stuck_since && *kernel->stuck_since < long_ago;
+        if (first == nullptr) first = entry.ring.get();
+    }
+    const bool is_stuck = first != nullptr && all_are_stuck;
+    if (std::exchange(is_told_stuck_, is_stuck) != is_stuck)
+        is_stuck ? report_stuck(deadlock_of(*first->stalled_kernel())) : report("unstuck", "");
+    if (!is_stuck || !checking() || expects_callback_ || !host().cannot_write()) return false;
+    report_hazard(deadlock_of(*first->stalled_kernel()));
+    first->give_up();
+    return true;
+}
+
 // Until nothing that is due can get on.
 void Scheduler::run() {
     const Lock running(running_);
+    const LiftedGuards lifted;
     Lock lock(mutex_);
     const auto wanted = [&] {
         u64 sum = 0;
@@ -188,9 +266,11 @@ void Scheduler::run() {
         got_on = is_blocked_ = is_stalled_ = false;
         for (Entry* entry : runnable()) {
             const bool is_due = entry->is_due();
+            prepare_step(*entry);
             lock.unlock();
             const Step step = entry->ring->step();
             lock.lock();
+            entry->drop_ended();
             const u64 before = wanted();
             for (const u64 address : is_due ? step.awaited : std::vector<u64>()) is_blocked_ |= !want_writer_of(address, Reach::Queue);
             is_stalled_ |= step.kind == Step::Stalled;
@@ -199,6 +279,7 @@ void Scheduler::run() {
         }
         // A kernel may be waiting for any other.
         if (!got_on && is_stalled_) got_on = want_all(nullptr);
+        if (!got_on) got_on = end_deadlock();
         if (got_on) last_work_ = Clock::now();
     }
     if (std::all_of(entries_.begin(), entries_.end(),
