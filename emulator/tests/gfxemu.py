@@ -100,16 +100,8 @@ class _Finding(c.Structure):
 def _side(side):
     kernel, instruction = (text.decode(errors="replace") for text in (side.kernel, side.instruction))
     thread = tuple(side.thread) if side.has_thread else None
-    return (
-        kernel,
-        side.address,
-        instruction,
-        tuple(side.workgroup),
-        side.wave,
-        thread,
-        bool(side.writes),
-        side.operation,
-    )
+    who = tuple(side.workgroup), side.wave, thread
+    return kernel, side.address, instruction, *who, bool(side.writes), side.operation
 
 
 class _Access(c.Structure):

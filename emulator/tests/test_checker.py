@@ -12,7 +12,11 @@ from kernels import device_with, for_gpu, words
 @pytest.mark.parametrize(
     ("kind", "instruction", "groups", "faulty", "sound"),
     [
-        ("lds-race", "ds_", 1, SHARED + "s[X] = X; p[X] = s[127 - X];", SHARED + "s[X] = X; BARRIER(); p[X] = s[127 - X];"),
+        (
+            "lds-race", "ds_", 1,
+            SHARED + "s[X] = X; p[X] = s[127 - X];",
+            SHARED + "s[X] = X; BARRIER(); p[X] = s[127 - X];",
+        ),
         ("lds-race", "ds_", 1, SHARED + "s[X % 64] = X;", SHARED + "s[X % 64] = X % 64;"),
         (
             "lds-race", "ds_", 1,
@@ -121,8 +125,8 @@ EITHER_ORDER = pytest.mark.parametrize("reader", [0, 1], ids=["read first", "wri
 @pytest.mark.parametrize("target", FAMILIES)
 @pytest.mark.parametrize(
     "use",
-    ["", "s[X] = seen * 3; BARRIER(); s[127 - X]", "sum = sum < 5000 ? sum : seen"],
-    ids=["dropped", "dropped after LDS", "not selected"],
+    ["", "s[X] = seen * 3; BARRIER(); s[127 - X]", "sum = sum < 5000 ? sum : seen", "own[0] = seen; BARRIER()"],
+    ids=["dropped", "dropped after LDS", "not selected", "overwritten"],
 )
 def test_a_racing_read_whose_value_is_dropped_is_no_hazard(use, reader, target):
     kinds, data = racing_read(use, reader, target)
@@ -135,6 +139,7 @@ def test_a_racing_read_whose_value_is_dropped_is_no_hazard(use, reader, target):
     "use",
     [
         "sum += seen",
+        'own[0] = seen; asm volatile("" ::: "memory"); sum += own[0]',
         "sum = X == 77 ? seen : sum",
         "sum = __builtin_amdgcn_perm(sum, seen, 0x07060500)",
         "s[X] = 0; ((volatile u8*)s)[4 * X + 1] = seen; sum += s[X]",
@@ -144,7 +149,18 @@ def test_a_racing_read_whose_value_is_dropped_is_no_hazard(use, reader, target):
         "sum = __builtin_amdgcn_ds_bpermute(seen, sum)",
         'if (__builtin_amdgcn_readfirstlane(seen) == 9999) asm volatile("s_nop 0")',
     ],
-    ids=["sum", "one lane", "one byte", "byte of LDS", "atomic", "lanes", "address", "choice of lane", "branch"],
+    ids=[
+        "sum",
+        "read back",
+        "one lane",
+        "one byte",
+        "byte of LDS",
+        "atomic",
+        "lanes",
+        "address",
+        "choice of lane",
+        "branch",
+    ],
 )
 def test_a_racing_read_whose_value_can_matter_is_a_hazard(use, reader):
     assert set(racing_read(use, reader)[0]) == {"global-race"}

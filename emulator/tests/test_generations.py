@@ -6,6 +6,8 @@ from gfxemu import Device
 from hazards import SHARED, findings_in, findings_of, kinds
 from kernels import device_with, for_gpu, words
 
+ADD = "__atomic_fetch_add(p + X, 1, __ATOMIC_RELAXED);"
+
 
 def test_gfx8_rounds_an_address_in_lds_down():
     write = 'asm volatile("ds_write_b32 %0, %1" :: "v"(6), "v"(0x01020304) : "memory");'
@@ -23,18 +25,14 @@ def test_gfx8_checks_a_flat_access_to_lds_against_m0():
 
     assert with_m0("gfx803", "s_mov_b32 m0, -1") == with_m0("gfx900", "") == set()
     assert with_m0("gfx803", "s_mov_b32 m0, 64") == {"out-of-bounds"}
-    assert with_m0("gfx803", "") == {"undefined-value"}
+    assert with_m0("gfx803", "") == {"illegal-instruction"}
 
 
 @pytest.mark.parametrize(
     ("target", "faulty", "sound"),
     [
-        ("gfx803", "__atomic_fetch_add(p + X, 1, 0);", "p[64 + X] = __atomic_fetch_add(p + X, 1, 0);"),
-        (
-            "gfx90a",
-            'asm volatile("global_atomic_add_f32 %0, %1, off" :: "v"(p + X), "v"(1.f));',
-            "__atomic_fetch_add(p + X, 1, 0);",
-        ),
+        ("gfx803", ADD, f"p[64 + X] = {ADD}"),
+        ("gfx90a", 'asm volatile("global_atomic_add_f32 %0, %1, off" :: "v"(p + X), "v"(1.f));', ADD),
     ],
 )
 def test_some_atomics_go_wrong_in_the_hosts_fine_grained_memory(target, faulty, sound):
@@ -51,7 +49,8 @@ def test_some_atomics_go_wrong_in_the_hosts_fine_grained_memory(target, faulty, 
 def words_in_range(target, size, word3):
     """How many of the first four words a buffer load gets."""
     body = f"""typedef u32 four __attribute__((ext_vector_type(4))); four d = {{(u64)p, (u64)p >> 32, {size}, {word3}}};
-    u32 v; asm volatile("buffer_load_dword %0, %1, %2, 0 offen\\n s_waitcnt 0" : "=v"(v) : "v"(4 * X), "s"(d) : "memory");
+    u32 v;
+    asm volatile("buffer_load_dword %0, %1, %2, 0 offen\\n s_waitcnt 0" : "=v"(v) : "v"(4 * X), "s"(d) : "memory");
     p[4 + X] = v;"""
     data = np.ones(8, np.uint32)
     with device_with(body, target) as device:

@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from gfxemu import Device, IsOrdered
 from hazards import FAMILIES, findings_in, findings_of, kinds, named
-from kernels import for_gpu
+from kernels import device_with, for_gpu
 
 MACROS = """
 #define FENCE(order) __builtin_amdgcn_fence(__ATOMIC_##order, "agent")
 #define ADD(pointer, value) __scoped_atomic_fetch_add(pointer, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
 #define GET(pointer, order, scope) __scoped_atomic_load_n(pointer, __ATOMIC_##order, __MEMORY_SCOPE_##scope)
-#define SET(pointer, value, order, scope) __scoped_atomic_store_n(pointer, value, __ATOMIC_##order, __MEMORY_SCOPE_##scope)
+#define SET(pointer, value, order, scope) \\
+    __scoped_atomic_store_n(pointer, value, __ATOMIC_##order, __MEMORY_SCOPE_##scope)
 #define SWAP_IF(pointer, old, value) \\
-    __scoped_atomic_compare_exchange_n(pointer, old, value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+    __scoped_atomic_compare_exchange_n(pointer, old, value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED, \\
+                                       __MEMORY_SCOPE_DEVICE)
 #define KEEP_ORDER() asm volatile("" ::: "memory")
 LDS u32 s[128];
 u32* const flags = p + 1024; u32* const out = p + 2048; const u32 i = 128 * GROUP + X;
@@ -74,6 +76,10 @@ RACES = {
     "fence of a workgroup": (
         "global-race", 4, last_block(acquire='__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup")'), last_block(),
     ),
+    "a wait with no acquire": (
+        "global-race", 4, chain().replace("ACQUIRE, DEVICE)) {}", "RELAXED, DEVICE)) {} KEEP_ORDER();"), chain(),
+    ),
+    "only a fence before the counter": ("global-race", 4, last_block("FENCE(SEQ_CST)", "KEEP_ORDER()"), last_block()),
     "wrong flag": ("global-race", 4, chain("GROUP - 2"), chain()),
     "LDS after its flag": ("lds-race", 1, through_lds(after="s[1] = 43"), through_lds()),
     "memory after a flag in LDS": ("global-race", 1, through_lds(after="*p = 43"), through_lds("*p = 43")),
@@ -119,7 +125,7 @@ SOUND = {
         """for (u32 round = 1; round <= 6; ++round) {
             if (round % 2) p[i] = out[i] + 1; else out[i] = p[(i + 200) % 512] + 1;
             BARRIER();
-            if (X == 0) { FENCE(RELEASE); ADD(flags, 1); while (GET(flags, RELAXED, DEVICE) < 4 * round) {} FENCE(ACQUIRE); }
+            if (X == 0) { FENCE(RELEASE); ADD(flags, 1); while (GET(flags, ACQUIRE, DEVICE) < 4 * round) {} }
             BARRIER();
         }""", 6,
     ),
@@ -129,9 +135,10 @@ SOUND = {
             if (X > 0 && X < 4) while (flags[X] == 0) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
             BARRIER(); if (X < 4) flags[X] = 0;
         } else if (X == 0) {
-            flags[GROUP] = 1; KEEP_ORDER(); while (flags[GROUP] == 1) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+            flags[GROUP] = 1; KEEP_ORDER();
+            while (flags[GROUP] == 1) __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
         }
-        BARRIER(); FENCE(SEQ_CST); out[i] = p[511 - i];""", 9,
+        BARRIER(); out[i] = p[511 - i];""", 9,
     ),
     "a lock": (
         """if (X % 64) return; for (u32 free = 0; !SWAP_IF(flags, &free, 1);) free = 0;
@@ -174,12 +181,33 @@ def test_a_finding_says_which_fence_is_missing(target):
     assert "No acquire fence" in run(last_block(acquire="KEEP_ORDER()"), target)[0][0].detail
 
 
+def test_a_fence_before_a_wait_serves_only_if_nothing_is_loaded_between():
+    def with_early_load(load):
+        body = f"""if (X) return; if (!GROUP) {{ p[1] = 7; SET(flags, 1, RELEASE, DEVICE); return; }}
+        FENCE(ACQUIRE); {load}; while (!GET(flags, RELAXED, DEVICE)) {{}} KEEP_ORDER(); *out = p[X + 1];"""
+        data = np.zeros(4096, np.uint32)
+        with device_with(MACROS + body, "gfx90a") as device, device.holding(data, private=True):
+            return kinds(findings_in(device, device.run, "k", data, grid=(128,)))
+
+    assert with_early_load("") == set()
+    assert with_early_load("out[1] = *p; KEEP_ORDER()") == {"global-race"}
+
+
 def test_both_sides_of_a_race_are_named():
     (found,), _ = run("if (i == 70) p[5] = 7; if (i == 259) *out = p[X + 2];", "gfx90a")
     assert (found.workgroup, found.thread, found.writes) == ((2, 0, 0), (3, 0, 0), False)
     assert (found.other.workgroup, found.other.wave, found.other.writes) == ((0, 0, 0), 1, True)
     assert ("_load_" in found.instruction, "_store_" in found.other.instruction) == (True, True)
     assert found.location[1:] == (4 * 4096, 20)
+
+
+def test_a_race_is_found_at_its_read_whichever_side_comes_first():
+    def sides(body, threads):
+        return [(each.writes, each.other.writes) for each in run(body, "gfx90a", threads=threads)[0]]
+
+    for neighbour in ("i + 128", "i - 128"):
+        body = f"p[i] = 7; KEEP_ORDER(); out[i] = p[({neighbour}) % 512];"
+        assert sides(body, 1) == sides(body, 3) == [(False, True)]
 
 
 def test_both_sides_of_a_race_in_lds_are_named():

@@ -112,10 +112,9 @@ def test_a_store_of_four_words_hides_no_computed_one():
 
 def test_fresh_memory_reads_as_a_pattern():
     p, q = Fresh(), Fresh(0)
-    with device_of(
-        "KERNEL k(u32* p, u32* q) { ((u8*)p)[4 * X] = 5; BARRIER(); q[X] = p[X ^ 1]; }", "gfx803", p, q
-    ) as gpu:
-        gpu.run("k", p.words, q.words)
+    source = "KERNEL k(u32* p, u32* q) { ((u8*)p)[4 * X] = 5; BARRIER(); q[X] = p[X ^ 1]; }"
+    with device_of(source, "gfx803", p, q) as device:
+        device.run("k", p.words, q.words)
     assert set(q.words[:64]) == {PATTERN & ~0xFF | 5}
     assert list(p.on_host()[63:65]) == [PATTERN & ~0xFF | 5, PATTERN]
 

@@ -229,14 +229,26 @@ void before_overwrite(Wave& wave, const Instruction& instruction, const Span& sp
     launch.note_overwrite(span, pattern, old);
 }
 
+// A value that is overwritten before anything uses it does no harm.
+void store_in_trial(const Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span,
+                    const Pattern& pattern) {
+    RacingWords& racing = wave.group->launch().racing();
+    for (unsigned word = 0; word < registers.count; ++word) {
+        const u64 undefined = wave.checker->undefined(Place::Vector, registers.first + word);
+        each_bit(pattern.lanes, [&](unsigned lane) {
+            if (!racing.note_store(span.bytes.data + pattern.offsets[lane] + size_t{4} * word, pattern.bytes, bit(undefined, lane)))
+                wave.report(Fault::UndefinedValue, instruction, "stores more undefined values than a trial can follow");
+        });
+    }
+}
+
 void store_global(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern,
                   const Row* values) {
     const RegisterChecker& checker = *wave.checker;
     check_storing_lanes(wave, instruction);
-    if (checker.strict()) check_stored_value(wave, instruction, registers, pattern.lanes);
     Row old[4];
     before_overwrite(wave, instruction, span, pattern, old);
-    if (checker.strict()) return;
+    if (checker.strict()) return store_in_trial(wave, instruction, registers, span, pattern);
 
     u64 doubtful = 0;
     for (unsigned word = 0; word < registers.count; ++word) doubtful |= pattern.lanes & doubtful_lanes(checker, registers.first + word);

@@ -60,8 +60,8 @@ bool Findings::has(Fault fault, u64 address) const {
 std::vector<Finding> Findings::sorted(u64 last) const {
     std::vector<Finding> kept;
     std::copy_if(findings_.begin(), findings_.end(), std::back_inserter(kept), [&](const Finding& f) { return f.at.workgroup <= last; });
-    std::sort(kept.begin(), kept.end(),
-              [](const Finding& a, const Finding& b) { return std::tie(a.at.address, a.fault) < std::tie(b.at.address, b.fault); });
+    const auto rank = [](const Finding& f) { return std::make_tuple(f.fault == Fault::IllegalInstruction, f.at.address, f.fault); };
+    std::sort(kept.begin(), kept.end(), [&](const Finding& a, const Finding& b) { return rank(a) < rank(b); });
     return kept;
 }
 

@@ -67,7 +67,7 @@ public:
     bool has(Fault fault, u64 address) const;
     void clear() { findings_.clear(); }
     const std::vector<Finding>& all() const { return findings_; }
-    // Those of the workgroups up to `last`, by address.
+    // Those of the workgroups up to `last`, by address. What only some targets forbid comes last.
     std::vector<Finding> sorted(u64 last) const;
 
 private:

@@ -68,6 +68,7 @@ public:
     void read() {
         const bool observes = has(Event::Coherent | Event::Waits);
         if (observes) hear_host();
+        if (!observes && span_.allocation->device_only && instruction_.meaning->form != Form::ScalarMemory) order_.note_cached_load(wave_);
         Row found[4];
         if (look(found, stamps_.writes, stamps_.written_by))
             for (word_ = 0; word_ < pattern_.words; ++word_)
@@ -76,7 +77,7 @@ public:
                     if (unchanged || (event.has(Event::Repeats) && order_.is_own(event) && !observes)) return;
                     if (!races(event, lanes, found[word_]) && observes) order_.observe(wave_, event);
                 });
-        if (has(Event::Waits)) return;
+        if (has(Event::Waits)) return order_.note_wait(wave_);
         raise_to(stamps_.read_by, launch_order_.operation().serial);
         look(found, stamps_.reads, stamps_.read_by);
         for (word_ = 0; word_ < pattern_.words; ++word_) leave_read(found[word_]);
@@ -101,6 +102,7 @@ public:
         }
         if (!has(Event::Atomic)) return;
         if (instruction_.result.present()) hear_host();
+        if (instruction_.role() == Role::Poll) order_.note_wait(wave_);
         // The next atomic replaces this one's stamp, but whoever sees that has seen this one too.
         if (own_) launch_order_.publish(launch_order_.history().event_of(*own_));
     }
@@ -272,17 +274,27 @@ private:
         leave(stamps_.writes, found, changing, zeros);
     }
 
-    std::string detail_of(const Event* event, Verdict verdict, u64 offset) const {
-        const bool writes = has(Event::Writes);
-        if (event != nullptr && !launch_order_.owns(*event))
-            return race_between_operations(writes, offset, *launch_order_.rival_of(*event), *event);
-        const char* const theirs = event != nullptr && event->has(Event::Writes) ? "writes" : "reads";
-        const std::string start = format("%s offset %#lx of an allocation, which ", writes ? "writes" : "reads", offset);
-        if (event != nullptr && order_.is_own(*event)) return start + format("wave %u %s with no barrier between", event->wave, theirs);
+    // Threads decide which side comes first, so a finding is always at the read, or else at the later workgroup's write.
+    Finding finding_of(const Event* event, const Operation* rival, Verdict verdict, u64 lanes, u64 offset) const {
+        Finding finding{Fault::GlobalRace, wave_.spot(instruction_, lanes), "", {}, span_.allocation->location(offset)};
+        if (event != nullptr) finding.other = spot_of(*event, rival);
+        if (rival != nullptr) {
+            finding.detail = race_between_operations(finding.at.writes, offset, *rival, *event);
+            return finding;
+        }
+        Spot other = finding.other.value_or(Spot{});
+        if (event != nullptr && finding.at.writes && (!other.writes || other.workgroup > finding.at.workgroup)) {
+            std::swap(finding.at, other);
+            finding.other = other;
+        }
+        const char* const theirs = other.writes ? "writes" : "reads";
         const char* const lack = verdict == Verdict::NotReleased   ? ", with no release fence before its flag"
                                  : verdict == Verdict::NotAcquired ? ". No acquire fence follows the read of its flag"
                                                                    : "";
-        return start + format("another workgroup %s in the same launch%s", theirs, lack);
+        finding.detail = format("%s offset %#lx of an allocation, which ", finding.at.writes ? "writes" : "reads", offset) +
+                         (event != nullptr && order_.is_own(*event) ? format("wave %u %s with no barrier between", other.wave, theirs)
+                                                                    : format("another workgroup %s in the same launch%s", theirs, lack));
+        return finding;
     }
 
     // With no event, the other side is a read by some other workgroup.
@@ -292,10 +304,7 @@ private:
         const Operation* const rival = within ? nullptr : launch_order_.rival_of(*event);
         if ((within ? launch.is_chore() : rival == nullptr) || group_.findings().has(Fault::GlobalRace, instruction_.address)) return;
         const auto offset_of = [&](unsigned lane) { return pattern_.offsets[lane] + size_t{4} * word_; };
-        const u64 offset = span_.start + offset_of(lowest_bit(lanes));
-        Finding finding{Fault::GlobalRace, wave_.spot(instruction_, lanes), detail_of(event, verdict, offset)};
-        finding.location = span_.allocation->location(offset);
-        if (event != nullptr) finding.other = spot_of(*event, rival);
+        const Finding finding = finding_of(event, rival, verdict, lanes, span_.start + offset_of(lowest_bit(lanes)));
 
         // A trial can follow only a read of this launch, and the stamps of a word that is not aligned do not tell all of its bytes.
         const bool writes = has(Event::Writes);

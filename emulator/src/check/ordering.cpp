@@ -170,6 +170,16 @@ void GroupOrder::hand_over(unsigned from, u32 clock, unsigned to) {
     own.heard_rival |= waves_[from].heard_rival;
 }
 
+void GroupOrder::acquire(const Wave& wave) {
+    waves_[wave.index].fenced = true;
+    note_wait(wave);
+}
+
+void GroupOrder::note_wait(const Wave& wave) {
+    WaveOrder& own = waves_[wave.index];
+    if (own.fenced) own.acquired = own.observed;
+}
+
 void GroupOrder::write_back(const Wave& wave) {
     WaveOrder& own = waves_[wave.index];
     own.written_back = tick();

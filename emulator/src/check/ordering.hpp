@@ -67,7 +67,11 @@ public:
     // It has seen all flags so far, which the host or the hardware has passed on.
     void observe_all(const Wave& wave) { waves_[wave.index].observed = order_->time(); }
     void hand_over(unsigned from, u32 clock, unsigned to);
-    void acquire(const Wave& wave) { waves_[wave.index].acquired = waves_[wave.index].observed; }
+    void acquire(const Wave& wave);
+    // The fence may also come before a wait, if the wave loads none of the device's memory between. ROCm's own barriers for the grid have
+    // it there.
+    void note_wait(const Wave& wave);
+    void note_cached_load(const Wave& wave) { waves_[wave.index].fenced = false; }
     void write_back(const Wave& wave);
 
     bool has_observed(const Wave& wave) const { return waves_[wave.index].observed != 0; }
@@ -97,6 +101,7 @@ private:
         u32 observed;
         u32 acquired;
         bool heard_rival;
+        bool fenced;
 
         u32 last_write;
         u32 heard;  // the latest clock that another wave has handed over

@@ -19,7 +19,23 @@ bool RacingWords::race(const u8* start, u32 length, const Wave& reader) const {
     for (; each != words_.end() && each->word < start + length; ++each)
         for (unsigned byte = 0; byte < 4 && is_foreign(*each); ++byte)
             if (bit(each->bytes, byte) && u64(each->word + byte - start) < length) return true;
-    return false;
+    if (!any_spoiled()) return false;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return std::any_of(start, start + length, [&](const u8& byte) { return spoiled_.count(&byte) != 0; });
+}
+
+bool RacingWords::note_store(const u8* start, u32 length, bool spoiled) {
+    constexpr size_t most_bytes = 1 << 18;
+    if (!spoiled && !any_spoiled()) return true;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    for (const u8* byte = start; byte < start + length; ++byte) {
+        if (spoiled)
+            spoiled_.insert(byte);
+        else
+            spoiled_.erase(byte);
+    }
+    any_spoiled_ = !spoiled_.empty();
+    return spoiled_.size() <= most_bytes;
 }
 
 bool Suspects::add(const Finding& finding, const std::vector<RacingWord>& words) {
@@ -36,6 +52,11 @@ bool Suspects::add(const Finding& finding, const std::vector<RacingWord>& words)
 std::vector<Suspect> Suspects::take() {
     std::vector<Suspect> all;
     for (auto& entry : std::exchange(by_address_, {})) all.push_back(std::move(entry.second));
+    // One whose read is not known adds nothing to those whose read is.
+    const auto unnamed = std::stable_partition(all.begin(), all.end(), [](const Suspect& each) { return each.finding.other.has_value(); });
+    if (unnamed == all.begin()) return all;
+    for (auto each = unnamed; each != all.end(); ++each) all[0].words.insert(all[0].words.end(), each->words.begin(), each->words.end());
+    all.erase(unnamed, all.end());
     return all;
 }
 

@@ -2,8 +2,10 @@
 // matrix's edge. So it is only a suspect until the launch has ended, and a trial has followed the value: see run/trial.cpp.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <unordered_set>
 
 #include "run/wave.hpp"
 
@@ -19,14 +21,21 @@ struct RacingWord {
     std::optional<unsigned> wave{};  // if the reader is of the same workgroup
 };
 
+// The bytes of global memory that a trial takes for undefined. It is for any thread.
 class RacingWords {
 public:
     explicit RacingWords(std::vector<RacingWord> words);
-    // Whether anyone but the reader writes one of these bytes.
+    // Whether anyone but the reader writes one of these bytes, or one holds what came of such a byte.
     bool race(const u8* start, u32 length, const Wave& reader) const;
+    // Says whether there was room.
+    bool note_store(const u8* start, u32 length, bool spoiled);
+    bool any_spoiled() const { return any_spoiled_.load(std::memory_order_relaxed); }
 
 private:
     std::vector<RacingWord> words_;
+    mutable std::mutex mutex_;
+    std::unordered_set<const u8*> spoiled_;
+    std::atomic<bool> any_spoiled_{false};
 };
 
 struct Suspect {

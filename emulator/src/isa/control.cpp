@@ -93,7 +93,9 @@ void wait_for_grid(Wave& wave, const Instruction& instruction) {
     }
     if (arrivals >= wave.awaited_arrivals) {
         wave.awaited_arrivals = 0;
-        if (wave.checker != nullptr) wave.group->order().observe_all(wave);
+        if (wave.checker == nullptr) return;
+        wave.group->order().observe_all(wave);
+        wave.group->order().note_wait(wave);
     } else {
         wave.pc = instruction.address;
         wave.state = WaveState::Polling;

@@ -75,7 +75,7 @@ void access_lds_of_gfx8(Wave& wave, const Instruction& instruction, const Regist
     const Form form = instruction.meaning->form;
     const u32 size = std::min(wave.group->lds().bytes.size, form == Form::Buffer ? ~0U : wave.s[sgpr::m0]);
     if (form == Form::Flat && wave.checker != nullptr && wave.checker->undefined(Place::Scalar, sgpr::m0) != 0)
-        wave.report(Fault::UndefinedValue, instruction, "gfx8 checks a flat access to LDS against M0, which was never set", lanes);
+        wave.report(Fault::IllegalInstruction, instruction, "gfx8 checks a flat access to LDS against M0, which was never set", lanes);
     const u32 low = instruction.meaning->access.bytes - 1U;
     const u64 unaligned =
         lanes & ~lanes_passing(lanes, [&](size_t lane) { return ((offsets[lane] & low) == 0) | (offsets[lane] >= size); });

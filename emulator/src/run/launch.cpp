@@ -17,7 +17,7 @@ constexpr size_t idle_turns_that_make_a_stall = 256;
 
 }  // namespace
 
-Launch::Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWords* racing)
+Launch::Launch(Device& device, const gfxemu_dispatch& dispatch, RacingWords* racing)
     : device_(device),
       dispatch_(dispatch),
       name_(dispatch.name),

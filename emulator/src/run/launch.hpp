@@ -22,7 +22,7 @@ struct Cancelled {};
 class Launch {
 public:
     // With `racing`, it is a trial.
-    Launch(Device& device, const gfxemu_dispatch& dispatch, const RacingWords* racing = nullptr);
+    Launch(Device& device, const gfxemu_dispatch& dispatch, RacingWords* racing = nullptr);
     // Starts or resumes it, and says whether it has ended.
     bool run();
     // For one that has not: whether nothing but a write from outside can end it, and where it waits.
@@ -38,7 +38,7 @@ public:
     const std::string& kernel_name() const { return name_; }
     bool is_chore() const { return !chore_.empty(); }
     bool is_trial() const { return racing_ != nullptr; }
-    const RacingWords& racing() const { return *racing_; }
+    RacingWords& racing() const { return *racing_; }
     bool checked() const { return checked_; }
     const Descriptor& descriptor() const { return descriptor_; }
     const gfxemu_dispatch& dispatch() const { return dispatch_; }
@@ -102,7 +102,7 @@ private:
     const gfxemu_dispatch dispatch_;  // but for its strings
     const std::string name_;
     const std::string chore_;
-    const RacingWords* const racing_;
+    RacingWords* const racing_;
     const u64 number_;
     const bool checked_;
     const Descriptor descriptor_;

@@ -1,5 +1,5 @@
 // Settles a launch's suspects. A trial runs the launch again from its start, with everything defined but the racing bytes, and with no
-// leniency in how undefined values spread. If none reaches global memory, an address or a branch, the race can change no result.
+// leniency in how undefined values spread. If none reaches an address or a branch, or stays in global memory, no result can change.
 #include <algorithm>
 
 #include "run/launch.hpp"
@@ -20,14 +20,14 @@ void Launch::forbid_undoing() {
 bool Launch::are_harmless(const Suspect* first, const Suspect* end) {
     std::vector<RacingWord> words;
     std::for_each(first, end, [&](const Suspect& suspect) { words.insert(words.end(), suspect.words.begin(), suspect.words.end()); });
-    const RacingWords racing(std::move(words));
+    RacingWords racing(std::move(words));
     gfxemu_dispatch again = dispatch_;
     again.name = name_.c_str();
     Launch trial(device_, again, &racing);
     trial.start();
     trial.resume_until_stalled();
     trial.undo_log().undo();
-    return !trial.failure_ && trial.parked_.empty();
+    return !trial.failure_ && trial.parked_.empty() && !racing.any_spoiled();
 }
 
 void Launch::settle_suspects() {
