@@ -140,6 +140,14 @@ SOUND = {
         }
         BARRIER(); out[i] = p[511 - i];""", 9,
     ),
+    "a barrier for the grid, with its fence before": (
+        """p[i] = 9; FENCE(SEQ_CST); BARRIER();
+        if (X == 0) {
+            if (ADD(flags, 1) == 3) ADD(flags, 1 << 16);
+            else while (GET(flags, RELAXED, DEVICE) >> 16 == 0) __builtin_amdgcn_s_sleep(1);
+        }
+        BARRIER(); out[i] = p[511 - i];""", 9,
+    ),
     "a lock": (
         """if (X % 64) return; for (u32 free = 0; !SWAP_IF(flags, &free, 1);) free = 0;
         FENCE(ACQUIRE); ++*out; SET(flags, 0, RELEASE, DEVICE);""", 8,
@@ -190,7 +198,7 @@ def test_a_fence_before_a_wait_serves_only_if_nothing_is_loaded_between():
             return kinds(findings_in(device, device.run, "k", data, grid=(128,)))
 
     assert with_early_load("") == set()
-    assert with_early_load("out[1] = *p; KEEP_ORDER()") == {"global-race"}
+    assert with_early_load("KEEP_ORDER(); out[1] = *p; KEEP_ORDER()") == {"global-race"}
 
 
 def test_both_sides_of_a_race_are_named():

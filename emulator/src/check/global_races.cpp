@@ -102,7 +102,7 @@ public:
         }
         if (!has(Event::Atomic)) return;
         if (instruction_.result.present()) hear_host();
-        if (instruction_.role() == Role::Poll) order_.note_wait(wave_);
+        if (instruction_.role() == Role::Poll || instruction_.role() == Role::Arrival) order_.note_wait(wave_);
         // The next atomic replaces this one's stamp, but whoever sees that has seen this one too.
         if (own_) launch_order_.publish(launch_order_.history().event_of(*own_));
     }

@@ -159,12 +159,14 @@ Role find_role(Program& program, const Block& block, const Instruction& instruct
         if (met.address == instruction.address) return role_in_loop(instruction, path);
         const Direction direction = met.meaning->access.direction;
         const bool is_elsewhere = (met.meaning->form == Form::Lds) != (instruction.meaning->form == Form::Lds);
-        if (is_shared_write(instruction) || direction == Direction::Store || is_elsewhere) return Role::Plain;
+        if (direction == Direction::Store || is_elsewhere) return Role::Plain;
         const Reach reach(instruction, path);
         if (reach.registers.feeds_address(met)) return Role::Plain;
-        if (direction == Direction::Atomic) return is_guess_for(met, reach) ? Role::Guess : Role::Plain;
+        const bool then_polls = reach.decides && role_in_own_loop(program, holder, met) == Role::Poll;
+        if (is_shared_write(instruction)) return then_polls ? Role::Arrival : Role::Plain;
         // Compilers put a copy of a loop's test before it.
-        return reach.decides && role_in_own_loop(program, holder, met) == Role::Poll ? Role::Poll : Role::Plain;
+        if (then_polls) return Role::Poll;
+        return direction == Direction::Atomic && is_guess_for(met, reach) ? Role::Guess : Role::Plain;
     });
 }
 

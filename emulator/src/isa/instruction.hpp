@@ -78,9 +78,10 @@ enum class FloatMode : u8 { Single, Double, Flushing, SingleNearest, DoubleNeare
 enum class Role : u8 {
     Unknown,
     Plain,
-    Poll,   // It is repeated until another wave changes the word.
-    Retry,  // a compare-and-swap that is repeated with the value that it found
-    Guess,  // a load that prepares an atomic, or decides whether there is one
+    Poll,     // It is repeated until another wave changes the word.
+    Retry,    // a compare-and-swap that is repeated with the value that it found
+    Arrival,  // an atomic that decides whether to poll, as at a barrier
+    Guess,    // a load that prepares an atomic, or decides whether there is one
 };
 
 constexpr unsigned max_sources = 4;
