@@ -180,7 +180,7 @@ issues:
     cure: "For larger models, add {setting|ttm.pages_limit=N, in pages of 4 KiB,} to the kernel's command line. With AMD's DKMS driver it is amdttm.pages_limit."
     reports: [ROCm/legacy-rocm-build#5444, ROCm/legacy-rocm-build#5595]
   - id: long-build
-    title: "No package has {arch|this target}, so `build` compiles for {time|a long time}"
+    title: "Packages lack a part of the image for {arch|this target}, so `build` compiles for {time|a long time}"
     severity: warning
     cause: "It compiles {parts|the libraries} from source, once."
     cure: "`plan --arch {arch|TARGET}` shows the time, memory and disk of each."

@@ -8,22 +8,22 @@ from gfxforge.catalog.catalog import Catalog
 from gfxforge.catalog.chips import chips_of
 
 # Makers, editions and memory sizes, none of which changes the chip.
-_BRAND = re.compile(
+BRAND = re.compile(
     r"(?<![a-z])(?:amd|ati|radeon|instinct|rx(?:(?=vega))?|series|sapphire|xfx|asus|msi|gigabyte|asrock|powercolor"
     r"|nitro\+?|pulse|armor|aorus|red (?:devil|dragon)|gaming|oc|hbm2e?|gddr\dx?|oam"
     r"|mxgpu|vf|hf|lp|oem|embedded|dual slot|50th anniversary|lenovo|ryzen(?: ai)?(?= z\d))(?![a-z])"
     r"|^(?:amd|radeon|rx)+|(?<= )\d{1,3} ?g(?:i?b)?\b"
 )
 # These matter only where two names differ in nothing else.
-_QUALIFIER = re.compile(r"pro|graphics|gpu")
-_RYZEN = re.compile(
+QUALIFIER = re.compile(r"pro|graphics|gpu")
+RYZEN = re.compile(
     r"(?:amd )?ryzen[ -]?(ai ?)?(?:(?:[3579]|max\+?|hx?|pro) )*(z1|\d{3,4}(?:[a-z]{1,2}|h?x3d)?)(?: extreme)?"
     r"(?: \w+-core)?(?: processor)?(?: (?:with|w/?) ?(?P<gpu>radeon(?: (?:vega|\d+[ms]?|mobile|graphics|gfx))*))?"
 )
 # No card's name has these forms, so the word Ryzen may be left out.
-_BARE_RYZEN = re.compile(r"\d{4}(?:u|h[sx]?|g[et]?)|ai (?:max|[579] ).*")
+BARE_RYZEN = re.compile(r"\d{4}(?:u|h[sx]?|g[et]?)|ai (?:max|[579] ).*")
 # A chip's bin, as in `Navi48 XT` or `Vega 10 XL/XT`.
-_BINNED = re.compile(r"((?:navi|polaris|vega) ?\d\d|[a-z]{4,})(?:[ /-]+(?:xt[xw]?a?|x[lg]a?|xm|le|gl|wks|pro))+")
+BINNED = re.compile(r"((?:navi|polaris|vega) ?\d\d|[a-z]{4,})(?:[ /-]+(?:xt[xw]?a?|x[lg]a?|xm|le|gl|wks|pro))+")
 
 
 class CardNames:
@@ -43,9 +43,9 @@ class CardNames:
     def targets_of(self, name: str) -> set[str]:
         """`MI50/60` is one card whose model is not known."""
         plain = name.lower()
-        if processor := _RYZEN.fullmatch(f"ryzen {plain}" if _BARE_RYZEN.fullmatch(plain) else plain):
+        if processor := RYZEN.fullmatch(f"ryzen {plain}" if BARE_RYZEN.fullmatch(plain) else plain):
             return self._in_processor(processor)
-        if (binned := _BINNED.fullmatch(plain.removeprefix("amd "))) and _key(binned[1]) in self._chips:
+        if (binned := BINNED.fullmatch(plain.removeprefix("amd "))) and _key(binned[1]) in self._chips:
             return self._find(binned[1])
         first, *others = name.split("/")
         series = re.sub(r"\d.*", "", _key(first))
@@ -63,7 +63,7 @@ class CardNames:
         series, number = _series_and_number(_loose_key(name))
         alike = (
             key
-            for key, (other, same) in ((key, _series_and_number(_QUALIFIER.sub("", key))) for key in self._spelled)
+            for key, (other, same) in ((key, _series_and_number(QUALIFIER.sub("", key))) for key in self._spelled)
             if same == number and (other == series or nearest(series, [other]))
         )
         return self._spelled.get(nearest(_key(name), alike) or "")
@@ -83,7 +83,7 @@ def names_no_model(name: str) -> bool:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", _BRAND.sub("", re.sub(r"\((?:tm|r)\)", " ", name.lower()).strip()))
+    return re.sub(r"[\W_]", "", BRAND.sub("", re.sub(r"\((?:tm|r)\)", " ", name.lower()).strip()))
 
 
 def _series_and_number(key: str) -> tuple[str, str]:
@@ -92,4 +92,4 @@ def _series_and_number(key: str) -> tuple[str, str]:
 
 
 def _loose_key(name: str) -> str:
-    return _QUALIFIER.sub("", _key(name))
+    return QUALIFIER.sub("", _key(name))

@@ -11,13 +11,13 @@ from gfxforge.catalog.spelling.ambiguity import ASK_DOCTOR, only_reading
 from gfxforge.catalog.spelling.cards import CardNames, names_no_model
 from gfxforge.catalog.spelling.targets import read_word
 
-_MOST_WORDS = 12  # in the name of one card
+MOST_WORDS = 12  # in the name of one card
 # Among the other devices and the details that lspci lists.
-_LSPCI_GPU = re.compile(r"^.*(?:VGA|Display|3D controller|accelerator).*\[AMD(?:/ATI)?\].*$", re.MULTILINE)
+LSPCI_GPU = re.compile(r"^.*(?:VGA|Display|3D controller|accelerator).*\[AMD(?:/ATI)?\].*$", re.MULTILINE)
 _SETTING = r"[\w-]{0,40}(?:target|arch|famil|gpu|gfx|mcpu)[\w-]{0,40}"
 _PACKAGE = r"[^\s,;=]{0,200}(?:amd|rocm|therock|torch|device|tensile|kernels)[^\s,;=]{0,200}"
 _FAMILY = r"gfx\d{1,4}[acx]?(?:[-_](?:all|dgpu|dcgpu|igpu))?(?:-xnack[+-])?"
-_REWRITES = (
+REWRITES = (
     # A line of lspci: its PCI ID if it has one, or else the chip's name, before the list of models.
     (r"^.*\[(1002:[0-9a-f]{4})[\],].*$", r"\1"),
     (r"^.*\[AMD(?:/ATI)?\]\W*|\((?:rev|prog-if) .*", ""),
@@ -45,8 +45,8 @@ def targets_in(text: str, catalog: Catalog) -> list[TargetId]:
     """As in Gentoo, a leading minus takes a target out."""
     plain = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", re.sub(r"[\u2122\u00ae]", " ", text)))
     plain = re.sub(r"[\u2010-\u2015\u2212]", "-", plain)
-    plain = "\n".join(_LSPCI_GPU.findall(plain)) or plain
-    for pattern, replacement in _REWRITES:
+    plain = "\n".join(LSPCI_GPU.findall(plain)) or plain
+    for pattern, replacement in REWRITES:
         plain = re.sub(pattern, replacement, plain, flags=re.IGNORECASE | re.MULTILINE)
     found = [pair for part in re.split(r"[,;\n]", plain) for pair in _read_part(part.split(), catalog)]
     excluded = {target for target, wanted in found if not wanted}
@@ -65,7 +65,7 @@ def _read_part(words: list[str], catalog: Catalog) -> Iterator[tuple[TargetId, b
     start = last = 0
     while start < len(words):
         excluded = words[start].lower().startswith("-gfx")
-        phrases = [" ".join(words[start:end]) for end in range(min(len(words), start + _MOST_WORDS), start, -1)]
+        phrases = [" ".join(words[start:end]) for end in range(min(len(words), start + MOST_WORDS), start, -1)]
         if card := next((phrase for phrase in phrases if cards.targets_of(phrase)), None):
             yield TargetId(only_reading(card, cards.targets_of(card), catalog)), True
         elif targets := read_word(words[start][excluded:], catalog):

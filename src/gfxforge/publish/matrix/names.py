@@ -10,8 +10,8 @@ from gfxforge.base.errors import BadInput
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.chips import chips_of, override_for
 from gfxforge.catalog.model import Target
-from gfxforge.catalog.spelling.cards import _BARE_RYZEN, _BINNED, _BRAND, _QUALIFIER, _RYZEN
-from gfxforge.catalog.spelling.pasted import _LSPCI_GPU, _MOST_WORDS, _REWRITES
+from gfxforge.catalog.spelling.cards import BARE_RYZEN, BINNED, BRAND, QUALIFIER, RYZEN
+from gfxforge.catalog.spelling.pasted import LSPCI_GPU, MOST_WORDS, REWRITES
 from gfxforge.catalog.spelling.targets import read_word
 
 
@@ -22,8 +22,8 @@ def search_data(catalog: Catalog) -> dict[str, Any]:
     for chip in chips:
         known = (*names.get(chip.target, ()), *chip.sold_as, *chip.also_sold_as, chip.name, *chip.aliases)
         names[chip.target] = list(dict.fromkeys(known))
-    patterns = {"brand": _BRAND, "qualifier": _QUALIFIER, "binned": _BINNED, "lspci": _LSPCI_GPU}
-    patterns |= {"ryzen": _RYZEN, "bareRyzen": _BARE_RYZEN}
+    patterns = {"brand": BRAND, "qualifier": QUALIFIER, "binned": BINNED, "lspci": LSPCI_GPU}
+    patterns |= {"ryzen": RYZEN, "bareRyzen": BARE_RYZEN}
     return {
         "names": names,
         "chips": [name for chip in chips for name in (chip.name, *chip.aliases)],
@@ -31,8 +31,8 @@ def search_data(catalog: Catalog) -> dict[str, Any]:
         "words": _words(catalog),
         "families": {target.name: target.family for target in catalog.targets.values()},
         "patterns": {name: _for_script(pattern.pattern) for name, pattern in patterns.items()},
-        "rewrites": [(_for_script(pattern), new.replace("\\", "$")) for pattern, new in _REWRITES],
-        "mostWords": _MOST_WORDS,
+        "rewrites": [(_for_script(pattern), new.replace("\\", "$")) for pattern, new in REWRITES],
+        "mostWords": MOST_WORDS,
     }
 
 
