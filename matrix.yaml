@@ -44,9 +44,6 @@ expected_failures:
   - cell: gfx803-rocm6.4-debian-full
     at: emulate
     reason: Tensile's assembly kernels overwrite registers that they still need. The cells no-asm and repaired cure it.
-  - cell: gfx942-rocm7.2-debian-full
-    at: emulate
-    reason: In rocSOLVER's routines for complex numbers, a product of rocBLAS reads what another workgroup writes. Whether it uses that value is not known.
 
 untested:
   - &amd

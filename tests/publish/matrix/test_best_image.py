@@ -1,6 +1,5 @@
 """The matrix, a target's tag, `doctor` and plain `build` name one image, unless that has failed."""
 
-import shlex
 from unittest.mock import MagicMock
 
 import pytest
@@ -11,7 +10,7 @@ from gfxforge.plan import Selection, make_plan
 from gfxforge.publish.matrix import make_matrix
 from gfxforge.publish.matrix.badges import badges
 from gfxforge.publish.moving_tags import _best_pushed, _obstacle
-from gfxforge.tools.doctor.next_commands import commands_for
+from gfxforge.tools.doctor.next_commands import route_for
 from support import CHECKOUT
 from support.sample_records import FULL, NO_ASM, checks, on_card, pushed, record, rehearsed
 
@@ -40,13 +39,9 @@ def test_all_agree_on_the_default_however_well_the_others_did(catalog, shipped, 
     rivals = [cell.id for cell in PLAN.cells if cell.runs_on == arch and cell.id != built.id]
     card = [{"name": "made up", "real_target": arch}]
     theirs = [each for cell in rivals for each in (*published(cell), on_card("passed", cell, cards=card))]
-    (command,) = commands_for(MagicMock(catalog=catalog), arch, None, runnable=False)
+    selectors, advised = route_for(MagicMock(catalog=catalog), arch, None)
 
-    assert shlex.split(command) == ["build", "--arch", arch]
-    # matrix.yaml expects gfx942's default to fail, and such a cell is never the best.
-    if arch == "gfx942":
-        assert built.id not in (shipped.row(arch).best.id, *chosen(arch, [*published(built.id), *theirs]))
-        return
+    assert (selectors, advised.id) == (f"--arch {arch}", built.id)
     assert shipped.row(arch).best.id == built.id
     assert chosen(arch, [*published(built.id), *theirs]) == (built.id, built.id)
 

@@ -15,11 +15,7 @@ UPSTREAM_SAMPLE = "*quick_gemm_f*:*quick_axpy_f*:*quick_gemv_f*"
 ANSWER = "llama-completion -m /model.gguf -no-cnv -n 9 --temp 0 -fa off -p 'January, February, March, April,'"
 
 
-# matrix.yaml says why.
-EXPECTED_TO_FAIL = pytest.param("gfx942", marks=pytest.mark.xfail(strict=True, reason="a global-race under rocSOLVER"))
-
-
-@pytest.mark.parametrize("target", [EXPECTED_TO_FAIL if target == "gfx942" else target for target in TARGETS])
+@pytest.mark.parametrize("target", TARGETS)
 def test_the_default_checks_are_right(emulate, target):
     run = emulate(image=build_image("--arch", target))
     print(target, Counter(check["status"] for check in run["checks"]))
