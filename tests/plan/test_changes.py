@@ -40,6 +40,42 @@ def test_a_tree_counts_by_its_sources(tmp_path):
     assert id_of(tree=f"rocblas={tmp_path}") != first
 
 
+def test_a_tree_that_is_edited_during_the_build_is_not_compiled_as_the_old_one(tmp_path, catalog):
+    tree = write_files(tmp_path / "tree", {"a.cpp": "1"})
+    (tree / "link").symlink_to("absent")
+    context = render_cell(cell_of(arch="gfx803", tree=f"rocblas={tree}"), catalog)
+    context.write(tmp_path / "out")
+    assert (tmp_path / "out/trees/rocblas/0/a.cpp").read_text() == "1"
+    (tree / "a.cpp").write_text("2")
+    with pytest.raises(BadInput, match=r"a\.cpp has changed"):
+        context.write(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("fetch", "selectors", "moves"),
+    [
+        ({"ref": "develop"}, {}, True),
+        ({"ref": "0" * 40}, {}, False),
+        ({"ref": "develop"}, {"ref": "rocblas=" + "0" * 40}, False),
+        ({"ref": "develop"}, {"tree": "rocblas={}"}, False),
+        ({"git": "https://mirror.example/rocBLAS", "ref": "{tag}"}, {}, False),
+    ],
+)
+def test_a_branch_in_a_users_rule_is_followed(tmp_path, fetch, selectors, moves):
+    write_files(tmp_path, {"sources.yaml": {"component": "rocblas", "rules": [{"fetch": {"rocblas": fetch}}]}})
+    given = {flag: value.format(tmp_path) for flag, value in selectors.items()}
+    cell = cell_of(arch="gfx803", source="rocblas", recipes=tmp_path, **given)
+    assert part_of(cell, "rocblas").recipe.moving == (["rocblas"] if moves else [])
+
+
+def test_the_plan_says_where_a_changed_tensile_comes_from(tmp_path):
+    write_files(tmp_path, {"file": ""})
+    by_ref = part_of(cell_of(arch="gfx906", ref="tensile=develop"), "rocblas")
+    by_tree = part_of(cell_of(arch="gfx906", tree=f"tensile={tmp_path}"), "rocblas")
+    assert "tar.gz and tensile from https://github.com/ROCm/Tensile at develop" in by_ref.reason
+    assert "tar.gz and tensile from a local tree" in by_tree.reason
+
+
 def test_recipes_change_only_the_cells_that_they_touch(tmp_path):
     rule = {"targets": ["gfx803"], "options": {"MINE": "{arch}"}, "without_options": ["RUN_HEADER_TESTING"]}
     write_files(tmp_path, {"sources/mine.yaml": {"component": "rocblas", "rules": [rule]}})

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -35,9 +36,21 @@ class Patch:
 @dataclass(frozen=True)
 class Tree:
     path: Path = field(repr=False)
-    # Relative to `path`: files and links.
-    files: tuple[str, ...] = field(repr=False)
+    # Files and links, relative to `path`, each with what it held when it was read.
+    files: Mapping[str, str] = field(repr=False)
     digest: str
+
+    def copy_to(self, directory: Path) -> None:
+        """Hours may have passed since it was read, and a later edit must not be compiled under its digest."""
+        for name, content in self.files.items():
+            copy = directory / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(self.path / name, copy, follow_symlinks=False)
+            if _content_of(copy) != content:
+                raise BadInput(
+                    f"{self.path / name} has changed since this command began.",
+                    next_step="Run it again; what was compiled is kept. Keep logs outside the tree.",
+                )
 
 
 @dataclass(frozen=True)
@@ -136,18 +149,19 @@ def _read_tree(text: str) -> Tree:
     root = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111
     if not root.is_dir():
         raise BadInput(f"{root} is not a directory.", next_step="Give the top of the component's source.")
-    files = tuple(sorted(_source_files(root, "")))
+    files = {name: _content_of(root / name) for name in sorted(_source_files(root, ""))}
     if not files:
         raise BadInput(f"There is no source in {root}.", next_step="Give the top of the component's source.")
     digest = hashlib.sha256()
-    for name in files:
-        path = root / name
-        if path.is_symlink():
-            content = f"link {path.readlink()}"
-        else:
-            content = f"{bool(path.stat().st_mode & 0o100)} {file_digest(path)}"
+    for name, content in files.items():
         digest.update(os.fsencode(f"{name}\0{content}\0"))
     return Tree(root, files, digest.hexdigest())
+
+
+def _content_of(path: Path) -> str:
+    if path.is_symlink():
+        return f"link {path.readlink()}"
+    return f"{bool(path.stat().st_mode & 0o100)} {file_digest(path)}"
 
 
 def _source_files(root: Path, under: str) -> Iterator[str]:

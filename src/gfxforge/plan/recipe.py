@@ -21,6 +21,7 @@ from gfxforge.plan.request import Request
 SOURCE_ROOT = "/gfxforge/source"
 PYTHON_ROOT = "/opt/gfxforge/python"
 _JOBS = "@JOBS@"
+_COMMIT = r"[0-9a-f]{40}"
 # These describe a build, and change nothing in it.
 _ADVICE = {"job_mb", "estimate", "lacks"}
 
@@ -35,22 +36,33 @@ class Recipe:
     # The user's, by the directory of the source that each takes the place of.
     trees: Mapping[str, Tree] = field(default_factory=dict)
     changed: bool = False
-    # The directories with a ref of the user's that is not a commit, and so may name another one tomorrow.
-    moving: tuple[str, ...] = ()
+    # The directories whose ref the user has given, by a flag or in a rule.
+    own_refs: frozenset[str] = frozenset()
     # With the user's ref or tree, which may be any version.
     is_users_source: bool = False
+
+    @property
+    def moving(self) -> list[str]:
+        """The directories with a ref of the user's that is not a commit, and so may name another one tomorrow."""
+        fetches = ((place, self.steps.fetch[place]) for place in sorted(self.own_refs - self.trees.keys()))
+        return [place for place, fetch in fetches if not (fetch.archive or re.fullmatch(_COMMIT, fetch.ref or ""))]
 
     @property
     def origin(self) -> str:
         if self.steps.wheels and not self.steps.fetch and not self.trees:
             wheels = self.steps.wheels
             return f"{' '.join(wheels.requirements or wheels.from_pypi)} from {wheels.index or 'PyPI'}"
-        place, main = next(iter(self.steps.fetch.items()), (next(iter(self.trees), ""), None))
+        place = next(iter(self.steps.fetch or self.trees), "")
+        theirs = self.own_refs | self.trees.keys()
+        bundles = (f" and {name} from {self._origin_of(at)}" for name, at in self.steps.bundles.items() if at in theirs)
+        return self._origin_of(place) + "".join(bundles)
+
+    def _origin_of(self, place: str) -> str:
         if place in self.trees:
             return f"a local tree, {self.trees[place].digest[:12]}"
-        if main is None:
+        if not (fetch := self.steps.fetch.get(place)):
             return "a local tree"
-        return main.archive.rpartition("/")[2] if main.archive else f"{main.git} at {main.ref}"
+        return fetch.archive.rpartition("/")[2] if fetch.archive else f"{fetch.git} at {fetch.ref}"
 
 
 def rules_for(
@@ -92,7 +104,8 @@ def recipe_of(
         raise BadInput(f"The source rules of {name} do not add up to a recipe.", detail="\n".join(faults)) from None
     _check(name, steps)
     doing = {key: value for key, value in general.items() if key not in _ADVICE}
-    recipe = Recipe(steps, patches, digest_of([stack.name, doing, [patch.digest for patch in patches]])[:16])
+    digest = digest_of([stack.name, doing, [patch.digest for patch in patches]])[:16]
+    recipe = Recipe(steps, patches, digest, own_refs=_own_refs(name, rules))
     if change is None:
         return recipe
     recipe = _changed(recipe, name, name, change)
@@ -127,8 +140,14 @@ def _changed(recipe: Recipe, name: str, place: str, change: Change) -> Recipe:
         raise BadInput(f"The recipe of {name} names no git repository.", next_step=f"Use --tree {name}=DIRECTORY.")
     moved = Fetch(git=fetch.git, ref=change.ref, paths=fetch.paths, submodules=fetch.submodules)
     steps = steps.model_copy(update={"fetch": steps.fetch | {place: moved}})
-    moving = () if re.fullmatch(r"[0-9a-f]{40}", str(change.ref)) else (place,)
-    return replace(recipe, steps=steps, moving=recipe.moving + moving, is_users_source=True)
+    return replace(recipe, steps=steps, own_refs=recipe.own_refs | {place}, is_users_source=True)
+
+
+def _own_refs(name: str, rules: list[SourceRule]) -> frozenset[str]:
+    """The shipped refs are tags of releases, also in a user's copy of a rule. Any other may be a branch."""
+    shipped = {fetch.ref for rule in load_catalog().sources.get(name, ()) for fetch in rule.fetch.values()}
+    refs = {place: fetch.ref for rule in rules for place, fetch in rule.fetch.items() if fetch.ref}
+    return frozenset(place for place, ref in refs.items() if ref not in shipped)
 
 
 def _sum(rules: list[SourceRule]) -> dict[str, Any]:

@@ -52,9 +52,7 @@ class Context:
             (directory / name).chmod(0o644)
         for name, tree in self.trees.items():
             shutil.rmtree(directory / name, ignore_errors=True)
-            for file in tree.files:
-                (directory / name / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(tree.path / file, directory / name / file, follow_symlinks=False)
+            tree.copy_to(directory / name)
 
 
 @cache
