@@ -2,12 +2,16 @@
 
 import json
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
 from gfxforge.base import checkout
 from gfxforge.base.digests import file_digest
+from gfxforge.catalog import load_catalog
 from gfxforge.engine.registry import Registry
+from gfxforge.image.build import leftovers
+from gfxforge.image.build.builder import Builder
 from gfxforge.image.parts.store import DESCRIPTION, PartStore, name_of
 from gfxforge.image.parts.transfer import own_repository, push_part, read_repositories
 from support import gfxforge, gfxforge_json
@@ -69,6 +73,28 @@ HARMS = {
 def test_parts_lists_those_that_are_here_or_those_of_cells(two):
     assert states() == {"gfx1200": "here", "gfx1201": "here"}
     assert states("--arch", "gfx1201,gfx1151,gfx906") == {"gfx1201": "here", "gfx1151": "missing"}
+
+
+def test_a_file_managers_own_file_is_no_part(store, two):
+    (store.directory("parts") / ".DS_Store").touch()
+    assert states() == {"gfx1200": "here", "gfx1201": "here"}
+
+
+def test_a_part_that_two_runs_pull_stays_in_place_unless_it_is_damaged(store, two, tmp_path):
+    part, key = two[0], two[0].description.key
+    first, second = (shutil.copytree(part.directory, tmp_path / name) for name in ("first", "second"))
+    inode = part.package.stat().st_ino
+    assert store.add(first, key, "The first").package.stat().st_ino == inode
+    flip_a_bit(part, None)
+    assert store.add(second, key, "The second") == store.find(key)
+
+
+def test_clean_leaves_the_parts_to_a_running_build(store, two):
+    engine = Mock(stopped_containers=list, own_build_cache=list, images_with_label=lambda _: [])
+    (compiles,) = (each for each in leftovers.everything(engine) if each.name == str(store.directory()))
+    with Builder(engine, load_catalog()).turn("a cell"):
+        assert (compiles.remove(), len(store.keys())) == ("a build is running", 2)
+    assert (compiles.remove(), store.keys()) == (None, [])
 
 
 @pytest.mark.parametrize("reason", HARMS)

@@ -55,9 +55,13 @@ def parts(out: Output, flags: PartsFlags) -> int:
 def _parts_of(out: Output, plan: Plan) -> Iterator[tuple[str, Inputs | None]]:
     for cell in plan.cells:
         cell.require_changes()
-        moves = any(part.recipe.moving for part in cell.compiled)
-        pins = planned_supply(open_builder(out, plan.catalog, None), cell).pins if moves else {}
-        for build in sources_of(cell, plan.catalog, Supply(pins=pins)).compiles:
+        supply = Supply()
+        if any(part.recipe.moving for part in cell.compiled):
+            builder = open_builder(out, plan.catalog, None)
+            # A build of the cell uses the same context and log.
+            with builder.turn(cell.id):
+                supply = planned_supply(builder, cell)
+        for build in sources_of(cell, plan.catalog, supply).compiles:
             yield build.key, Inputs.model_validate(build.inputs)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from gfxforge.base import labels, paths
+from gfxforge.base.files import locked_if_free
 from gfxforge.engine import Engine, ListedImage
 from gfxforge.engine.buildcache import CacheRecord
 
@@ -60,5 +61,16 @@ def _prune(records: list[CacheRecord]) -> str | None:
     return f"{kept} of them are in use, or other records build on them" if kept else None
 
 
-def _remove_tree(directory: Path) -> None:
+def _remove_tree(directory: Path) -> str | None:
+    if directory.name in ("compiles", "contexts") and _a_build_runs():
+        return "a build is running"
     shutil.rmtree(directory)
+    return None
+
+
+def _a_build_runs() -> bool:
+    for turn in paths.cache_dir("locks").iterdir():
+        with locked_if_free(turn) as free:
+            if not free:
+                return True
+    return False

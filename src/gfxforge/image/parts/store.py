@@ -1,10 +1,11 @@
 """The parts that this machine has, each in a directory of its key."""
 
+import re
 import shutil
 import tarfile
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -126,7 +127,8 @@ class PartStore:
         return self.directory("parts") / key / PACKAGE
 
     def keys(self) -> list[str]:
-        return sorted(path.name for path in self.directory("parts").iterdir())
+        names = (path.name for path in self.directory("parts").iterdir())
+        return sorted(name for name in names if re.fullmatch(r"[0-9a-f]{64}", name))
 
     def find(self, key: str) -> StoredPart | None:
         directory = self.package_of(key).parent
@@ -148,5 +150,9 @@ class PartStore:
 
     def add(self, draft: Path, key: str, where: str) -> StoredPart:
         description = checked(draft, key, where).description
+        # Another run may have pulled the same a moment ago, and be reading it now.
+        with suppress(BadPart):
+            if (present := self.find(key)) and present.description == description:
+                return present
         self.remove(key)
         return StoredPart(draft.rename(self.package_of(key).parent), description)
