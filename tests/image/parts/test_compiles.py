@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 from debian.debfile import DebFile
 
-from gfxforge.base.errors import Failed
+from gfxforge.base.errors import Failed, MachineLacks
 from gfxforge.engine import EngineKind
 from gfxforge.engine.registry import Registry
 from gfxforge.image.build.builder import Builder
@@ -116,6 +116,18 @@ def test_a_killed_compile_resumes_with_nothing_from_the_engine(project, tmp_path
     (project.source / "main.cpp").chmod(0o600)
     project.engine = type(project.engine).connect()
     assert project.files() == (0, 2)
+
+
+def test_fewer_jobs_reach_a_generator_that_ran_out_of_memory(project):
+    if project.engine.facts.cpus < 2:
+        pytest.skip("It takes two cores to have fewer jobs.")
+    rule = {"options": {"THREADS": "{jobs}"}, "job_mb": 10}
+    write_files(project.top, {"recipes/sources/more.yaml": {"component": "saxpy", "rules": [rule]}})
+    project.add("heavy.sh", 'test "$1" = 1 || ! echo Killed\n')
+    project.add("CMakeLists.txt", "add_custom_target(heavy ALL sh ${CMAKE_SOURCE_DIR}/heavy.sh ${THREADS})\n")
+    with pytest.raises(MachineLacks, match="lack of memory"):
+        project.part(jobs=2)
+    assert project.part(jobs=1).description.usage.jobs == 1
 
 
 @pytest.mark.parametrize(

@@ -86,10 +86,19 @@ def _in_container(builder: Builder, build: CompileBuild, supply: Supply, out: Pa
 def _tree(builder: Builder, name: str) -> Iterator[Path]:
     tree = builder.parts.directory("trees", name)
     with locked(tree, lambda: builder.progress.step(f"Wait for another compile in {tree}")):
+        _follow_jobs(tree, builder.jobs)
         (tree / _FINISHED).unlink(missing_ok=True)
         yield tree
         (tree / _FINISHED).touch()
     _trim_trees(builder.parts)
+
+
+def _follow_jobs(tree: Path, jobs: int | None) -> None:
+    """Tensile is told its jobs when the tree is configured, so a compile that ran out of memory would do so again."""
+    note = tree / "jobs"
+    if note.exists() and note.read_text() != str(jobs) and not (tree / _FINISHED).exists():
+        (tree / "build" / "configured").unlink(missing_ok=True)
+    note.write_text(str(jobs))
 
 
 def _trim_trees(store: PartStore) -> None:
