@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gfxforge.base.errors import BadInput
+from gfxforge.cli.output import Output
 from gfxforge.image.build.lock import Inputs, read_lock, update_lock
 from support import CHECKOUT, gfxforge, gfxforge_json
 
@@ -94,3 +95,18 @@ def test_a_slip_in_yaml_is_named(tmp_path, text, words):
 def test_no_break_spaces_in_yaml_are_spaces(tmp_path):
     (tmp_path / "matrix.yaml").write_text("stack:\xa0debian\narch:\n\xa0\xa0-\xa0gfx803\n", "utf-8")
     assert [cell["arch"] for cell in gfxforge_json("plan", "--matrix", tmp_path / "matrix.yaml")["cells"]] == ["gfx803"]
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("Run `doctor`.", "Run `./inv doctor`."),
+        ("`build --arch gfx803` makes one.", "`./inv build --arch gfx803` makes one."),
+        ("`images` describes them.", "`images` describes them."),
+        ("Run `podman info`, or `./inv test`.", "Run `podman info`, or `./inv test`."),
+    ],
+)
+def test_a_command_in_an_error_starts_as_the_user_started_gfxforge(monkeypatch, capsys, written, shown):
+    monkeypatch.setenv("GFXFORGE_PROGRAM", "./inv")
+    Output().show_error(BadInput("No.", next_step=written))
+    assert capsys.readouterr().err == f"error: No.\n  {shown}\n"

@@ -11,8 +11,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from gfxforge.base.errors import GfxforgeError
+from gfxforge.cli.flags import TASKS
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# A task in backticks is a command, and no mere name, if it has arguments or follows "run".
+_TASK = "|".join(TASKS)
+_COMMAND = re.compile(rf"(?<=[Rr]un `)(?=(?:{_TASK})`)|(?<=`)(?=(?:{_TASK}) [^`]+`)")
 _STYLES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "33"}
 
 
@@ -69,7 +73,7 @@ class Output:
     def show_error(self, error: GfxforgeError) -> None:
         sys.stdout.flush()
         self.note(f"error: {error.message}", "red")
-        for text in filter(None, (error.detail, error.next_step)):
+        for text in filter(None, (error.detail, _COMMAND.sub(lambda _: f"{program()} ", error.next_step))):
             self.note(textwrap.indent(text, "  "))
 
 

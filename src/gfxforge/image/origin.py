@@ -52,7 +52,7 @@ def built_image(engine: Engine, cell: Cell) -> Image:
     raise not_built(cell, f"Its tag is on an image {other}." if image else "")
 
 
-def not_built(cell: Cell, detail: str = "", program: str = "") -> BadInput:
-    command = f"{program} build {cell.selectors}".strip()
+def not_built(cell: Cell, detail: str = "") -> BadInput:
+    command = f"build {cell.selectors}"
     cure = f"Run `{command}` first." if cell.buildable else "Build it with the changes that it was made with."
     return BadInput(f"{cell.id} is not built.", detail=detail, next_step=cure)

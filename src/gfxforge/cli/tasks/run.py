@@ -10,7 +10,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.catalog import load_catalog
 from gfxforge.cli.flags.checking import RunFlags
 from gfxforge.cli.invoke.words import trailing_command
-from gfxforge.cli.output import Output, program
+from gfxforge.cli.output import Output
 from gfxforge.cli.selection import selection_of
 from gfxforge.cli.suite_options import read_mounts, read_variable
 from gfxforge.engine.client import Client, become
@@ -90,7 +90,7 @@ def _not_there(name: str, cell: Cell | None, client: Client) -> BadInput:
         )
     built = built_cells(client.engine) if client.engine else ()
     others = [each for each in built if re.search(rf"(^|_for-){cell.runs_on}(?![0-9a-f])", each)]
-    return not_built(cell, f"These are, and --cell runs them: {', '.join(others)}." if others else "", program())
+    return not_built(cell, f"These are, and --cell runs them: {', '.join(others)}." if others else "")
 
 
 def _write_down(out: Output, launch: Launch, compose: bool) -> None:
