@@ -137,6 +137,10 @@ typedef struct gfxemu_access {
  * only if the caller gave none. */
 GFXEMU_API gfxemu_status gfxemu_memory_access(gfxemu_device* device, const gfxemu_access* access);
 
+/* Tells of one that was made after the launch `operation` was submitted, and before it ran. That must be the last to have ended.
+ * It is a finding if the two race. */
+GFXEMU_API gfxemu_status gfxemu_memory_meet(gfxemu_device* device, const gfxemu_access* access);
+
 /* Moves bytes with their states, as memmove does. Either side's states may be null. Without `to_states`, bytes that were never written
  * arrive as the pattern. */
 GFXEMU_API void gfxemu_copy(void* to, uint8_t* to_states, const void* from, const uint8_t* from_states, uint64_t size);
@@ -181,6 +185,7 @@ typedef struct gfxemu_outcome {
     /* 1: it waits, and its waves go round with the same registers. Only a write by something else can end that, so if nothing else
      * can run, it is a deadlock. gfxemu_error() says where it waits. */
     uint32_t stuck;
+    uint32_t talked; /* 1: it has waited for the host or signalled to it, which may order the host's accesses unseen. */
 } gfxemu_outcome;
 
 GFXEMU_API gfxemu_status gfxemu_launch(gfxemu_device* device, const gfxemu_dispatch* dispatch, gfxemu_outcome* outcome);

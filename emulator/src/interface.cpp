@@ -88,6 +88,13 @@ gfxemu_status gfxemu_memory_access(gfxemu_device* device, const gfxemu_access* a
     });
 }
 
+gfxemu_status gfxemu_memory_meet(gfxemu_device* device, const gfxemu_access* access) {
+    return guarded([&] {
+        given(given(access).name);
+        meet_last_launch(given(device), *access);
+    });
+}
+
 void gfxemu_copy(void* to, uint8_t* to_states, const void* from, const uint8_t* from_states, uint64_t size) {
     copy_with_states(static_cast<u8*>(to), to_states, static_cast<const u8*>(from), from_states, size);
 }

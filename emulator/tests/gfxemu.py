@@ -154,6 +154,7 @@ class Outcome(c.Structure):
         ("stray_address", c.c_uint64),
         ("strayed", c.c_uint32),
         ("stuck", c.c_uint32),
+        ("talked", c.c_uint32),
     )
 
 
@@ -203,10 +204,10 @@ class Device:
         fields = (address or memory, size, memory, card_address, private, states, fine_grained)
         call("memory_map", self._device, struct.pack("4QI4xQI4x", *fields))
 
-    def access(self, array, operation, name, writes):
+    def access(self, array, operation, name, writes, function="memory_access"):
         """Tells of a read or write by something that is no kernel."""
         access = _Access(operation, name.encode(), array.ctypes.data, array.nbytes, writes)
-        call("memory_access", self._device, c.byref(access))
+        call(function, self._device, c.byref(access))
 
     def read(self, array):
         call("memory_read", self._device, c.c_uint64(array.ctypes.data), c.c_uint64(array.nbytes))

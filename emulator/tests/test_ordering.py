@@ -49,6 +49,9 @@ def through_lds(before="s[1] = 42", after=""):
 
 NEIGHBOUR = "volatile u32* v = p; v[X] = 7; {}; out[X] = v[X % 64];"
 HISTOGRAM = "s[X] = 0; BARRIER(); ADD(s + X % 8, 1); {}; out[X] = s[X % 8];"
+SMALL_FLAGS = """if (X) return; u8* small = (u8*)flags; SET(small + GROUP, 1, RELAXED, DEVICE);
+if (GROUP) while (GET(small + GROUP - 1, ACQUIRE, DEVICE) != 2) {{}}
+out[3 - GROUP] = GROUP ? out[4 - GROUP] + 1 : 1; KEEP_ORDER(); SET(small + GROUP, 2, {}, DEVICE);"""
 # Each has its kind, its workgroups, and a faulty and a fixed kernel.
 RACES = {
     "zeroed while others add": ("global-race", 4, "if (i == 0) *p = 0; ADD(p, 1);", "ADD(p, 1);"),
@@ -81,6 +84,9 @@ RACES = {
     ),
     "only a fence before the counter": ("global-race", 4, last_block("FENCE(SEQ_CST)", "KEEP_ORDER()"), last_block()),
     "wrong flag": ("global-race", 4, chain("GROUP - 2"), chain()),
+    "a flag of a byte with no release": (
+        "global-race", 4, SMALL_FLAGS.format("RELAXED"), SMALL_FLAGS.format("RELEASE"),
+    ),
     "LDS after its flag": ("lds-race", 1, through_lds(after="s[1] = 43"), through_lds()),
     "memory after a flag in LDS": ("global-race", 1, through_lds(after="*p = 43"), through_lds("*p = 43")),
     "LDS read while others add": ("lds-race", 1, HISTOGRAM.format("KEEP_ORDER()"), HISTOGRAM.format("BARRIER()")),
@@ -121,6 +127,12 @@ SOUND = {
         }
         SET(flags + GROUP, 2 << 16 | (sum + 1), RELAXED, DEVICE); out[3 - GROUP] = sum;""", 3,
     ),
+    "a look-back scan in which every wave sets the flags": (
+        """if (X % 64) return; u32 seen = 0; SET(flags + GROUP, 1, RELAXED, DEVICE);
+        if (GROUP) do seen = GET(flags + GROUP - 1, RELAXED, DEVICE); while (seen < 2);
+        SET(flags + GROUP, seen + 2, RELAXED, DEVICE); out[3 - GROUP] = seen;""", 6,
+    ),
+    "flags that share a word": (SMALL_FLAGS.format("RELEASE"), 4),
     "a barrier for the grid": (
         """for (u32 round = 1; round <= 6; ++round) {
             if (round % 2) p[i] = out[i] + 1; else out[i] = p[(i + 200) % 512] + 1;
@@ -286,3 +298,17 @@ def test_what_operations_may_do_at_the_same_time(first, second):
 def test_a_race_is_found_behind_other_operations():
     (found,) = findings_between((1, "copy"), (2, "a copy"), (2, "a copy"), (2, "fill", 3))
     assert (found.operation, found.other.operation) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "writes", "races"),
+    [("odd", False, True), ("copy", False, False), ("copy", True, True), ("add", True, False), ("sends", False, True)],
+)
+def test_what_the_host_did_before_a_launch_ran_meets_that_launch(kernel, writes, races):
+    data, out = np.zeros(64, np.uint32), np.zeros(64, np.uint32)
+    with Device("gfx90a", for_gpu("gfx90a", OPERATIONS), is_ordered=IsOrdered(lambda *_: 1)) as device:
+        with device.holding(data, out):
+            device.run("even", data, operation=1)
+            device.run(kernel, data, out, operation=2)
+            found = findings_in(device, device.access, data, 2, "the host", writes, "memory_meet")
+    assert [(each.kernel, each.other.kernel) for each in found] == [("the host", kernel)] * races

@@ -105,6 +105,20 @@ def test_a_structs_padding_is_no_hazard_until_it_is_used(target, bodies):
     assert kinds(findings_after(target, Fresh(), *bodies, "p[X] = q[4 * X + 1] + 1;")) == {"undefined-value"}
 
 
+@pytest.mark.parametrize("target", FAMILIES)
+def test_bit_fields_can_be_set_in_fresh_memory(target):
+    fields = "struct { u32 a : 3, b : 9; }* f = (void*)p;"
+    assert findings_after(target, Fresh(), f"{fields} f[X].a = 1; f[X].b = 2;", f"{fields} q[X] = f[X].b;") == []
+
+
+def test_an_undefined_word_that_was_stored_keeps_its_bits():
+    p, q = Fresh(), Fresh(0)
+    source = "KERNEL k(u32* p, u32* q) { p[X] &= 5; BARRIER(); q[X] = p[X ^ 1]; }"
+    with device_of(source, "gfx803", p, q) as device:
+        device.run("k", p.words, q.words)
+    assert set(q.words[:64]) == set(p.on_host()[:64]) == {5}
+
+
 def test_a_store_of_four_words_hides_no_computed_one():
     body = "typedef u32 four __attribute__((ext_vector_type(4))); ((four*)q)[X] = (four){X, X, X, p[X] + 1};"
     assert kinds(findings_after("gfx90a", Fresh(), body)) == {"undefined-value"}

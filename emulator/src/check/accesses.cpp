@@ -15,11 +15,14 @@ namespace {
 constexpr u32 all_written = tag::in_each_byte(state::written);
 constexpr u32 undefined_tags = tag::in_each_byte(tag::undefined);
 
-// All ones in each byte whose state is not `written`.
-constexpr u32 unwritten_bytes(u32 states) {
+// All ones in each byte that is zero.
+constexpr u32 zero_bytes(u32 word) {
     constexpr u32 low = tag::in_each_byte(0x7f);
-    return ((((~states & low) + low) | ~states) >> 7 & tag::in_each_byte(1)) * 0xff;
+    return (~(((word & low) + low) | word) >> 7 & tag::in_each_byte(1)) * 0xff;
 }
+
+// All ones in each byte whose state is not `written`.
+constexpr u32 unwritten_bytes(u32 states) { return ~zero_bytes(~states); }
 
 u32 size_mask(const Pattern& pattern) { return u32(low_bits(8 * pattern.bytes)); }
 
@@ -44,12 +47,15 @@ void scatter_states(const Span& span, Row* states, const Pattern& pattern) {
     scatter(span.state_bytes(), states, pattern);
 }
 
+// An undefined byte that a kernel has stored keeps its value, of which some bits may be meant.
+constexpr u32 with_pattern(u32 value, u32 states) {
+    static_assert(state::never_written == 0 && state::pattern == 0xff);
+    return value | zero_bytes(states);
+}
+
 void put_pattern(Row& values, const Row& states, const Pattern& pattern) {
     Row changed;
-    each_lane(max_lanes, [&](size_t lane) {
-        const u32 bytes = unwritten_bytes(states[lane]);
-        changed[lane] = (values[lane] & ~bytes) | (tag::in_each_byte(state::pattern) & bytes);
-    });
+    each_lane(max_lanes, [&](size_t lane) { changed[lane] = with_pattern(values[lane], states[lane]); });
     blend(values, changed, pattern.lanes);
 }
 
@@ -128,10 +134,12 @@ void load_tagged(Wave& wave, const Instruction& instruction, const Registers& re
     if (span.space == Space::Lds) wave.group->lds_races().read(wave, instruction, pattern, marked ? tags : nullptr);
 }
 
-// The states of what a register would store. What is undefined and has none is `unblamed` if it was computed.
+// The states of what a register would store. What is undefined and has none is `unblamed` if it cannot be padding.
 void states_in(Row& states, const Wave& wave, const Instruction& instruction, unsigned reg, const Pattern& pattern) {
     const RegisterChecker& checker = *wave.checker;
-    const u32 unknown = tag::in_each_byte(checker.origin(Place::Vector, reg).computed ? state::unblamed : state::never_written);
+    const Origin& origin = checker.origin(Place::Vector, reg);
+    const u32 unknown =
+        tag::in_each_byte(origin.computed || origin.kind == Origin::PastAllocation ? state::unblamed : state::never_written);
     expand(states, ~checker.undefined(Place::Vector, reg));
     each_lane(max_lanes, [&](size_t lane) { states[lane] |= unknown; });
     if (checker.lanes_with_states(reg) != 0) blend(states, checker.states(reg), checker.lanes_with_states(reg));
@@ -158,10 +166,14 @@ void store_tagged(Wave& wave, const Instruction& instruction, const Registers& r
         if (const Origin& origin = wave.checker->origin(Place::Vector, reg); span.space == Space::Lds && origin.kind != Origin::Register)
             wave.group->origin_in_lds = Origin{origin.address, origin.kind};
     }
-    if (span.space == Space::Lds)
-        wave.group->lds_races().write(wave, instruction, pattern, span.bytes, values, tags);
-    else
-        scatter(span.tag_bytes(), tags, pattern);
+    if (span.space != Space::Lds) return scatter(span.tag_bytes(), tags, pattern);
+    // A card rounds the size up, so such a write harms nobody. But a kernel that uses it again has too small an array.
+    if (const u32 size = wave.group->launch().dispatch().packet.lds_bytes; size != span.bytes.size && !wave.checker->strict())
+        for (unsigned word = 0; word < registers.count; ++word)
+            each_lane(wave.lanes, [&, ahead = pattern.step * word](size_t lane) {
+                tags[word][lane] |= undefined_tags & all_or_none(pattern.offsets[lane] + ahead >= size);
+            });
+    wave.group->lds_races().write(wave, instruction, pattern, span.bytes, values, tags);
 }
 
 Finding undefined_store(const Wave& wave, const Instruction& instruction, unsigned reg, u64 lanes, bool now) {
@@ -325,11 +337,12 @@ void check_scalar_load(Wave& wave, const Instruction& instruction, const Span& s
             if (span.tags[offset + at] == tag::undefined) set_undefined(at, Origin::Arguments);
         } else if (span.states != nullptr) {
             const auto state_at = [&](u32 byte) { return u8(span.states[offset + at + byte] ^ span.state_flip); };
-            u32 bytes = 0;
-            for (u32 byte = 0; byte < size; ++byte) bytes |= state_at(byte) != state::written ? 0xffU << (8 * byte) : 0;
+            u32 states = all_written;
+            for (u32 byte = 0; byte < size; ++byte) states ^= u32{u8(~state_at(byte))} << (8 * byte);
             u32& value = wave.s[instruction.result.reg + at / 4];
-            value = (value & ~bytes) | (tag::in_each_byte(state::pattern) & bytes);
-            if (bytes == low_bits(8 * size)) set_undefined(at, state::has_blame(state_at(0)) ? Origin::Memory : Origin::NeverWritten);
+            value = with_pattern(value, states);
+            if (unwritten_bytes(states) == low_bits(8 * size))
+                set_undefined(at, state::has_blame(state_at(0)) ? Origin::Memory : Origin::NeverWritten);
         }
     }
     if (checker.strict() || !span.has_stamps()) return;

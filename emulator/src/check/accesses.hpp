@@ -5,7 +5,7 @@
 
 namespace gfxemu {
 
-// `loaded` are the words as memory has them. Undefined bytes of global memory are replaced by the pattern.
+// `loaded` are the words as memory has them. Bytes of global memory that were never written are replaced by the pattern.
 void check_load(Wave& wave, const Instruction& instruction, const Registers& registers, const Span& span, const Pattern& pattern,
                 Row* loaded);
 // The same for the scalar unit, which has put `length` bytes into the result.

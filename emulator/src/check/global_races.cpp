@@ -70,13 +70,16 @@ public:
         if (observes) hear_host();
         if (!observes && span_.allocation->device_only && instruction_.meaning->form != Form::ScalarMemory) order_.note_cached_load(wave_);
         Row found[4];
-        if (look(found, stamps_.writes, stamps_.written_by))
+        if (look(found, stamps_.writes, stamps_.written_by)) {
+            if (observes && pattern_.bytes < 4) recall_small_stores(found[0]);
             for (word_ = 0; word_ < pattern_.words; ++word_)
                 each_event(found[word_], overlapping(found[word_]), [&](Event& event, bool unchanged, u64 lanes) {
                     // Waves that all store one value may each read it back.
                     if (unchanged || (event.has(Event::Repeats) && order_.is_own(event) && !observes)) return;
                     if (!races(event, lanes, found[word_]) && observes) order_.observe(wave_, event);
                 });
+        }
+        if (has(Event::Waits) && has(Event::Coherent)) order_.note_atomic_poll(first_byte(pattern_.lanes));
         if (has(Event::Waits)) return order_.note_wait(wave_);
         raise_to(stamps_.read_by, launch_order_.operation().serial);
         look(found, stamps_.reads, stamps_.read_by);
@@ -100,6 +103,8 @@ public:
             else
                 leave_store(found[word_], changing[word_]);
         }
+        if (own_ && pattern_.bytes < 4 && (pattern_.lanes & (pattern_.lanes - 1)) == 0 && *changing != 0)
+            launch_order_.note_small_store(first_byte(pattern_.lanes), *own_ | bytes_[lowest_bit(pattern_.lanes)]);
         if (!has(Event::Atomic)) return;
         if (instruction_.result.present()) hear_host();
         if (instruction_.role() == Role::Poll || instruction_.role() == Role::Arrival) order_.note_wait(wave_);
@@ -111,6 +116,14 @@ private:
     bool has(unsigned any) const { return (traits_ & any) != 0; }
     Bytes plane(const Pages& pages, unsigned word) const {
         return {pages.data() + span_.start + size_t{4} * word, u32(round_up(span_.bytes.size, 4))};
+    }
+
+    const u8* first_byte(u64 lanes) const { return span_.bytes.data + pattern_.offsets[lowest_bit(lanes)]; }
+
+    // For the lanes whose stamp a store to the rest of the word has replaced.
+    void recall_small_stores(Row& found) const {
+        each_bit(live(found) & ~overlapping(found),
+                 [&](unsigned lane) { found[lane] = launch_order_.small_store_at(first_byte(u64{1} << lane)); });
     }
 
     // Says whether any of the allocation's stamps may count. Only then does it fetch them.
@@ -236,7 +249,8 @@ private:
         each_lane(reach_, [&](size_t lane) { extra[lane] &= stamp::unchanged; });
         each_event(found, live(found), [&](const Event& event, bool unchanged, u64 alike) {
             if (order_.is_fresh(wave_, event) && !unchanged) keep_bytes(extra, found, alike & changing);
-            if (const u64 meeting = alike & changing & overlapping(found); meeting != 0) races(event, meeting, found);
+            const u64 meeting = alike & changing & overlapping(found);
+            if (meeting != 0 && !(order_.is_own(event) && order_.polls_beside(first_byte(meeting)))) races(event, meeting, found);
             if (unchanged || (alike & ~changing) == 0) return;
             // A change says more, so its stamp stays, unless it is of the past.
             const bool ordered = order_.judge(wave_, event, false) == Verdict::Ordered;
@@ -345,29 +359,10 @@ public:
     Run(const Allocation& allocation, u64 first, u64 end) : allocation_(allocation), first_(first), end_(end) {}
 
     // The first of them that nothing orders before this operation.
-    std::optional<Finding> find_race(const OperationOrder& order, bool among_writes, bool writes) const {
-        const Stamps& stamps = *allocation_.stamps;
-        if ((among_writes ? stamps.written_by : stamps.read_by) < order.first_serial()) return {};
-        const u32* const found = words_of(among_writes ? stamps.writes : stamps.reads);
-        const u32 horizon = stamp::of(order.horizon());
-        u32 cleared = 0;
-        for (u64 word = first_ / 4; 4 * word < end_; ++word) {
-            const u32 each = found[word] & (bytes_of(word) | ~stamp::bytes);
-            if (each == cleared || !stamp::since(each, horizon)) continue;
-            cleared = each;
-            const Event& event = order.history().event_of(each);
-            const Operation* rival = order.rival_of(event);
-            if (rival == nullptr || (among_writes && !writes && (each & stamp::unchanged) != 0)) continue;
-            // A kernel may watch for a copy.
-            if (event.traits == Event::Coherent) continue;
-            const u64 offset = 4 * word + lowest_bit(each);
-            return Finding{Fault::GlobalRace,
-                           {0, 0, 0, {}, writes},
-                           race_between_operations(writes, offset, *rival, event),
-                           spot_of(event, rival),
-                           allocation_.location(offset)};
-        }
-        return {};
+    template <class RivalOf>
+    std::optional<Finding> find_race(const History& history, u64 first_event, bool writes, RivalOf rival_of) const {
+        const std::optional<Finding> found = find_among(true, history, stamp::of(first_event), writes, rival_of);
+        return found || !writes ? found : find_among(false, history, stamp::of(first_event), writes, rival_of);
     }
 
     void leave(const OperationOrder& order, u32 own, bool writes) const {
@@ -391,6 +386,27 @@ public:
     }
 
 private:
+    template <class RivalOf>
+    std::optional<Finding> find_among(bool among_writes, const History& history, u32 horizon, bool writes, RivalOf rival_of) const {
+        const u32* const found = words_of(among_writes ? allocation_.stamps->writes : allocation_.stamps->reads);
+        u32 cleared = 0;
+        for (u64 word = first_ / 4; 4 * word < end_; ++word) {
+            const u32 each = found[word] & (bytes_of(word) | ~stamp::bytes);
+            if (each == cleared || !stamp::since(each, horizon)) continue;
+            cleared = each;
+            const Event& event = history.event_of(each);
+            const Operation* rival = rival_of(event);
+            if (rival == nullptr || (among_writes && !writes && (each & stamp::unchanged) != 0)) continue;
+            const u64 offset = 4 * word + lowest_bit(each);
+            return Finding{Fault::GlobalRace,
+                           {0, 0, 0, {}, writes},
+                           race_between_operations(writes, offset, *rival, event),
+                           spot_of(event, rival),
+                           allocation_.location(offset)};
+        }
+        return {};
+    }
+
     static u32* words_of(const Pages& pages) { return reinterpret_cast<u32*>(pages.data()); }
     u32 bytes_of(u64 word) const {
         return u32(low_bits(unsigned(std::min<u64>(end_ - 4 * word, 4))) & ~low_bits(unsigned(first_ - std::min(first_, 4 * word))));
@@ -400,6 +416,11 @@ private:
     const u64 first_;
     const u64 end_;
 };
+
+[[noreturn]] void refuse(const Device& device, const Operation& operation, const Finding& race) {
+    tell(device.options, operation.report_of(race));
+    throw Error(GFXEMU_FINDING, operation.name + " " + race.detail);
+}
 
 }  // namespace
 
@@ -426,13 +447,30 @@ void stamp_access(Device& device, const gfxemu_access& access) {
     std::optional<Finding> race;
     device.memory.each_part(access.address, access.size, [&](const Allocation& allocation, u64 first, u64 end) {
         const Run run(allocation, first, end);
-        if (order.has_rivals() && !race) race = run.find_race(order, true, writes);
-        if (order.has_rivals() && !race && writes) race = run.find_race(order, false, writes);
+        const Stamps& stamps = *allocation.stamps;
+        // A kernel may watch for a copy.
+        const auto rival_of = [&](const Event& event) { return event.traits == Event::Coherent ? nullptr : order.rival_of(event); };
+        if (order.has_rivals() && !race && std::max<u64>(stamps.written_by, stamps.read_by) >= order.first_serial())
+            race = run.find_race(device.history, order.horizon(), writes, rival_of);
         run.leave(order, own, writes);
     });
-    if (!race) return;
-    tell(device.options, operation->report_of(*race));
-    throw Error(GFXEMU_FINDING, operation->name + " " + race->detail);
+    if (race) refuse(device, *operation, *race);
+}
+
+void meet_last_launch(Device& device, const gfxemu_access& access) {
+    const Operation* const launch = device.history.last();
+    if (!device.checked() || launch == nullptr || launch->id != access.operation || launch->talks) return;
+    // What the kernel does atomically, the other may too.
+    const auto rival_of = [&](const Event& event) {
+        return event.operation == u16(launch->serial) && !event.has(Event::Atomic | Event::Coherent | Event::Waits) ? launch : nullptr;
+    };
+    Operation other;
+    other.name = access.name;
+    device.memory.each_part(access.address, access.size, [&](const Allocation& allocation, u64 first, u64 end) {
+        const u64 first_event = std::max(launch->first_event, device.history.oldest());
+        if (const auto race = Run(allocation, first, end).find_race(device.history, first_event, access.writes != 0, rival_of))
+            refuse(device, other, *race);
+    });
 }
 
 }  // namespace gfxemu

@@ -12,5 +12,7 @@ void stamp_read(const Wave& wave, const Instruction& instruction, const Span& sp
 void stamp_write(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, const u64* changing);
 // For what is no kernel. Reports and throws if it races.
 void stamp_access(Device& device, const gfxemu_access& access);
+// The same for an access that was made before the last launch ran, with nothing to order the two. It leaves no stamp.
+void meet_last_launch(Device& device, const gfxemu_access& access);
 
 }  // namespace gfxemu

@@ -60,6 +60,9 @@ public:
     // Numbers it, and returns the recent ones that nothing orders before it.
     Operations begin(const std::shared_ptr<Operation>& operation, const gfxemu_options& options);
 
+    // Of those that the caller has numbered. Null before the first.
+    const Operation* last() const { return recent_.empty() ? nullptr : recent_.back().get(); }
+
     // The rest is for any thread.
     u64 reserve(u64 count);
     Event& event_of(u32 found) const { return reinterpret_cast<Event*>(events_.data())[(found >> stamp::shift) % capacity]; }

@@ -4,6 +4,11 @@
 #include <utility>
 
 namespace gfxemu {
+namespace {
+
+constexpr size_t most_flags = 1 << 20;
+
+}  // namespace
 
 OperationOrder::OperationOrder(History& history, std::shared_ptr<Operation> operation, const gfxemu_options& options)
     : history_(history), operation_(std::move(operation)) {
@@ -19,8 +24,22 @@ const Operation* OperationOrder::rival_of(const Event& event) const {
     return found == rivals_.end() || found->second->talks || operation_->talks ? nullptr : found->second.get();
 }
 
+void OperationOrder::note_small_store(const u8* byte, u32 stamp) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (small_stores_.size() == most_flags) {
+        history_.forget_all();
+        small_stores_.clear();
+    }
+    small_stores_[byte] = stamp;
+}
+
+u32 OperationOrder::small_store_at(const u8* byte) const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const auto found = small_stores_.find(byte);
+    return found != small_stores_.end() ? found->second : 0;
+}
+
 u32 OperationOrder::publish(Event& flag) {
-    constexpr size_t most_flags = 1 << 20;
     if (flag.published != 0) return flag.published;
     if (++flag_count_ > most_flags) {
         history_.forget_all();
@@ -54,6 +73,7 @@ void GroupOrder::start(OperationOrder& order, const Target& target, u64 workgrou
     needs_write_back_ = target.cdna() && target.generation >= Generation::Cdna3;
     waves_.assign(waves, {});
     wrote_back_ = false;
+    polled_ = nullptr;
     clock_ = others_written_back_ = 0;
     barrier();
 }

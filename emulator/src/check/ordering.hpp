@@ -4,6 +4,7 @@
 // time. A wave that sees it is then ordered after all that was released up to that time. Within a workgroup, each wave has a vector clock.
 #pragma once
 
+#include <mutex>
 #include <unordered_map>
 
 #include "check/history.hpp"
@@ -26,6 +27,10 @@ public:
     u64 horizon() const { return std::max(first_event_, history_.oldest()); }
     u64 first_serial() const { return first_serial_; }
 
+    // A word has one stamp, but flags of a byte share it. So the stores that may be such flags are kept apart, on any thread.
+    void note_small_store(const u8* byte, u32 stamp);
+    u32 small_store_at(const u8* byte) const;
+
     // These are for the workgroup that has the turn.
     u32 time() const { return time_; }
     u32 publish(Event& flag);
@@ -41,6 +46,8 @@ private:
     u32 time_ = 0;
     std::unordered_map<u32, std::vector<Event>> flags_;  // by workgroup, in the order of time
     size_t flag_count_ = 0;
+    mutable std::mutex mutex_;
+    std::unordered_map<const u8*, u32> small_stores_;
 };
 
 enum class Verdict : u8 { Ordered, Unordered, NotReleased, NotAcquired };
@@ -73,6 +80,10 @@ public:
     void note_wait(const Wave& wave);
     void note_cached_load(const Wave& wave) { waves_[wave.index].fenced = false; }
     void write_back(const Wave& wave);
+
+    // Before CDNA 3, an atomic store is a plain one. But an array that is polled by atomic loads is written by atomic stores.
+    void note_atomic_poll(const u8* word) { polled_ = word; }
+    bool polls_beside(const u8* word) const { return polled_ != nullptr && std::max(word, polled_) - std::min(word, polled_) <= 16; }
 
     bool has_observed(const Wave& wave) const { return waves_[wave.index].observed != 0; }
     bool has_handed_over() const { return handed_over_; }
@@ -123,6 +134,7 @@ private:
     bool needs_write_back_ = false;
     bool wrote_back_ = false;  // since the last barrier
     bool handed_over_ = false;
+    const u8* polled_ = nullptr;
     u32 clock_ = 0;
     u32 barrier_ = 0;
     u32 others_written_back_ = 0;

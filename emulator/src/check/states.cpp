@@ -75,7 +75,7 @@ void copy_with_states(u8* to, u8* to_states, const u8* from, const u8* from_stat
     else if (to_states != nullptr)
         std::memset(to_states, state::written, size);
     else if (from_states != nullptr)
-        for (u64 at = 0; at < size; ++at) to[at] = from_states[at] == state::written ? to[at] : state::pattern;
+        for (u64 at = 0; at < size; ++at) to[at] = from_states[at] == state::never_written ? state::pattern : to[at];
 }
 
 }  // namespace gfxemu

@@ -16,7 +16,7 @@ constexpr u8 first_blame = 2;  // From here on, they say which instruction store
 constexpr u8 unblamed = 0xfe;  // only while a store is checked
 constexpr u8 written = GFXEMU_WRITTEN;
 
-// What an undefined byte reads as: a NaN in every format, and -1.
+// What a byte that was never written reads as: a NaN in every format, and -1.
 constexpr u8 pattern = 0xff;
 
 constexpr bool has_blame(u8 value) { return value >= first_blame && value != written; }

@@ -4,6 +4,19 @@
 #include "run/workgroup.hpp"
 
 namespace gfxemu {
+namespace {
+
+// Setting a bit-field starts with a mask that keeps the top of its byte, half or word. One that reads a field seldom does.
+bool clears_a_field(const Instruction& instruction) {
+    for (unsigned index = 0; instruction.meaning->has(Masks) && index < 2; ++index) {
+        const auto mask = u32(instruction.constant[index]);
+        const bool keeps_top = mask >> 30 == 3 || mask >> 14 == 3 || mask >> 6 == 3;
+        if (instruction.source[index].place == Place::Constant && keeps_top && (mask & (mask + 1)) != 0) return true;
+    }
+    return false;
+}
+
+}  // namespace
 
 void RegisterChecker::define_scalars(unsigned first, unsigned count) {
     for (unsigned reg = first; reg < first + count; ++reg) set_undefined(Place::Scalar, reg, ~u64{0}, 0);
@@ -91,7 +104,8 @@ u64 RegisterChecker::spoiled_by_sources(const Instruction& instruction) const {
         any |= spoiled;
         all &= spoiled;
     }
-    return instruction.meaning->flow == Flow::All && !strict_ ? any & all : any;
+    if (instruction.meaning->flow != Flow::All || strict_) return any;
+    return clears_a_field(instruction) ? 0 : any & all;
 }
 
 void RegisterChecker::flow_in_vector(const Instruction& instruction) {

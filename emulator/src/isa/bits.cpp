@@ -60,13 +60,13 @@ void define_logic() {
         define(name + "_b16", meaning.on(Type::U16));
     };
     define_both("v_not", lanewise([](u32 a) { return ~a; }));
-    define_both("v_and", picking([](u32 a, u32 b) { return a & b; }));
+    define_both("v_and", picking([](u32 a, u32 b) { return a & b; }).with(Masks));
     define_both("v_or", picking([](u32 a, u32 b) { return a | b; }));
     define_both("v_xor", lanewise([](u32 a, u32 b) { return a ^ b; }));
     define("v_xnor_b32", lanewise([](u32 a, u32 b) { return ~(a ^ b); }));
     define("v_or3_b32", picking([](u32 a, u32 b, u32 c) { return a | b | c; }));
     define("v_xor3_b32", lanewise([](u32 a, u32 b, u32 c) { return a ^ b ^ c; }));
-    define("v_and_or_b32", picking([](u32 a, u32 b, u32 c) { return (a & b) | c; }));
+    define("v_and_or_b32", picking([](u32 a, u32 b, u32 c) { return (a & b) | c; }).with(Masks));
     define("v_lshl_or_b32", picking([](u32 a, u32 b, u32 c) { return (a << (b & 31)) | c; }));
     define("v_bfi_b32", picking([](u32 mask, u32 a, u32 b) { return choose_bits(mask, a, b); }));
     define_both("v_bitop3",

@@ -58,6 +58,7 @@ enum Trait : u32 {
     Scoped = 1 << 25,        // A fence that counts only if its modifiers name the device or the system.
     OnFloats = 1 << 26,      // an atomic that computes with them
     Moves = 1 << 27,         // The result is the source.
+    Masks = 1 << 28,         // It begins with an AND of the first two sources.
 };
 
 // How undefined bits get from the sources to the result.

@@ -107,7 +107,8 @@ bool meet_others(Wave& wave, const Instruction& instruction, const Span& span) {
     if (!polls && !instruction.coherent && direction != Direction::Atomic) return false;
     if (span.space == Space::Lds) return true;
     wave.group->take_turn();
-    if (span.allocation != nullptr && span.allocation->fine_grained && (polls || direction == Direction::Store))
+    if (span.allocation != nullptr &&
+        (polls ? !span.allocation->device_only : span.allocation->fine_grained && direction == Direction::Store))
         wave.group->launch().order().operation().talks = true;
     return true;
 }

@@ -279,7 +279,7 @@ void Launch::record_failure(const Workgroup& group, const Error& error) {
 }
 
 void Launch::conclude(gfxemu_outcome& outcome) {
-    outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value(), 0};
+    outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value(), 0, order_->operation().talks};
     settle_suspects();
     const std::vector<Finding> findings = findings_.sorted(first_failed_);
     for (const Finding& finding : findings) tell(device_.options, order_->operation().report_of(finding));

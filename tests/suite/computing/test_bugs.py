@@ -11,7 +11,10 @@ BUGS = {
     "overrun": ("out-of-bounds", "scale"),
     "use-after-free": ("out-of-bounds", "peek"),
     "lds-overread": ("out-of-bounds", "shift_lds"),
+    "small-lds": ("out-of-bounds", "mirror"),
+    "wide-overread": ("out-of-bounds", "copy_fours"),
     "no-memset": ("undefined-value", "accumulate"),
+    "pool-reuse": ("undefined-value", "accumulate"),
     "half-written": ("undefined-value", "count_in"),
     "unset-lds": ("undefined-value", "store_lds"),
     "no-barrier": ("lds-race", "reverse", "reverse"),
@@ -25,13 +28,17 @@ BUGS = {
     "copy-stream": ("stream-race", "hipMemcpyAsync", "produce"),
     "early-read": ("host-race", "the host", "hipMemcpyAsync"),
     "early-reuse": ("host-race", "the host", "hipMemcpyAsync"),
+    "early-result": ("host-race", "the host", "produce"),
+    "early-input": ("host-race", "the host", "consume"),
     "host-access": ("host-access", "the host"),
     "deadlock": ("deadlock", "meet"),
     "early-exit": ("never-ran", "produce"),
     "huge-block": ("refused-call", "produce"),
+    "double-free": ("refused-call",),
+    "captured-wait": ("refused-call",),
 }
-# These two name no instruction.
-WITHOUT_LINE = ("early-exit", "huge-block")
+# These name no instruction.
+WITHOUT_LINE = ("early-exit", "huge-block", "double-free", "captured-wait")
 # On the first, kernels make the copies. The second has a copy engine.
 TARGETS = ("gfx803", "gfx90a")
 

@@ -120,6 +120,10 @@ def test_work_can_be_made_to_run_at_once(wait):
         ("slow-thread", "9"),
         ("relay", "5"),
         ("double-buffer", "6000"),
+        ("callbacks-between-work", "12"),
+        ("gate", "3 4"),
+        ("files-beside-a-kernel", "8192 2047"),
+        ("polling-host", "1"),
         ("full-ring", "20000"),
     ],
 )

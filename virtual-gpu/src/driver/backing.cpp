@@ -55,6 +55,10 @@ int Backing::file(const std::string& name) {
 
 void Backing::discard() const {
     if (owned_ && file_ < 0) madvise(data_, size_, MADV_DONTNEED);
+    forget_writes();
+}
+
+void Backing::forget_writes() const {
     if (states_ != nullptr) madvise(states_, size_, MADV_DONTNEED);
 }
 

@@ -34,6 +34,8 @@ public:
     void discard() const;
     // From now on, says for each byte whether it was written. None has been.
     void follow_writes();
+    // All count as never written again.
+    void forget_writes() const;
     // Null unless that is so. Once the pages are in a file, others write unseen.
     u8* states() const { return file_ < 0 ? states_.load() : nullptr; }
 

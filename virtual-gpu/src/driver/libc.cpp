@@ -17,6 +17,7 @@
 #include "driver/kfd.hpp"
 #include "driver/memory.hpp"
 #include "observer/files.hpp"
+#include "processor/guards.hpp"
 
 // Defines a function of the C library under its link name, whatever the headers declare.
 #define LIBC(Result, name, parameters)                      \
@@ -138,6 +139,23 @@ LIBC(int, munmap, (u64 address, u64 size)) {
     if (any_device_opened) Memory::host_unmaps(address, address + size);
     return int(syscall(SYS_munmap, address, size));
 }
+
+// The C library has a second name for each of these.
+#define TRANSFERS(name, second_name, buffer, size)                                 \
+    extern "C" long real_##name(u64 a, u64 b, u64 c, u64 d) __asm__(#second_name); \
+    LIBC(long, name, (u64 a, u64 b, u64 c, u64 d)) {                               \
+        unguard_for_system(buffer, size);                                          \
+        return real_##name(a, b, c, d);                                            \
+    }
+
+TRANSFERS(read, __read, b, c)
+TRANSFERS(write, __write, b, c)
+TRANSFERS(pread, __pread64, b, c)
+TRANSFERS(pread64, __pread64, b, c)
+TRANSFERS(pwrite, __pwrite64, b, c)
+TRANSFERS(pwrite64, __pwrite64, b, c)
+TRANSFERS(fread, _IO_fread, a, (b * c))
+TRANSFERS(fwrite, _IO_fwrite, a, (b * c))
 
 LIBC(int, ioctl, (int file, unsigned long request, void* argument)) {
     if (_IOC_TYPE(request) != kfd::ioctl_type || device_of(file) != 0) return int(syscall(SYS_ioctl, file, request, argument));

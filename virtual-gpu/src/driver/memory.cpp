@@ -163,6 +163,11 @@ void Memory::unask(u64 address) {
     }
 }
 
+void Memory::give_to_program(u64 address) {
+    const std::lock_guard lock(mutex_);
+    if (const auto asked = asked_.find(address); asked != asked_.end()) has_given_any_ = asked->second.is_programs = true;
+}
+
 void Memory::withdraw(u64 address) {
     const std::lock_guard lock(mutex_);
     Allocation freed = asked_at(address).value_or(Allocation{});
@@ -182,7 +187,7 @@ std::optional<Allocation> Memory::asked_at(u64 address) {
     const std::lock_guard lock(mutex_);
     const auto asked = first_past(asked_, address, [](const auto& entry) { return entry.first + entry.second.size; });
     if (asked == asked_.end() || asked->first > address) return std::nullopt;
-    return Allocation{asked->first, asked->second.size, asked->second.kind, asked->second.origin};
+    return Allocation{asked->first, asked->second.size, asked->second.kind, asked->second.origin, asked->second.is_programs};
 }
 
 std::optional<Allocation> Memory::freed_at(u64 address) {

@@ -70,6 +70,9 @@ public:
     // For the observer. Calls for one address nest.
     void ask(u64 address, u64 size, MemoryKind kind);
     void unask(u64 address);
+    // The runtime has handed this memory of the host's to the program.
+    void give_to_program(u64 address);
+    bool has_given_any() const { return has_given_any_; }
     // The program has freed it, though the runtime has not been told yet.
     void withdraw(u64 address);
     std::optional<Allocation> asked_at(u64 address);
@@ -82,6 +85,12 @@ public:
     Ranges reachable(const Card& card);
     // By whole pages, as on a card.
     std::optional<Range> mapped_at(const Card& card, u64 address);
+    // Zero if it is not mapped.
+    template <class T>
+    T read(const Card& card, u64 address) {
+        const std::optional<Range> range = mapped_at(card, address);
+        return range && address + sizeof(T) <= range->end() ? gfxemu::read_as<T>(range->memory + (address - range->address)) : 0;
+    }
 
 private:
     struct Tables {
@@ -97,6 +106,7 @@ private:
         u64 card_address;
         MemoryKind kind;
         std::shared_ptr<Origin> origin;
+        bool is_programs = false;
     };
 
     void forget(std::multimap<u64, Asked>::iterator asked);
@@ -109,6 +119,7 @@ private:
     std::multimap<u64, Asked> asked_;
     std::map<u64, Allocation> withdrawn_;  // by their handles
     u64 last_handle_ = 0;
+    std::atomic<bool> has_given_any_{false};
     std::atomic<u64> version_{1};
 };
 

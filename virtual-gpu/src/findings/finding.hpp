@@ -35,6 +35,7 @@ struct Allocation {
     u64 size = 0;
     MemoryKind kind = MemoryKind::Device;
     std::shared_ptr<Origin> origin;
+    bool is_programs = false;  // It is the host's, and not the runtime's own.
 
     u64 end() const { return address + size; }
 };

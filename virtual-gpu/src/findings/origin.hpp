@@ -15,6 +15,9 @@ struct Origin {
     std::string stream;
     std::string test = running_test();
     Trace trace;
+    // Later ones have higher numbers.
+    inline static std::atomic<u64> made{0};
+    const u64 number = ++made;
 
     // How many of the call's submissions have yet to end, and whether a kernel or copy of theirs has begun.
     std::atomic<unsigned> unfinished{0};

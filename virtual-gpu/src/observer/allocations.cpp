@@ -64,6 +64,7 @@ int locked(int status, u64 address, u64 size, const u64* on_gpu) {
     // Unless HIP does so for a copy, the pages may be shared with another process.
     if (origin_under_way == nullptr) host().has_other_writers = true;
     memory().ask(*on_gpu, size, MemoryKind::Registered);
+    if (origin_under_way == nullptr) memory().give_to_program(*on_gpu);
     const Lock lock(allocations().mutex);
     allocations().locked.emplace(address, *on_gpu);
     return status;

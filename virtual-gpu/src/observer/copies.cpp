@@ -3,6 +3,7 @@
 #include "driver/memory.hpp"
 #include "observer/calls.hpp"
 #include "processor/guards.hpp"
+#include "processor/scheduler.hpp"
 
 namespace vgpu {
 namespace {
@@ -31,7 +32,7 @@ int judged(int status, std::initializer_list<Touched> touched) {
             report_refusal(status, format("a copy or fill of %lu bytes leaves its allocation of %lu", size, asked->size));
     }
     for (const Touched& each : touched)
-        if (status == 0 && checking() && !each.has_gaps)
+        if (status == 0 && checking() && !each.has_gaps && !scheduler().expects_callback())
             guard({each.address, each.size, &each == touched.begin(), touched.size() == 1 ? "a fill" : "a copy", current_origin()});
     return status;
 }

@@ -75,6 +75,13 @@ void stored(u64 signal, u64 queue) {
 // Asked first, since any other signal may be gone once it has changed.
 u64 queue_of_doorbell(u64 signal) { return signal != 0 && at<hsa::Signal>(signal).kind < 0 ? at<hsa::Signal>(signal).queue : 0; }
 
+int minding_capture(const char* name, int status) {
+    constexpr int not_during_capture = 900;
+    if (status == not_during_capture && is_wait(thread.purpose))
+        report_refusal(status, format("%s was called while a stream was being captured", name));
+    return status;
+}
+
 }  // namespace
 
 Call::Call(Purpose purpose) : outer_(std::exchange(thread.purpose, purpose)) {
@@ -166,12 +173,12 @@ EXPORT int hsa_amd_signal_async_handler(u64 signal, int condition, i64 value, vo
     return status;
 }
 
-// HIP's functions. Those of launches, copies and fills have files of their own.
+// HIP's functions. Those of launches, copies, fills and memory have files of their own.
 
-#define FOR(purpose, name)                 \
-    EXPORT int name(ANY_PARAMETERS) {      \
-        const Call call(Purpose::purpose); \
-        return REAL(name)(ANY_ARGUMENTS);  \
+#define FOR(purpose, name)                                        \
+    EXPORT int name(ANY_PARAMETERS) {                             \
+        const Call call(Purpose::purpose);                        \
+        return minding_capture(#name, REAL(name)(ANY_ARGUMENTS)); \
     }
 #define SUBMITS(stream, name)                            \
     EXPORT int name(ANY_PARAMETERS) {                    \
@@ -198,18 +205,18 @@ FOR(Submit, hipEventRecordWithFlags)
 FOR(Submit, hipMemPrefetchAsync)
 FOR(Submit, hipMallocAsync)
 FOR(Submit, hipMallocFromPoolAsync)
-FOR(Submit, hipFreeAsync)
 FOR(Ask, hipEventQuery)
 EITHER(FOR, Ask, hipStreamQuery)
 FOR(Await, hipEventSynchronize)
 EITHER(FOR, Await, hipStreamSynchronize)
 FOR(AwaitDevice, hipDeviceSynchronize)
 FOR(AwaitDevice, hipDeviceReset)
-FOR(AwaitDevice, hipFree)
 FOR(AwaitDevice, hipHostFree)
 FOR(AwaitDevice, hipHostUnregister)
 EITHER(CALLS_BACK, hipLaunchHostFunc)
 EITHER(CALLS_BACK, hipStreamAddCallback)
+CALLS_BACK(hipStreamWaitValue32)
+CALLS_BACK(hipStreamWaitValue64)
 
 // Always the same, so that a library that times its candidates chooses the same one on every run. MIOpen repeats a candidate that
 // took under 5 seconds, which would only waste the emulator's time.

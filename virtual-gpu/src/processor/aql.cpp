@@ -91,9 +91,9 @@ public:
         return done() == position && is_barrier(barrier) && awaited_by(barrier).empty();
     }
 
-    u64 kernel_at(u64 position) const override {
+    const gfxemu_packet* kernel_at(u64 position) const override {
         const bool is_kernel = position < last_slot() && type_of(slot(position)) == hsa::Dispatch;
-        return is_kernel ? reinterpret_cast<const gfxemu_packet&>(slot(position)).descriptor : 0;
+        return is_kernel ? reinterpret_cast<const gfxemu_packet*>(&slot(position)) : nullptr;
     }
 
     const Running* stalled_kernel() const override { return kernel_.waiting != nullptr ? &kernel_ : nullptr; }

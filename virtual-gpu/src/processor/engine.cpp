@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "common/host.hpp"
 #include "common/report.hpp"
 #include "common/symbols.hpp"
 #include "driver/events.hpp"
@@ -9,6 +10,7 @@
 #include "processor/hazards.hpp"
 #include "processor/limits.hpp"
 #include "processor/names.hpp"
+#include "processor/touches.hpp"
 
 namespace vgpu {
 namespace {
@@ -173,9 +175,7 @@ int Engine::serve_miss(u64 address, gfxemu_range& answer) {
 
 unsigned Engine::lanes_of(const gfxemu_packet& packet) {
     constexpr u64 properties_offset = 56;
-    const u64 address = packet.descriptor + properties_offset;
-    const std::optional<Range> code = memory().mapped_at(card_, address);
-    return card_.major >= 10 && code && bit(gfxemu::read_as<u16>(code->memory + (address - code->address)), 10) ? 32 : 64;
+    return card_.major >= 10 && bit(memory().read<u16>(card_, packet.descriptor + properties_offset), 10) ? 32 : 64;
 }
 
 Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& timeline, Running& kernel) {
@@ -205,8 +205,7 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& 
             // The runtime lets some such launches through, and the card then leaves blocks out.
             if (card_.major >= 12 && is_too_tall(blocks)) report_once("fault", launched_with(kernel.name, too_tall(blocks)));
             report_once("kernel", kernel.name);
-            const Range* code = range_holding(mapped_, packet.descriptor);
-            log_launch(kernel.name, packet, code != nullptr ? gfxemu::read_as<u32>(code->memory + (packet.descriptor - code->address)) : 0);
+            log_launch(kernel.name, packet, memory().read<u32>(card_, packet.descriptor));
             if (emulating() && card_.generation_is_guessed)
                 report_once("lack", format("the emulator does not know %s, whose entry gives no generation", card_.processor.c_str()));
             if (!emulating() || card_.generation_is_guessed) return Ending::Ended;
@@ -224,9 +223,23 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& 
         kernel.wait = gfxemu_error();
     }
     report_findings(outcome);
+    if (kernel.waiting != nullptr || outcome.talked != 0) forget_touches();
     if (kernel.waiting != nullptr) return Ending::Waiting;
+    meet_host(kernel);
     show_end(kernel, outcome.instructions);
     return conclude(status, outcome, kernel);
+}
+
+void Engine::meet_host(const Running& kernel) {
+    const std::shared_ptr<Origin> origin = origin_of(kernel.operation);
+    // A host that does not wait now may be polling, for a flag whose atomic store looks like any other.
+    if (kernel.is_chore || origin == nullptr || host().waits == 0) return;
+    for (const Touch& touch : touches_since(*origin)) {
+        const gfxemu_access access{kernel.operation, the_host, touch.address, 1, u32{touch.writes}};
+        gfxemu_memory_meet(emulator_, &access);
+        for (const Finding& race : std::exchange(findings_, {}))
+            if (race.other) report_host_race(touch, *race.other);
+    }
 }
 
 Ending Engine::conclude(gfxemu_status status, const gfxemu_outcome& outcome, const Running& kernel) const {

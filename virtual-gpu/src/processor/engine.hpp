@@ -41,6 +41,7 @@ private:
     void update_memory();
     int serve_miss(u64 address, gfxemu_range& answer);
     void report_findings(const gfxemu_outcome& outcome = {});
+    void meet_host(const Running& kernel);
     Ending conclude(gfxemu_status status, const gfxemu_outcome& outcome, const Running& kernel) const;
 
     const Card& card_;

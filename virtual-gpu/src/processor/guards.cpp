@@ -5,10 +5,9 @@
 
 #include <algorithm>
 #include <csignal>
-#include <thread>
 
 #include "driver/memory.hpp"
-#include "processor/hazards.hpp"
+#include "processor/touches.hpp"
 
 namespace vgpu {
 namespace {
@@ -21,15 +20,22 @@ struct Pages {
     u64 start;
     u64 end;
 
+    bool is_kernels() const { return *guard.operation == '\0'; }
     bool is_needed() const { return guard.origin->unfinished != 0 && !guard.origin->has_begun; }
     void protect(int protection) const { mprotect(&at<u8>(start), end - start, protection); }
 };
+
+// Bounds on the pages that kernels' guards have ever taken.
+std::atomic<u64> lowest_guarded{~u64{0}};
+std::atomic<u64> highest_guarded{0};
 
 struct Guards {
     std::mutex mutex;
     std::vector<Pages> all;
     bool are_lifted = false;
     u64 changes = 0;
+    // The last kernel that was given some of the host's memory. It may wait there, and so hold later work back.
+    std::shared_ptr<Origin> listener;
 
     void lift() {
         for (const Pages& pages : all) pages.protect(PROT_READ | PROT_WRITE);
@@ -45,29 +51,26 @@ struct Guards {
             for (const Pages& pages : all)
                 if (!are_lifted && pages.guard.is_written == written) pages.protect(written ? PROT_NONE : PROT_READ);
     }
+
+    void add(const Pages& pages) {
+        if (all.size() >= most_guards) return;
+        lift();
+        all.push_back(pages);
+        restore_but([](const Pages&) { return false; });
+    }
 };
 
 Guards& guards() { return of_this_process<Guards>(); }
 
 struct sigaction earlier_handler;
 
-void report_host(const char* kind, const Allocation& allocation, u64 address, bool writes, const std::optional<Side>& other) {
-    const Side host{origin_here(""), the_host};
-    // The handler may be on a small stack of its own.
-    std::thread([&] {
-        const std::string access =
-            format("%s offset %lu of an allocation of %lu", writes ? "writes" : "reads", address - allocation.address, allocation.size);
-        const std::string why = other ? ", and has not waited for " + with_stream(*other) : ", which is device memory";
-        report_hazard({kind, access + why, host, other, allocation});
-    }).join();
-}
-
 // Says whether the instruction is to be tried again.
 bool explain_fault(u64 address, bool writes) {
     const std::optional<Allocation> allocation = memory().asked_at(address / page_bytes * page_bytes);
     if (!allocation) return false;
-    if (allocation->kind == MemoryKind::Device) report_host("host-access", *allocation, address, writes, std::nullopt);
-    if (allocation->kind != MemoryKind::Pinned) return false;
+    Touch touch{*allocation, address, writes, origin_here("")};
+    if (allocation->kind == MemoryKind::Device) report_host_access(touch);
+    if (allocation->kind != MemoryKind::Pinned && allocation->kind != MemoryKind::Managed) return false;
 
     Lock lock(guards().mutex);
     const auto is_met = [&](const Pages& pages) {
@@ -77,12 +80,13 @@ bool explain_fault(u64 address, bool writes) {
     // Another thread may have taken the guard away meanwhile.
     thread_local u64 changes_seen = 0;
     if (found == guards().all.end()) return std::exchange(changes_seen, guards().changes) != guards().changes;
-    const Guard met = found->guard;
+    touch.work = {found->guard.origin, found->guard.operation};
+    const bool is_certain = !found->is_kernels() && (guards().listener == nullptr || guards().listener->unfinished == 0);
     guards().lift();
     guards().restore_but(is_met);
     lock.unlock();
     // Past the allocation's end, only a wide load of the C library can be meant.
-    if (address < allocation->end()) report_host("host-race", *allocation, address, writes, Side{met.origin, met.operation});
+    if (address < allocation->end()) is_certain ? report_host_race(touch, touch.work) : keep_touch(touch);
     return true;
 }
 
@@ -125,10 +129,40 @@ void guard(const Guard& asked) {
                       end == allocation->end() ? round_up(end, page_bytes) : end / page_bytes * page_bytes};
     if (pages.start >= pages.end || !pages.is_needed() || !is_watching()) return;
     const Lock lock(guards().mutex);
-    if (guards().all.size() >= most_guards) return;
+    guards().add(pages);
+}
+
+void guard_arguments(const Card& card, const gfxemu_packet& packet, const std::shared_ptr<Origin>& origin) {
+    constexpr u64 size_in_descriptor = 8;
+    const u64 end = packet.arguments + memory().read<u32>(card, packet.descriptor + size_in_descriptor);
+    for (u64 place = packet.arguments; place + 8 <= std::min(end, packet.arguments + page_bytes); place += 8) {
+        const u64 pointer = memory().read<u64>(card, place);
+        const std::optional<Allocation> allocation = memory().asked_at(pointer);
+        if (!allocation || !allocation->is_programs) continue;
+        const Lock lock(guards().mutex);
+        guards().listener = origin;
+        const u64 page = round_up(pointer, page_bytes);
+        const bool has_own_pages = allocation->kind == MemoryKind::Pinned || allocation->kind == MemoryKind::Managed;
+        if (!has_own_pages || page >= allocation->end()) continue;
+        lowest_guarded = std::min<u64>(lowest_guarded, page);
+        highest_guarded = std::max<u64>(highest_guarded, page);
+        const auto same = std::find_if(guards().all.begin(), guards().all.end(), [&](const Pages& pages) {
+            return pages.is_kernels() && pages.start == page && pages.guard.origin->stream == origin->stream;
+        });
+        if (same != guards().all.end())
+            same->guard.origin = origin;
+        else if (is_watching())
+            guards().add({{page, page_bytes, true, "", origin}, page, page + page_bytes});
+    }
+}
+
+void unguard_for_system(u64 address, u64 size) {
+    if (address + size <= lowest_guarded || address >= highest_guarded + page_bytes) return;
+    const auto is_met = [&](const Pages& pages) { return pages.is_kernels() && pages.start < address + size && address < pages.end; };
+    const Lock lock(guards().mutex);
+    if (std::none_of(guards().all.begin(), guards().all.end(), is_met)) return;
     guards().lift();
-    guards().all.push_back(pages);
-    guards().restore_but([](const Pages&) { return false; });
+    guards().restore_but(is_met);
 }
 
 void unguard(u64 allocation) {
@@ -145,6 +179,7 @@ LiftedGuards::LiftedGuards() {
 }
 
 LiftedGuards::~LiftedGuards() {
+    settle_touches();
     const Lock lock(guards().mutex);
     guards().are_lifted = false;
     guards().restore_but([](const Pages&) { return false; });

@@ -1,6 +1,8 @@
 // A queue of packets that the runtime fills. Positions in it only grow.
 #pragma once
 
+#include <gfxemu.h>
+
 #include <memory>
 
 #include "common/cards.hpp"
@@ -40,8 +42,8 @@ public:
     // Whether the next packet is only a marker with nothing to wait for.
     virtual bool is_at_open_barrier() const { return false; }
     virtual bool serves(u64 /*hsa_queue*/) const { return false; }
-    // The descriptor of the kernel that waits at this position, or 0.
-    virtual u64 kernel_at(u64 /*position*/) const { return 0; }
+    // The kernel that waits at this position, or null.
+    virtual const gfxemu_packet* kernel_at(u64 /*position*/) const { return nullptr; }
     // Its kernel, while that waits for something.
     virtual const Running* stalled_kernel() const { return nullptr; }
     // Ends that kernel, so that the program can go on.

@@ -29,6 +29,11 @@ bool runs_late() {
     return late;
 }
 
+const gfxemu_packet* programs_kernel_at(const Ring& ring, u64 position) {
+    const gfxemu_packet* const packet = ring.kernel_at(position);
+    return packet != nullptr && packet->descriptor != 0 && !is_chore(kernel_name(ring.card, packet->descriptor)) ? packet : nullptr;
+}
+
 }  // namespace
 
 u32 Scheduler::add(std::unique_ptr<Ring> ring) {
@@ -54,6 +59,7 @@ bool Scheduler::remove(u32 id) {
     if (found == entries_.end()) return false;
     // What was announced of it will indeed never run.
     if (announced_ && announced_->first == &found->second) announced_.reset();
+    interludes_.clear();
     entries_.erase(found);
     return true;
 }
@@ -83,10 +89,15 @@ void Scheduler::adopt(u64 hsa_queue) {
 void Scheduler::notice(Entry& entry, bool may_be_late) {
     const u64 submitted = entry.ring->submitted();
     if (submitted <= entry.noticed) return;
-    if (entry.ring->has_work_from(std::max(entry.noticed, entry.ring->done()))) entry.ticket = ++last_ticket_;
+    const u64 first = std::max(entry.noticed, entry.ring->done());
+    if (entry.ring->has_work_from(first)) entry.ticket = ++last_ticket_;
     entry.noticed = submitted;
     entry.submissions.push_back({submitted, last_operation(), current_origin()});
     ++entry.submissions.back().origin->unfinished;
+    if (entry.is_programs && runs_late() && checking() && memory().has_given_any() && !expects_callback_)
+        for (u64 position = first; position < submitted; ++position)
+            if (const gfxemu_packet* packet = programs_kernel_at(*entry.ring, position))
+                guard_arguments(entry.ring->card, *packet, entry.submissions.back().origin);
     const u64 backlog = may_be_late && runs_late() ? entry.ring->backlog() : 0;
     entry.wanted = std::max(entry.wanted, submitted - std::min(submitted, backlog));
     last_work_ = Clock::now();
@@ -179,6 +190,29 @@ void Scheduler::expect_callback() {
     expects_callback_ = true;
 }
 
+bool Scheduler::expects_callback() {
+    const Lock lock(mutex_);
+    return expects_callback_;
+}
+
+void Scheduler::between_work(std::function<void()> action) {
+    const Lock lock(mutex_);
+    Interlude interlude{{}, std::move(action)};
+    for (const auto& [id, entry] : entries_) interlude.ends[&entry] = entry.ring->submitted();
+    interludes_.push_back(std::move(interlude));
+}
+
+// Before the entry's next packet.
+void Scheduler::play_interludes(const Entry& next) {
+    for (Interlude& interlude : std::exchange(interludes_, {})) {
+        const auto has_ended = [&](const Entry& entry) { return entry.ring->done() >= interlude.ends[&entry]; };
+        if (std::all_of(entries_.begin(), entries_.end(), [&](const auto& entry) { return has_ended(entry.second); }))
+            interlude.action();
+        else if (!has_ended(next))
+            interludes_.push_back(std::move(interlude));
+    }
+}
+
 std::vector<Scheduler::Entry*> Scheduler::runnable() {
     notice_own_work();
     std::vector<Entry*> found;
@@ -204,9 +238,10 @@ void Scheduler::announce_launch() {
         auto submission = entry.submissions.rbegin();
         for (u64 end = runs_late() ? std::min(entry.noticed, ring.submitted()) : 0; end > first; --end) {
             while (std::next(submission) != entry.submissions.rend() && std::next(submission)->end >= end) ++submission;
-            const u64 descriptor = ring.kernel_at(end - 1);
-            const std::string name = descriptor != 0 ? kernel_name(ring.card, descriptor) : "";
-            if (name.empty() || is_chore(name)) continue;
+            const gfxemu_packet* const packet = programs_kernel_at(ring, end - 1);
+            if (packet == nullptr) continue;
+            const u64 descriptor = packet->descriptor;
+            const std::string name = kernel_name(ring.card, descriptor);
             announced_ = {&entry, end - 1};
             return report_pending({"never-ran",
                                    "the process ended without waiting for it, so it was not checked",
@@ -219,6 +254,7 @@ void Scheduler::announce_launch() {
 void Scheduler::prepare_step(Entry& entry) {
     const u64 position = entry.ring->done();
     entry.drop_ended();
+    play_interludes(entry);
     if (entry.submissions.empty())
         entry.ring->timeline.reach(nullptr, last_operation());
     else

@@ -7,6 +7,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <map>
 
 #include "processor/ring.hpp"
@@ -37,8 +38,11 @@ public:
     // Between these, a thread may be waiting for something that we cannot trace to a packet.
     void begin_blind_wait();
     void end_blind_wait();
-    // The program may wait for this callback in any way.
+    // The program may wait for this callback in any way, and later work waits for the host.
     void expect_callback();
+    bool expects_callback();
+    // Acts after all work so far and before all later work. It does not if they run in another order.
+    void between_work(std::function<void()> action);
 
 private:
     // The packets from the one before it up to `end`.
@@ -61,6 +65,11 @@ private:
         void drop_ended();
     };
 
+    struct Interlude {
+        std::map<const Entry*, u64> ends;
+        std::function<void()> action;
+    };
+
     // These need `mutex_`.
     void notice(Entry& entry, bool may_be_late);
     void notice_own_work();
@@ -68,6 +77,7 @@ private:
     bool want_all(const Card* card);
     std::vector<Entry*> runnable();
     Clock::duration patience() const;
+    void play_interludes(const Entry& next);
     void prepare_step(Entry& entry);
     void announce_launch();
     bool end_deadlock();
@@ -81,6 +91,7 @@ private:
     std::mutex mutex_;
     std::condition_variable woken_;
     std::map<u32, Entry> entries_;
+    std::vector<Interlude> interludes_;
     // The supervisor knows that this launch has not begun, so that no way of ending the process hides that.
     std::optional<std::pair<const Entry*, u64>> announced_;
     u64 last_ticket_ = 0;

@@ -13,7 +13,7 @@ __global__ void scale(Number* values, int count) {
 
 __global__ void peek(int* out, const int* in) { *out = *in; }  // use-after-free
 
-__global__ void accumulate(int* total) { atomicAdd(total, 1); }  // no-memset
+__global__ void accumulate(int* total) { atomicAdd(total, 1); }  // no-memset, pool-reuse
 
 __global__ void count_in(int* bins, const int* keys) { atomicAdd(&bins[keys[place()] & 63], 1); }  // half-written
 
@@ -30,6 +30,16 @@ __global__ void shift_lds(int* out, int step) {
     __syncthreads();
     out[place()] = row[place() + step];  // lds-overread
 }
+
+__global__ void mirror(int* out) {
+    extern __shared__ int sized_at_launch[];
+    sized_at_launch[place()] = out[place()];
+    __syncthreads();
+    out[place()] = sized_at_launch[63 - place()];  // small-lds
+}
+
+using Four = int __attribute__((ext_vector_type(4)));
+__global__ void copy_fours(int* out, const Four* in) { reinterpret_cast<Four*>(out)[place()] = in[place()]; }  // wide-overread
 
 __global__ void reverse(int* values, bool waits) {
     __shared__ int row[128];
@@ -59,9 +69,9 @@ __global__ void last_block_sums(int* parts, int* finished, int* sum, bool fences
     *sum = parts[0] + parts[1];  // no-fence
 }
 
-__global__ void produce(int* values, int value) { values[place()] = value; }  // streams, two-writers, memset-stream, copy-stream
+__global__ void produce(int* values, int value) { values[place()] = value; }  // streams, two-writers, memset-stream, copy-stream, early-result
 
-__global__ void consume(int* out, const int* in) { out[place()] = in[place()]; }  // streams
+__global__ void consume(int* out, const int* in) { out[place()] = in[place()]; }  // streams, early-input
 
 __global__ void meet(int* arrived, int expected) {
     atomicAdd(arrived, 1);
@@ -101,6 +111,31 @@ void no_memset() {
     if (fixed) HIP(hipMemset(total, 0, sizeof(int)));
     accumulate<<<2, 64>>>(total);
     fetch(total);
+}
+
+void pool_reuse() {
+    const hipStream_t own = stream();
+    int* total;
+    HIP(hipMallocAsync(&total, sizeof(int), own));
+    produce<<<1, 1, 0, own>>>(total, 0);
+    HIP(hipFreeAsync(total, own));
+    HIP(hipMallocAsync(&total, sizeof(int), own));
+    if (fixed) HIP(hipMemsetAsync(total, 0, sizeof(int), own));
+    accumulate<<<2, 64, 0, own>>>(total);
+    HIP(hipStreamSynchronize(own));
+    fetch(total);
+}
+
+void small_lds() {
+    int* values = on_device(64);
+    mirror<<<1, 64, fixed ? 64 * sizeof(int) : 64>>>(values);
+    fetch(values, 64);
+}
+
+void wide_overread() {
+    int* out = on_device(128);
+    copy_fours<<<1, 32>>>(out, reinterpret_cast<Four*>(on_device(fixed ? 128 : 126)));
+    fetch(out, 128);
 }
 
 void half_written() {
@@ -174,6 +209,20 @@ void early_reuse() {
     in[5] = 1;  // early-reuse
 }
 
+void early_result() {
+    int* out;
+    HIP(hipMallocManaged(&out, 64 * sizeof(int)));
+    produce<<<1, 64>>>(out, 2);
+    if (fixed) HIP(hipDeviceSynchronize());
+    std::printf("%d\n", out[5]);  // early-result
+}
+
+void early_input() {
+    int* in = pinned(128);
+    consume<<<1, 64>>>(on_device(64), in);
+    in[fixed ? 64 : 63] = 1;  // early-input
+}
+
 void host_access() {
     int* values = fixed ? pinned(64) : unset(64);
     produce<<<1, 64>>>(values, 2);
@@ -192,6 +241,20 @@ void huge_block() {
     if (fixed && hipGetLastError() == hipSuccess) std::exit(1);
 }
 
+void double_free() {
+    int* values = on_device();
+    HIP(hipFree(values));
+    if (!fixed) (void)hipFree(values);
+}
+
+void captured_wait() {
+    const hipStream_t captured = stream();
+    hipGraph_t graph;
+    HIP(hipStreamBeginCapture(captured, hipStreamCaptureModeGlobal));
+    if (!fixed) (void)hipStreamSynchronize(captured);
+    (void)hipStreamEndCapture(captured, &graph);
+}
+
 }  // namespace
 
 int main(int, char** words) {
@@ -199,7 +262,10 @@ int main(int, char** words) {
         {"overrun", overrun},
         {"use-after-free", use_after_free},
         {"lds-overread", [] { in_one_block(64, shift_lds, fixed ? 0 : 1); }},
+        {"small-lds", small_lds},
+        {"wide-overread", wide_overread},
         {"no-memset", no_memset},
+        {"pool-reuse", pool_reuse},
         {"half-written", half_written},
         {"unset-lds", [] { in_one_block(128, store_lds, fixed ? 128 : 100); }},
         {"no-barrier", [] { in_one_block(128, reverse, fixed); }},
@@ -213,10 +279,14 @@ int main(int, char** words) {
         {"copy-stream", copy_stream},
         {"early-read", early_read},
         {"early-reuse", early_reuse},
+        {"early-result", early_result},
+        {"early-input", early_input},
         {"host-access", host_access},
         {"deadlock", [] { meet<<<8, 1>>>(on_device(), fixed ? 8 : 9); }},
         {"early-exit", early_exit},
         {"huge-block", huge_block},
+        {"double-free", double_free},
+        {"captured-wait", captured_wait},
     };
     fixed = std::strcmp(words[2], "fixed") == 0;
     uses.at(words[1])();

@@ -185,6 +185,56 @@ void double_buffer() {
     show({static_cast<int>(write(fileno(std::tmpfile()), out, half * sizeof(int)))});
 }
 
+// Callbacks fill a copy's source, and read the result of a kernel and a copy, between work that was submitted long before.
+void callbacks_between_work() {
+    static int sum = 0;
+    int *word = on_device(), *in = pinned(), *out = pinned();
+    const hipStream_t own = stream();
+    const auto gather = [](void* value) { sum += *static_cast<int*>(value); };
+    for (int round = 0; round < 3; ++round) {
+        HIP(hipLaunchHostFunc(own, [](void* value) { ++*static_cast<int*>(value); }, in));
+        HIP(hipMemcpyAsync(word, in, sizeof(int), hipMemcpyHostToDevice, own));
+        copy_one<<<1, 1, 0, own>>>(out, word);
+        HIP(hipLaunchHostFunc(own, gather, out));
+        HIP(hipMemcpyAsync(out, word, sizeof(int), hipMemcpyDeviceToHost, own));
+        HIP(hipLaunchHostFunc(own, gather, out));
+    }
+    show(&sum);
+}
+
+// A kernel holds its stream back until the host has written what a later copy and a later kernel read.
+void gate() {
+    int *flag = pinned(), *copied = pinned(), *read = pinned(), *words = on_device(2), *out = pinned(2);
+    const hipStream_t own = stream();
+    await_flag<<<1, 1, 0, own>>>(words, flag);
+    HIP(hipMemcpyAsync(words + 1, copied, sizeof(int), hipMemcpyHostToDevice, own));
+    copy_one<<<1, 1, 0, own>>>(out, words + 1);
+    copy_one<<<1, 1, 0, own>>>(out + 1, read);
+    *copied = 3;
+    *read = 4;
+    __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+    show(out, 2);
+}
+
+// The host saves a kernel's input, and loads the rest of the page that holds its output.
+void files_beside_a_kernel() {
+    int *in = pinned(2048), *out = pinned(2048);
+    std::FILE* const file = std::tmpfile();
+    copy_one<<<1, 1>>>(out, in);
+    const int saved = write(fileno(file), in, 2048 * sizeof(int));
+    std::rewind(file);
+    const int loaded = std::fread(out + 1, sizeof(int), 2047, file);
+    show({saved, loaded});
+}
+
+// The host looks at a flag again and again, which a kernel raises.
+void polling_host() {
+    int* flag = pinned();
+    raise_flag<<<1, 1>>>(flag);
+    while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE)) (void)hipStreamQuery(nullptr);
+    show(flag);
+}
+
 void more_than_a_ring_holds() {
     int* out = pinned();
     for (int i = 0; i < 20'000; ++i) add<<<1, 1>>>(out, 1);
@@ -225,6 +275,10 @@ int main(int, char** words) {
         {"stuck-beside-a-thread", stuck_beside_a_thread},
         {"relay", relay},
         {"double-buffer", double_buffer},
+        {"callbacks-between-work", callbacks_between_work},
+        {"gate", gate},
+        {"files-beside-a-kernel", files_beside_a_kernel},
+        {"polling-host", polling_host},
         {"full-ring", more_than_a_ring_holds},
         {"idle", idle},
         {"never-awaited", [] { add<<<1, 1>>>(on_device() + 1, 1); }},
