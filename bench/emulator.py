@@ -24,6 +24,7 @@ from .rows import Row
 _HERE = Path(__file__).parent
 _SIDE = 1024
 _TOKENS = 8
+_USUAL_BYTES = 100 * 10**6
 # The compiler image has only the libraries' headers, so the libraries are preloaded.
 _WITHOUT_LIBRARIES = "-fPIC -Wl,--unresolved-symbols=ignore-all,--export-dynamic"
 _FAMILIES = ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1200")
@@ -48,9 +49,11 @@ class _Emulator:
         counts = re.findall(r"^emulated (\d+) ", (self.scratch / "trace").read_text(), re.MULTILINE)
         return output, list(map(int, counts))
 
+    def with_rocblas(self, command: str, *flags: str) -> str:
+        return self.output_of(f'LD_PRELOAD="$LD_PRELOAD $(echo {_ROCBLAS})" {command}', *flags)
+
     def sgemm(self, *flags: str) -> tuple[float, float]:
-        output = self.output_of(f'LD_PRELOAD="$LD_PRELOAD $(echo {_ROCBLAS})" ./sgemm {_SIDE}', *flags)
-        seconds, peak_bytes = map(float, output.split())
+        seconds, peak_bytes = map(float, self.with_rocblas(f"./sgemm {_SIDE}", *flags).split())
         return seconds, peak_bytes
 
 
@@ -59,6 +62,7 @@ def measure_emulator(builder: Builder, scratch: Path) -> Iterator[Row]:
     emulator = _Emulator(image, scratch)
     _compile_programs(builder, scratch)
     yield from _sgemm(emulator)
+    yield from _footprints(emulator)
     yield from _token(emulator)
     yield from _default_run(emulator)
 
@@ -75,7 +79,7 @@ def measure_families(builder: Builder, scratch: Path) -> Iterator[Row]:
 def _compile_programs(builder: Builder, scratch: Path) -> None:
     sdk = ensure_sdk(builder.engine, builder.catalog, builder.catalog.stacks["sid"], silent)
     mounts = [Mount(_HERE, "/sources"), Mount(scratch, "/out", writable=True)]
-    for name in ("sgemm", "arithmetic"):
+    for name in ("sgemm", "arithmetic", "footprint"):
         command = f"g++ -O2 -D__HIP_PLATFORM_AMD__ /sources/{name}.cpp {_WITHOUT_LIBRARIES} -o /out/{name}"
         builder.engine.run(Container(sdk, command.split(), mounts=mounts, user=f"{os.getuid()}:{os.getgid()}"))
 
@@ -96,6 +100,13 @@ def _sgemm(emulator: _Emulator) -> Iterator[Row]:
     yield Row("Emulated sgemm 1024³ on two cores", two, one, "one", "milliseconds", 1 / 1.7)
     limit = 2 * 3 * 4 * _SIDE**2 + 500e6
     yield Row("Emulated sgemm 1024³, memory", peak_bytes, limit, "twice the buffers, and 500 MB", "bytes", 1)
+
+
+def _footprints(emulator: _Emulator) -> Iterator[Row]:
+    for size in (_USUAL_BYTES, 10 * _USUAL_BYTES):
+        peak_bytes = float(emulator.with_rocblas(f"./footprint {size}"))
+        name = f"The checker's memory, with {size // 10**6:,} MB of buffers"
+        yield Row(name, peak_bytes, 4 * size + 500e6, "four times the buffers, and 500 MB", "bytes", 1)
 
 
 def _token(emulator: _Emulator) -> Iterator[Row]:

@@ -1,10 +1,12 @@
 """Failures of source builds, in the form of public reports, and sound output that looks like them."""
 
 import re
+from typing import get_args
 
 import pytest
 
 from gfxforge.catalog.issues import filled
+from gfxforge.evidence.findings import Kind
 from gfxforge.explain import explain_chunks, explain_text
 from support import CHECKOUT, gfxforge
 
@@ -281,6 +283,24 @@ def test_each_kind_of_the_emulators_findings_is_known(explain, catalog, form):
     assert "lds-race" in KINDS
     assert [explain(form.format(kind)).cause.rule for kind in KINDS] == [f"emulator-{kind}" for kind in KINDS]
     assert explain_text(form.format("lds-race"), catalog).findings == ()
+
+
+VIRTUAL_GPUS = [
+    "stream-race in consume(int*, int const*)",
+    "gfxforge virtual GPU: host-race on the host: reads offset 20 of an allocation of 256, and has not waited for a copy",
+    "host-access on the host",
+    "gfxforge virtual GPU: deadlock in kernel _Z4meetPii at 0x6b30, `s_sleep 1`: 8 of its 8 workgroups wait",
+    "deadlock in meet(int*, int)",
+    "never-ran in produce(int*, int)",
+    "refused-call in a call",
+]
+
+
+def test_each_kind_of_the_virtual_gpus_findings_is_known(explain, catalog):
+    kinds = [line.removeprefix("gfxforge virtual GPU: ").split()[0] for line in VIRTUAL_GPUS]
+    assert [explain(line).cause.rule for line in VIRTUAL_GPUS] == [f"emulator-{kind}" for kind in kinds]
+    assert {*kinds, *KINDS, "assertion"} == set(get_args(Kind))
+    assert explain_text("error: this may cause a deadlock in the scheduler", catalog).cause is None
 
 
 def test_a_librarys_known_fault_comes_before_the_kind(explain):
