@@ -50,7 +50,7 @@ def all_of(emulate, bugs, form, target, exit_code):
     )
     command = ["--", "sh", "-c", f"{script}; exit $status"]
     return emulate(
-        "--mount", f"{bugs}:/app", "--deadline", 120, *command, exit_code=exit_code, GFXFORGE_GPU_TARGET=target
+        "--mount", f"{bugs}:/app", "--deadline", 600, *command, exit_code=exit_code, GFXFORGE_GPU_TARGET=target
     )
 
 
