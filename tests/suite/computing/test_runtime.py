@@ -61,7 +61,7 @@ def failure_of(run):
         ("registered", "gfx803", "1"),
         ("export", "gfx803", "37"),
         ("queries", "gfx803", "12 4 9 1 1"),
-        ("malloc", "gfx803", "18 4095"),
+        ("malloc", "gfx90a", "18 4095"),
         ("virtual-memory", "gfx803", "5 6"),
         ("managed", "gfx90a", "1"),
         ("cooperative", "gfx90a", "4 4 4 4"),
@@ -87,7 +87,12 @@ def test_a_grid_in_work_items_must_fill_its_workgroups(use, program):
 
 def test_printf(use):
     name = "a name that is too long for one packet of seven words to hold"
-    assert "".join(f"{name} {block} of   2: 1.50 10000000000%\n" for block in (0, 1)) in use("printf")["printed"]
+    printed = use("printf", GFXFORGE_GPU_TARGET="gfx90a")["printed"]
+    assert "".join(f"{name} {block} of   2: 1.50 10000000000%\n" for block in (0, 1)) in printed
+
+
+def test_printf_is_named_on_gfx803_where_it_hangs_the_card(use):
+    assert "an atomic whose result is unused stores its operand" in failure_of(use("printf", exit_code=1))
 
 
 @pytest.mark.parametrize(

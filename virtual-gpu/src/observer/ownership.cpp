@@ -15,6 +15,12 @@ std::atomic<size_t> frees{0};
 
 bool was_freed(u64 address) { return std::find(last_freed.begin(), last_freed.end(), address) != last_freed.end(); }
 
+void give(u64 address) {
+    memory().give_to_program(address);
+    // With xnack, nothing else tells that managed memory has taken a freed address.
+    std::replace(last_freed.begin(), last_freed.end(), address, u64{0});
+}
+
 bool is_captured(u64 stream) {
     int state = 0;
     return NEXT(int(u64, int*), hipStreamIsCapturing)(stream, &state) != 0 || state != 0;
@@ -29,11 +35,11 @@ void forget_writes_in_turn(u64 address) {
 
 }  // namespace
 
-#define GIVES(name)                                            \
-    EXPORT int name(ANY_PARAMETERS) {                          \
-        const int status = REAL(name)(ANY_ARGUMENTS);          \
-        if (status == 0) memory().give_to_program(at<u64>(a)); \
-        return status;                                         \
+#define GIVES(name)                                   \
+    EXPORT int name(ANY_PARAMETERS) {                 \
+        const int status = REAL(name)(ANY_ARGUMENTS); \
+        if (status == 0) give(at<u64>(a));            \
+        return status;                                \
     }
 
 GIVES(hipHostMalloc)
@@ -43,9 +49,12 @@ GIVES(hipMallocManaged)
 
 EXPORT int hipFree(u64 address) {
     const Call call(Purpose::AwaitDevice);
+    const bool is_allocated = memory().asked_at(address).has_value();
     const int status = REAL(hipFree)(address);
     constexpr int invalid_value = 1;
-    if (status == invalid_value && was_freed(address)) report_refusal(status, "hipFree was given memory that is free already");
+    // 6.4 takes an address that it does not know for the host's, and says that it has freed it.
+    if (address != 0 && was_freed(address) && (status == invalid_value || !is_allocated))
+        report_refusal(invalid_value, "hipFree was given memory that is free already");
     if (status == 0) last_freed[frees++ % last_freed.size()] = address;
     return status;
 }

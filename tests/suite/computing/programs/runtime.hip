@@ -78,12 +78,13 @@ void load_module(int threads) {
     hipFunction_t function;
     HIP(hipModuleLoad(&module, words[2]));
     HIP(hipModuleGetFunction(&function, module, "count_items"));
-    int* out = pinned(2);
-    std::size_t size = sizeof out;
-    void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &out, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+    int *counted = on_device(), *out = pinned(2);
+    std::size_t size = sizeof counted;
+    void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &counted, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
     HIP(hipExtModuleLaunchKernel(function, threads, 4, 1, 64, 2, 1, 0, nullptr, nullptr, extra));
     void* variable;
     HIP(hipModuleGetGlobal(&variable, &size, module, "counter"));
+    HIP(hipMemcpyDtoH(out, counted, sizeof(int)));
     HIP(hipMemcpyDtoH(out + 1, variable, size));
     show(out, 2);
 }

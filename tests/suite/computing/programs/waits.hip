@@ -170,7 +170,7 @@ void relay() {
 
     static std::atomic<bool> called{false};
     HIP(hipLaunchHostFunc(second, [](void*) { called = true; }, nullptr));
-    HIP(hipLaunchHostFunc(third, [](void*) { while (!called) usleep(1000); }, nullptr));
+    while (!called) usleep(1000);
     add<<<1, 1, 0, third>>>(word, 1);
     HIP(hipMemcpyAsync(out, word, sizeof(int), hipMemcpyDeviceToHost, third));
     show(out);
