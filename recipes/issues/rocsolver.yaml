@@ -152,13 +152,15 @@ issues:
         kernels: stein_kernel
         why: a wave that reads the largest element after another has scaled it would give its part of the vector the other sign
   - id: rocsolver-unused-access
-    title: A rocSOLVER kernel touches a value that nothing uses
+    title: A rocSOLVER kernel has a race or a stray read that changes no result
     severity: note
     component: rocsolver
     signs:
       - 'global-race in kernel \w*stedcj_solve_kernel.*: writes offset'
       - 'out-of-bounds in kernel \w*bdsqr_lower2upper.*: reads'
+      - 'global-race in kernel \w*(?:getf2_panel_kernel|bdsqr_finalize).*: reads offset .* with no barrier between'
     cause: >-
       The workgroups of `syevdj` all write their count of sweeps to one place, which is never read. `gesvd` may read one element
-      past the off-diagonal, and drops it.
-    cure: Neither changes a result. For `gesvd`, allocate one element more for E.
+      past the off-diagonal, and drops it. In `getrf` of a singular matrix, and in `gesvd` without right vectors, all waves test
+      a value that only the first then changes.
+    cure: Suppress the finding. For `gesvd`, allocate one element more for E.
