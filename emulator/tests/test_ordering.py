@@ -306,9 +306,9 @@ def test_a_race_is_found_behind_other_operations():
 )
 def test_what_the_host_did_before_a_launch_ran_meets_that_launch(kernel, writes, races):
     data, out = np.zeros(64, np.uint32), np.zeros(64, np.uint32)
-    with Device("gfx90a", for_gpu("gfx90a", OPERATIONS), is_ordered=IsOrdered(lambda *_: 1)) as device:
-        with device.holding(data, out):
-            device.run("even", data, operation=1)
-            device.run(kernel, data, out, operation=2)
-            found = findings_in(device, device.access, data, 2, "the host", writes, "memory_meet")
+    code, always = for_gpu("gfx90a", OPERATIONS), IsOrdered(lambda *_: 1)
+    with Device("gfx90a", code, is_ordered=always) as device, device.holding(data, out):
+        device.run("even", data, operation=1)
+        device.run(kernel, data, out, operation=2)
+        found = findings_in(device, device.access, data, 2, "the host", writes, "memory_meet")
     assert [(each.kernel, each.other.kernel) for each in found] == [("the host", kernel)] * races

@@ -287,7 +287,7 @@ def test_each_kind_of_the_emulators_findings_is_known(explain, catalog, form):
 
 VIRTUAL_GPUS = [
     "stream-race in consume(int*, int const*)",
-    "gfxforge virtual GPU: host-race on the host: reads offset 20 of an allocation of 256, and has not waited for a copy",
+    "gfxforge virtual GPU: host-race on the host: reads offset 0 of an allocation of 8, and has not waited for a copy",
     "host-access on the host",
     "gfxforge virtual GPU: deadlock in kernel _Z4meetPii at 0x6b30, `s_sleep 1`: 8 of its 8 workgroups wait",
     "deadlock in meet(int*, int)",
