@@ -50,14 +50,13 @@ bool Suspects::add(const Finding& finding, const std::vector<RacingWord>& words)
 }
 
 std::vector<Suspect> Suspects::take() {
-    std::vector<Suspect> all;
-    for (auto& entry : std::exchange(by_address_, {})) all.push_back(std::move(entry.second));
+    std::vector<Suspect> named;
+    std::vector<Suspect> unnamed;
+    for (auto& entry : std::exchange(by_address_, {})) (entry.second.finding.other ? named : unnamed).push_back(std::move(entry.second));
+    if (named.empty()) return unnamed;
     // One whose read is not known adds nothing to those whose read is.
-    const auto unnamed = std::stable_partition(all.begin(), all.end(), [](const Suspect& each) { return each.finding.other.has_value(); });
-    if (unnamed == all.begin()) return all;
-    for (auto each = unnamed; each != all.end(); ++each) all[0].words.insert(all[0].words.end(), each->words.begin(), each->words.end());
-    all.erase(unnamed, all.end());
-    return all;
+    for (const Suspect& each : unnamed) named[0].words.insert(named[0].words.end(), each.words.begin(), each.words.end());
+    return named;
 }
 
 }  // namespace gfxemu
