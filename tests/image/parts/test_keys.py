@@ -44,6 +44,16 @@ def test_a_key_holds_the_keys_of_its_needs():
     assert len(keys | {build_of("llama-cpp", arch="gfx1201").key}) == 3
 
 
+def test_a_key_follows_the_version_of_a_cut_library_that_is_linked(tmp_path, catalog):
+    rocblas = catalog.components["rocblas"].model_dump(mode="json", exclude_defaults=True)
+    keys = []
+    for version in ("6.4.4", "6.4.5"):
+        rocblas["stacks"]["sid"]["packages"][0]["version"] = version
+        recipes = write_files(tmp_path / version, {"components/rocblas.yaml": rocblas})
+        keys.append(build_of("hipblas", arch="gfx803", source="hipblas", recipes=recipes).key)
+    assert keys[0] == build_of("hipblas", arch="gfx803", source="hipblas").key != keys[1]
+
+
 @pytest.mark.parametrize("name", ["hip", "rocr"])
 def test_the_runtime_is_one_part_for_all_targets(name):
     builds = [build_of(name, arch=arch, rocm="6.4", source=name) for arch in ("gfx803", "gfx906", "gfx1100")]

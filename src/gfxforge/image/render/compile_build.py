@@ -28,6 +28,8 @@ _ANY_TARGET = "gfx900"
 class CompileBuild(RecipeBuild):
     base_image: str
     toolchain: tuple[Package, ...]
+    # The packages that the stages of `packaged` are made from.
+    libraries: tuple[Package, ...]
     # The arguments of configure-clang.sh.
     clang: tuple[tuple[str, ...], ...]
     pin: str
@@ -72,7 +74,7 @@ class CompileBuild(RecipeBuild):
                 **stack.model_dump(mode="json", include=_OF_THE_TOOLCHAIN),
                 "base": self.base_image,
                 "packages": sorted(map(wanted, self.toolchain + self.packaged.plain)),
-                "libraries": sorted(self.packaged.stages),
+                "libraries": sorted(map(wanted, self.libraries)),
                 "clang": self.clang,
                 **({"links": self.steps.links} if self.steps.links else {}),
             },

@@ -51,7 +51,7 @@ def sources_of(cell: Cell, catalog: Catalog, supply: Supply | None = None) -> So
     compiler = unique([*packages, *headers_of([runtime]), *_named(_BESIDE_THE_COMPILER)])
     builds: dict[str, RecipeBuild] = {}
     for part in cell.from_recipes:
-        packaged, built = _built_against(part, cell, catalog)
+        packaged, libraries, built = _built_against(part, cell, catalog)
         shared = cell, part, packaged, tuple(builds[name] for name in built), Mends.of(part.name, part, cell, catalog)
         if not isinstance(part, Compiled):
             builds[part.name] = RecipeBuild(*shared)
@@ -60,6 +60,7 @@ def sources_of(cell: Cell, catalog: Catalog, supply: Supply | None = None) -> So
             *shared,
             base_image=catalog.bases[cell.stack.base].image,
             toolchain=(*runtime.packages, *compiler),
+            libraries=libraries,
             clang=() if part.recipe.steps.any_target else tuple(clang_configurations(cell.stack, catalog, cell.arch)),
             pin=supply.pins.get(part.name, ""),
             supplied=supply.packages.get(part.name),
@@ -71,11 +72,11 @@ def sources_of(cell: Cell, catalog: Catalog, supply: Supply | None = None) -> So
     return Sources(tuple(builds.values()), *tools, tuple(repacks))
 
 
-def _built_against(part: FromRecipe, cell: Cell, catalog: Catalog) -> tuple[Layer, list[str]]:
+def _built_against(part: FromRecipe, cell: Cell, catalog: Catalog) -> tuple[Layer, tuple[Package, ...], list[str]]:
     """The stack's package of a library has the same interface as ours, and linking against it waits for no compile."""
     packages = list(_named(part.recipe.steps.build_packages + part.recipe.steps.run_packages))
     repacked = {repack.package: repack.stage for repack in repacks_of(cell, catalog)}
-    stages: list[str] = []
+    libraries: list[Package] = []
     built = []
     for need in _needs_of(part, cell):
         if isinstance(need, FromRecipe) and (need.recipe.changed or not need.replaced):
@@ -85,8 +86,8 @@ def _built_against(part: FromRecipe, cell: Cell, catalog: Catalog) -> tuple[Laye
                 repacked[repack.package] = repack.stage
             packages += (package for package in need.packaging.packages if package not in repacked)
             packages += headers_of([need.packaging])
-            stages += (repacked[package] for package in need.packaging.packages if package in repacked)
-    return Layer(unique(packages), stages=tuple(dict.fromkeys(stages))), built
+            libraries += (package for package in need.packaging.packages if package in repacked)
+    return Layer(unique(packages), stages=tuple(repacked[each] for each in unique(libraries))), unique(libraries), built
 
 
 def _needs_of(part: Part, cell: Cell) -> list[Part]:
