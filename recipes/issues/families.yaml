@@ -63,6 +63,24 @@ issues:
       # AMD's builds have these files only for some targets.
       - {<<: *softmax, vendor: amd, if_present: true}
       - {<<: *halving, vendor: amd, if_present: true}
+  - id: hipblaslt-mean-race
+    title: The last bits of the mean and variance from hipBLASLt's layer norm depend on which wave ends last
+    component: hipblaslt
+    checks: [hipblaslt-extops]
+    signs: ['global-race in (?:kernel )?LayerNorm_DT_']
+    cause: >-
+      Each lane of the first wave keeps the sums that it made in its own order, while the other waves take one lane's from
+      LDS. Every thread then stores its mean and variance to the same two words.
+    cure: The values differ only by rounding. In gfxforge's images, the first wave takes them from LDS too.
+    mends:
+      - &mean
+        kind: shared-mean
+        rocm: "<7.14"
+        vendor: debian
+        files: [extop_*.co]
+        kernels: LayerNorm_
+        why: all threads store the same mean and variance
+      - {<<: *mean, vendor: amd, if_present: true}
   - id: wavefront-size
     title: Code assumes the wrong wavefront size
     checks: [quantize]

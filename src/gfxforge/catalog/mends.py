@@ -64,17 +64,12 @@ class ReplacementMend(BaseMend):
     source: Literal["ldl", "triangle-copy"]
 
 
-class VectorSignMend(BaseMend):
+class InstructionMend(BaseMend):
+    """A kind that needs to be told only its kernels."""
+
     needs_llvm = True
 
-    kind: Literal["vector-sign"]
-    kernels: Regex
-
-
-class WorkgroupMappingMend(BaseMend):
-    needs_llvm = True
-
-    kind: Literal["workgroup-mapping"]
+    kind: Literal["shared-mean", "vector-sign", "workgroup-mapping"]
     kernels: Regex
 
 
@@ -89,12 +84,6 @@ class GridLimitMend(BaseMend):
 
 
 Mend = Annotated[
-    TextMend
-    | BarrierMend
-    | ReplacementMend
-    | VectorSignMend
-    | WorkgroupMappingMend
-    | BufferDescriptorsMend
-    | GridLimitMend,
+    TextMend | BarrierMend | ReplacementMend | InstructionMend | BufferDescriptorsMend | GridLimitMend,
     Field(discriminator="kind"),
 ]

@@ -44,7 +44,10 @@ extern "C" __global__ void reverse_unsynchronized(int* out) {
 }
 
 extern "C" __global__ void store_unwritten(int* out) {
-    __shared__ volatile int lds[64];
+    __shared__ int lds[64];
+    // Only one block is launched. With no write at all, the compiler would drop the read.
+    if (blockIdx.x > 0) lds[63 - threadIdx.x] = blockIdx.x;
+    __syncthreads();
     out[threadIdx.x] = lds[threadIdx.x];
 }
 

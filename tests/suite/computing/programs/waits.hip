@@ -180,7 +180,9 @@ void relay() {
 void double_buffer() {
     const int half = 1500;
     int *made = on_device(half), *out = pinned(2 * half);
-    HIP(hipMemcpyAsync(out + half, made, half * sizeof(int), hipMemcpyDeviceToHost, stream()));
+    const hipStream_t own = stream();
+    add<<<1, 1, 0, own>>>(made, 1);
+    HIP(hipMemcpyAsync(out + half, made, half * sizeof(int), hipMemcpyDeviceToHost, own));
     out[half - 1] = 7;
     show({static_cast<int>(write(fileno(std::tmpfile()), out, half * sizeof(int)))});
 }
