@@ -178,7 +178,7 @@ RUN chmod a+x /gfxforge/compile/launch.sh
 FROM ready-llama-cpp AS compile-llama-cpp
 ARG MOST_JOBS
 RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
-    --mount=type=cache,id=gfxforge-tree-llama-cpp-gfx1100-254e78122795,target=/gfxforge/work \
+    --mount=type=cache,id=gfxforge-tree-llama-cpp-gfx1100-198888a46cea,target=/gfxforge/work \
     --mount=type=cache,id=gfxforge-turn-experimental-gfx1100,target=/gfxforge/turn,sharing=locked \
     python3 /gfxforge/compile/offline.py sh /gfxforge/compile/compile.sh /gfxforge/source/llama-cpp '' gfx1100 2000 '' \
       -DCMAKE_INSTALL_PREFIX=/usr \
@@ -193,7 +193,7 @@ RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
       -DGGML_BUILD_TESTS=OFF \
       -DGGML_BUILD_EXAMPLES=OFF && \
     sh /gfxforge/compile/collect.sh llama-cpp /opt/gfxforge/python '' 0.27.0 && \
-    sh /gfxforge/compile/pack-part.sh llama-cpp 1a375368f90cca9874b1e4de3139c070ba1f88689bec5902390f4273c4d2dc8d
+    sh /gfxforge/compile/pack-part.sh llama-cpp d6ee51dcb978c341a7d57bd4639e5891ca2e761ce19af7699b9055ae43238fa4
 
 # Unpack llama.cpp
 FROM system AS made-llama-cpp
