@@ -55,6 +55,8 @@ struct Finding {
     std::optional<Spot> other{};
     Location location{};
     std::shared_ptr<const Report> elsewhere{};  // if another kernel than the running one is to blame
+    // Of a race between one workgroup's stores: they were atomic after all, if another workgroup polls this word.
+    const u8* possible_flag = nullptr;
 };
 
 // Hands it to the callback.

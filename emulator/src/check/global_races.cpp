@@ -318,7 +318,9 @@ private:
         const Operation* const rival = within ? nullptr : launch_order_.rival_of(*event);
         if ((within ? launch.is_chore() : rival == nullptr) || group_.findings().has(Fault::GlobalRace, instruction_.address)) return;
         const auto offset_of = [&](unsigned lane) { return pattern_.offsets[lane] + size_t{4} * word_; };
-        const Finding finding = finding_of(event, rival, verdict, lanes, span_.start + offset_of(lowest_bit(lanes)));
+        Finding finding = finding_of(event, rival, verdict, lanes, span_.start + offset_of(lowest_bit(lanes)));
+        if (event != nullptr && order_.is_own(*event) && has(Event::Writes) && event->has(Event::Writes))
+            finding.possible_flag = first_byte(lanes);
 
         // A trial can follow only a read of this launch, and the stamps of a word that is not aligned do not tell all of its bytes.
         const bool writes = has(Event::Writes);

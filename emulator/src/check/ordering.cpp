@@ -39,6 +39,16 @@ u32 OperationOrder::small_store_at(const u8* byte) const {
     return found != small_stores_.end() ? found->second : 0;
 }
 
+void OperationOrder::note_atomic_poll(const u8* word) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (polled_.size() < most_flags) polled_.insert(word);
+}
+
+bool OperationOrder::was_polled(const u8* word) const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return polled_.count(word) != 0;
+}
+
 u32 OperationOrder::publish(Event& flag) {
     if (flag.published != 0) return flag.published;
     if (++flag_count_ > most_flags) {
@@ -125,6 +135,10 @@ void GroupOrder::note_plain_store(const Wave& wave) {
 
 bool GroupOrder::is_fresh(const Wave& wave, const Event& event) const {
     return is_own(event) && event.wave == wave.index && event.clock >= std::max(waves_[wave.index].last_write, barrier_);
+}
+
+void GroupOrder::note_atomic_poll(const u8* word) {
+    if (std::exchange(polled_, word) != word) order_->note_atomic_poll(word);
 }
 
 void GroupOrder::barrier() {

@@ -6,6 +6,7 @@
 
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "check/history.hpp"
 #include "check/registers.hpp"
@@ -30,6 +31,9 @@ public:
     // A word has one stamp, but flags of a byte share it. So the stores that may be such flags are kept apart, on any thread.
     void note_small_store(const u8* byte, u32 stamp);
     u32 small_store_at(const u8* byte) const;
+    // The words that any workgroup has polled by atomic loads.
+    void note_atomic_poll(const u8* word);
+    bool was_polled(const u8* word) const;
 
     // These are for the workgroup that has the turn.
     u32 time() const { return time_; }
@@ -48,6 +52,7 @@ private:
     size_t flag_count_ = 0;
     mutable std::mutex mutex_;
     std::unordered_map<const u8*, u32> small_stores_;
+    std::unordered_set<const u8*> polled_;
 };
 
 enum class Verdict : u8 { Ordered, Unordered, NotReleased, NotAcquired };
@@ -82,7 +87,7 @@ public:
     void write_back(const Wave& wave);
 
     // Before CDNA 3, an atomic store is a plain one. But an array that is polled by atomic loads is written by atomic stores.
-    void note_atomic_poll(const u8* word) { polled_ = word; }
+    void note_atomic_poll(const u8* word);
     bool polls_beside(const u8* word) const { return polled_ != nullptr && std::max(word, polled_) - std::min(word, polled_) <= 16; }
 
     bool has_observed(const Wave& wave) const { return waves_[wave.index].observed != 0; }

@@ -281,7 +281,9 @@ void Launch::record_failure(const Workgroup& group, const Error& error) {
 void Launch::conclude(gfxemu_outcome& outcome) {
     outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value(), 0, order_->operation().talks};
     settle_suspects();
-    const std::vector<Finding> findings = findings_.sorted(first_failed_);
+    std::vector<Finding> findings = findings_.sorted(first_failed_);
+    const auto is_flag = [&](const Finding& finding) { return order_->was_polled(finding.possible_flag); };
+    findings.erase(std::remove_if(findings.begin(), findings.end(), is_flag), findings.end());
     for (const Finding& finding : findings) tell(device_.options, order_->operation().report_of(finding));
     if (failure_) throw Error(*failure_);
     if (!findings.empty()) throw Error(GFXEMU_FINDING, place_of(findings.front().at.address) + ": " + findings.front().detail);
