@@ -38,7 +38,8 @@ OWN = "import ctypes\nblas = ctypes.CDLL(__path__[0] + '/lib/librocblas.so')\n"
 BOTH = "import ctypes\nctypes.CDLL('libamdhip64.so.6')\n" + OWN
 SUM = """
 import ctypes as c, torch
-hip, handle, x, total = c.CDLL(None), c.c_void_p(), c.c_void_p(), c.c_float()
+hip = c.CDLL(torch.__path__[0] + "/lib/libamdhip64.so")
+handle, x, total = c.c_void_p(), c.c_void_p(), c.c_float()
 assert not torch.blas.rocblas_create_handle(c.byref(handle)) and not hip.hipMalloc(c.byref(x), c.c_size_t(400))
 hip.hipMemcpy(x, (c.c_float * 100)(*range(100)), c.c_size_t(400), 1)
 assert not torch.blas.rocblas_sasum(handle, 100, x, 1, c.byref(total))
