@@ -175,6 +175,12 @@ SOUND = {
     "a look before an atomic": (
         "if (*out < i) __scoped_atomic_fetch_max(out, i, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);", 511,
     ),
+    "several loads, and then a compare-and-swap for each": (
+        """if (X % 64 > 1) return; u32 *first = out + 64 + X % 2, *second = out + X % 2, a = *first, b = *second;
+        KEEP_ORDER(); int took_a = SWAP_IF(first, &a, a + 1), took_b = SWAP_IF(second, &b, b + 1);
+        while (!took_a) took_a = SWAP_IF(first, &a, a + 1);
+        while (!took_b) took_b = SWAP_IF(second, &b, b + 1);""", 8,
+    ),
     "waves that store one value and read it back": ("p[GROUP] = 3; KEEP_ORDER(); out[i] = p[GROUP];", 3),
 }  # fmt: skip
 

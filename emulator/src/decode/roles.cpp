@@ -143,31 +143,48 @@ Role role_in_own_loop(Program& program, const Block& block, const Instruction& a
     });
 }
 
-bool is_guess_for(const Instruction& atomic, const Reach& reach) {
-    if (reach.decides) return true;
+bool compares_with(const Instruction& atomic, const RegisterSet& registers) {
     if (!atomic.meaning->has(Compares)) return false;
-    if (atomic.meaning->form == Form::Lds) return reach.registers.has(atomic.source[1]) && reach.registers.has(atomic.source[2]);
+    if (atomic.meaning->form == Form::Lds) return registers.has(atomic.source[1]) && registers.has(atomic.source[2]);
     const u8 words = atomic.meaning->access.words;
-    return reach.registers.has({Place::Vector, u16(atomic.source[1].reg + words), words, Type::None});
+    return registers.has({Place::Vector, u16(atomic.source[1].reg + words), words, Type::None});
+}
+
+bool in_one_memory(const Instruction& first, const Instruction& second) {
+    return (first.meaning->form == Form::Lds) == (second.meaning->form == Form::Lds);
+}
+
+// Tensile loads a whole batch, and then tries a compare-and-swap for each load.
+bool is_guess_in_batch(const Block& block, const Instruction& load) {
+    RegisterSet registers;
+    registers.set_results(load, true);
+    for (const Instruction* each = &load + 1; each <= &block.instructions.back() && each->meaning != nullptr; ++each) {
+        if (is_shared_write(*each)) {
+            if (!each->meaning->has(Compares) || registers.feeds_address(*each)) return false;
+            if (in_one_memory(load, *each) && compares_with(*each, registers)) return true;
+        }
+        registers.set_results(*each, registers.feeds(*each));
+    }
+    return false;
 }
 
 }  // namespace
 
 Role find_role(Program& program, const Block& block, const Instruction& instruction) {
     if (!instruction.result.present()) return Role::Plain;
-    return Search(program).from(block, instruction, [&](const Block& holder, const Instruction& met, const Path& path) {
+    const Role role = Search(program).from(block, instruction, [&](const Block& holder, const Instruction& met, const Path& path) {
         if (met.address == instruction.address) return role_in_loop(instruction, path);
         const Direction direction = met.meaning->access.direction;
-        const bool is_elsewhere = (met.meaning->form == Form::Lds) != (instruction.meaning->form == Form::Lds);
-        if (direction == Direction::Store || is_elsewhere) return Role::Plain;
+        if (direction == Direction::Store || !in_one_memory(met, instruction)) return Role::Plain;
         const Reach reach(instruction, path);
         if (reach.registers.feeds_address(met)) return Role::Plain;
         const bool then_polls = reach.decides && role_in_own_loop(program, holder, met) == Role::Poll;
         if (is_shared_write(instruction)) return then_polls ? Role::Arrival : Role::Plain;
         // Compilers put a copy of a loop's test before it.
         if (then_polls) return Role::Poll;
-        return direction == Direction::Atomic && is_guess_for(met, reach) ? Role::Guess : Role::Plain;
+        return direction == Direction::Atomic && (reach.decides || compares_with(met, reach.registers)) ? Role::Guess : Role::Plain;
     });
+    return role == Role::Plain && !is_shared_write(instruction) && is_guess_in_batch(block, instruction) ? Role::Guess : role;
 }
 
 }  // namespace gfxemu
