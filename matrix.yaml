@@ -26,6 +26,7 @@ include:
   - {arch: gfx950, stack: amd, rocm: [7.2.4, "10.2"]}
   - {arch: gfx803, stack: debian, rocm: "6.4", tensile: "off"}
   - {arch: gfx1031, stack: debian, rocm: "6.4", source: [rocblas, llama-cpp]}
+  - {arch: gfx803, stack: debian, rocm: "5.7", source: rocblas, tensile: [full, no-asm]}
 
   # Where the suite's five families of failures were reported. The huge convolutions run in gfx908's cells above.
   # The linear layer, with BUILD_WITH_TENSILE_HOST on and off.
@@ -38,9 +39,11 @@ include:
   - {arch: gfx90a, stack: amd, rocm: 5.4.3, with: aitemplate}
 
 expected_failures:
-  - cell: gfx803-rocm5.7-debian-full
+  - &stale
+    cell: gfx803-rocm5.7-debian-full
     at: emulate
     reason: Tensile's assembly kernels leave stale cache lines, so a linear layer loses its bias. The cells no-asm and repaired cure it.
+  - {<<: *stale, cell: gfx803-rocm5.7-debian-full_source-rocblas}
   - cell: gfx803-rocm6.4-debian-full
     at: emulate
     reason: Tensile's assembly kernels overwrite registers that they still need. The cells no-asm and repaired cure it.
