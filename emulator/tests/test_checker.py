@@ -135,6 +135,14 @@ def test_a_racing_read_whose_value_is_dropped_is_no_hazard(use, reader, target):
 
 
 @EITHER_ORDER
+@pytest.mark.parametrize(("half", "kinds"), [("(u32)wide", []), ("wide >> 32", ["global-race"])])
+def test_a_racing_read_in_a_sums_high_half_does_not_reach_its_low_half(half, kinds, reader):
+    use = f"""u64 wide = (u64)seen << 32 | sum; asm volatile("v_mad_u64_u32 %0, vcc, 0, 0, %0" : "+v"(wide) :: "vcc");
+    sum = {half}"""
+    assert racing_read(use, reader)[0] == kinds
+
+
+@EITHER_ORDER
 @pytest.mark.parametrize(
     "use",
     [

@@ -100,6 +100,7 @@ private:
 
     u64 undefined_bits(const Operand& operand) const;
     u64 spoiled_lanes(const Operand& operand) const;
+    u64 spoiled_in_low_words(const Instruction& instruction) const;
     u64 spoiled_by_sources(const Instruction& instruction) const;
     void set_undefined_bits(const Operand& operand, u64 bits);
     void flow_in_vector(const Instruction& instruction);

@@ -108,6 +108,12 @@ u64 RegisterChecker::spoiled_by_sources(const Instruction& instruction) const {
     return clears_a_field(instruction) ? 0 : any & all;
 }
 
+u64 RegisterChecker::spoiled_in_low_words(const Instruction& instruction) const {
+    u64 any = 0;
+    for (const Operand& source : instruction.source) any |= undefined_lanes({source.place, source.reg, 1, source.type});
+    return any;
+}
+
 void RegisterChecker::flow_in_vector(const Instruction& instruction) {
     const auto& source = instruction.source;
     const u64 active = wave_.exec();
@@ -124,9 +130,10 @@ void RegisterChecker::flow_in_vector(const Instruction& instruction) {
     if (result.place == Place::Scalar) {
         set_undefined_bits(result, spoiled & active);
     } else {
+        const u64 low = instruction.meaning->has(CarriesUp) ? spoiled & spoiled_in_low_words(instruction) : spoiled;
         for (unsigned word = 0; word < result.count; ++word) {
             const u64 stated = moves ? active & lanes_with_states(source[0].reg + word) : 0;
-            set_written(result, result.reg + word, active, spoiled);
+            set_written(result, result.reg + word, active, word == 0 ? low : spoiled);
             if (stated != 0) set_states(result.reg + word, states_[source[0].reg + word], stated);
         }
     }

@@ -59,7 +59,7 @@ void define_sums() {
     define("v_xad_u32", lanewise([](u32 a, u32 b, u32 c) { return (a ^ b) + c; }));
     define("v_lshl_add_u32", lanewise([](u32 a, u32 b, u32 c) { return (a << (b & 31)) + c; }));
     define("v_add_lshl_u32", lanewise([](u32 a, u32 b, u32 c) { return (a + b) << (c & 31); }));
-    define("v_lshl_add_u64", lanewise([](u64 a, u32 b, u64 c) { return (a << (b & 7)) + c; }));
+    define("v_lshl_add_u64", lanewise([](u64 a, u32 b, u64 c) { return (a << (b & 7)) + c; }).with(CarriesUp));
 }
 
 void define_products() {
@@ -84,14 +84,14 @@ void define_products() {
 
     // The flag is bit 64 of the exact sum.
     define("v_mad_u64_u32", lanewise([](u32 a, u32 b, u64 c) {
-               const u64 sum = u64{a} * b + c;
-               return flagged(sum, sum < c);
-           }));
+                                const u64 sum = u64{a} * b + c;
+                                return flagged(sum, sum < c);
+                            }).with(CarriesUp));
     define("v_mad_i64_i32", lanewise([](i32 a, i32 b, i64 c) {
-               const i64 product = i64{a} * b;
-               const i64 sum = i64(u64(product) + u64(c));
-               return flagged(sum, ((product & c) | ((product | c) & ~sum)) < 0);
-           }));
+                                const i64 product = i64{a} * b;
+                                const i64 sum = i64(u64(product) + u64(c));
+                                return flagged(sum, ((product & c) | ((product | c) & ~sum)) < 0);
+                            }).with(CarriesUp));
 }
 
 template <class T>

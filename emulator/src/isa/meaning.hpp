@@ -59,6 +59,7 @@ enum Trait : u32 {
     OnFloats = 1 << 26,      // an atomic that computes with them
     Moves = 1 << 27,         // The result is the source.
     Masks = 1 << 28,         // It begins with an AND of the first two sources.
+    CarriesUp = 1 << 29,     // The result's low word depends only on the sources' low words.
 };
 
 // How undefined bits get from the sources to the result.
