@@ -3,6 +3,13 @@ name: rocsolver
 title: rocSOLVER
 licenses: [BSD-2-Clause]
 needs: [rocblas]
+limits:
+  - &without-trsm
+    stacks: [trixie]
+    variants: ["off"]
+    reason: rocSOLVER links to trsm and trtri, which this release's rocBLAS has only with Tensile
+    instead: Use --tensile no-asm, or --rocm 6.4.
+  - {<<: *without-trsm, stacks: [], vendor: amd, rocm: "<5.6"}
 stacks:
   trixie:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]

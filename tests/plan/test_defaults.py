@@ -68,6 +68,13 @@ def test_a_default_that_is_compiled_on_request_is_skipped_until_asked_for():
     assert cell_of(arch="gfx942", without="hipblaslt").id == cell_of(arch="gfx942").id
 
 
+def test_what_links_to_functions_that_need_tensile_stays_out_of_an_image_without_it():
+    cell = {"arch": "gfx803", "rocm": "5.7", "stack": "debian"}
+    assert [part.name for part in cell_of(**cell, tensile="off").included] == ["hip", "rocblas", "rocminfo"]
+    assert "only with Tensile" in refusal_of(**cell, tensile="off", with_="hipblas")
+    assert cell_of(**cell, tensile="no-asm").has("hipblas")
+
+
 def test_a_default_image_holds_the_same_whatever_was_compiled_before(tmp_path, monkeypatch):
     monkeypatch.setattr(compile_records, "SHIPPED", tmp_path)
     write_files(tmp_path, {"sources.yaml": {"component": "llama-cpp", "rules": [{"options": {"ONE_MORE": "ON"}}]}})

@@ -142,6 +142,8 @@ class Scope(RecipeEntry):
 class Limit(Scope):
     """Something that cannot work, and why. `{arch}` in the texts stands for the target."""
 
+    # Of Tensile. With none, it holds for all.
+    variants: tuple[Name, ...] = ()
     reason: Line
     instead: Line = ""
 
