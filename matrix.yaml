@@ -24,7 +24,7 @@ include:
   # These compile too, as llama.cpp does on 7.2. `plan --matrix` says for how long.
   - {arch: [gfx1150, gfx1152, gfx1153], stack: debian, rocm: "6.4"}
   - {arch: gfx950, stack: amd, rocm: [7.2.4, "10.2"]}
-  - {arch: gfx803, stack: debian, rocm: "6.4", tensile: "off"}
+  - {arch: gfx803, stack: debian, rocm: ["5.7", "6.4"], tensile: "off"}
   - {arch: gfx1031, stack: debian, rocm: "6.4", source: [rocblas, llama-cpp]}
   - {arch: gfx803, stack: debian, rocm: "5.7", source: rocblas, tensile: [full, no-asm]}
   - {arch: gfx803, stack: debian, rocm: "6.4", source: [hip, rocr]}
