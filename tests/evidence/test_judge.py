@@ -73,6 +73,7 @@ def test_build_reuses_only_the_verdict_of_its_own_judge(tmp_path, monkeypatch, j
     run = MagicMock(side_effect=lambda *_: emulation(today))
     monkeypatch.setattr(pipeline, "build_cell", lambda *_: (image, True))
     monkeypatch.setattr(pipeline, "_run", run)
+    monkeypatch.setattr(pipeline, "compile_virtual_gpu_meanwhile", lambda _: None)
     monkeypatch.setattr(pipeline, "run_record", lambda record: record)
     store = Results(saved(tmp_path, [*rehearsed(), earlier]))
 
