@@ -5,17 +5,16 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from gfxforge.catalog.model import Scope, Stack
+from gfxforge.catalog.model import VariantScope
 from gfxforge.catalog.values import Line, Name, Regex, matching
 
 FileName = Annotated[str, matching(r"[A-Za-z0-9*][A-Za-z0-9._+*?\[\]-]*", "a file's name, which may hold * and ?")]
 
 
-class BaseMend(Scope):
+class BaseMend(VariantScope):
     # Whether it reads machine code with LLVM's disassembler, which comes with the HIP runtime.
     needs_llvm: ClassVar[bool] = False
 
-    variants: tuple[Name, ...] = ()
     files: Annotated[tuple[FileName, ...], Field(min_length=1)]
     # For files that only some builds have. One that is there must still match.
     if_present: bool = False
@@ -23,12 +22,9 @@ class BaseMend(Scope):
     cured_in_packages_of: tuple[Name, ...] = ()
     why: Line
 
-    def applies(self, arch: str, stack: Stack, tensile: str | None) -> bool:
-        return self.covers(arch, stack) and (not self.variants or tensile in self.variants)
-
     def for_build(self) -> dict[str, Any]:
         """Without its scope, so that cells with the same mends share their stages."""
-        return self.model_dump(mode="json", exclude={*Scope.model_fields, "variants", "cured_in_packages_of"})
+        return self.model_dump(mode="json", exclude={*VariantScope.model_fields, "cured_in_packages_of"})
 
 
 class TextMend(BaseMend):

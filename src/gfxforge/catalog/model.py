@@ -139,11 +139,18 @@ class Scope(RecipeEntry):
         return named and in_range(stack.rocm, self.rocm)
 
 
-class Limit(Scope):
+class VariantScope(Scope):
+    """A scope that may also name values of --tensile."""
+
+    variants: tuple[Name, ...] = ()
+
+    def applies(self, arch: str, stack: Stack, tensile: str | None) -> bool:
+        return self.covers(arch, stack) and (not self.variants or tensile in self.variants)
+
+
+class Limit(VariantScope):
     """Something that cannot work, and why. `{arch}` in the texts stands for the target."""
 
-    # Of Tensile. With none, it holds for all.
-    variants: tuple[Name, ...] = ()
     reason: Line
     instead: Line = ""
 

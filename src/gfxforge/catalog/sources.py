@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from gfxforge.catalog.model import Limit, Scope
+from gfxforge.catalog.model import Limit, VariantScope
 from gfxforge.catalog.values import (
     Address,
     AddressPattern,
@@ -117,8 +117,7 @@ class Steps(RecipeEntry):
     estimate: Estimate | None = None
 
 
-class SourceRule(Scope, Steps):
-    variants: tuple[Name, ...] = ()
+class SourceRule(VariantScope, Steps):
     # Such rules add up by themselves, to a wheel. The others add up to a compile.
     ready_made: bool = False
     limits: tuple[Limit, ...] = ()

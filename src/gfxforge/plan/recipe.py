@@ -70,7 +70,7 @@ def rules_for(
 ) -> list[SourceRule]:
     """Those of the compile, or those of the wheel."""
     rules = (rule for rule in catalog.sources.get(name, ()) if rule.ready_made == ready_made)
-    return [rule for rule in rules if rule.covers(arch, stack) and (not rule.variants or tensile in rule.variants)]
+    return [rule for rule in rules if rule.applies(arch, stack, tensile)]
 
 
 def has_own_rules(name: str, request: Request, catalog: Catalog) -> bool:

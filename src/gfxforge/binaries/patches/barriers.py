@@ -1,6 +1,5 @@
 """Gives a kernel the barrier that it lacks, by a detour through the padding between kernels."""
 
-import re
 import struct
 from collections.abc import Iterator
 from functools import partial
@@ -58,7 +57,7 @@ def mend(path: Path, mend: Mend) -> list[Change]:
 
 
 def _add_barriers(mend: Mend, code: CodeObject) -> Iterator[Change]:
-    racing = [(kernel, region) for kernel, region in code.kernels if re.search(mend["kernels"], kernel.name)]
+    racing = code.kernels_named(mend["kernels"])
     if not racing:
         return
     member, *_ = GENERIC_MEMBERS.get(code.processor, [code.processor])

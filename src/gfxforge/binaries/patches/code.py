@@ -1,5 +1,6 @@
 """What the kinds of mend share: their input and output, and the way to each code object of a file."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,9 @@ class CodeObject:
     kernels: list[tuple[Kernel, Region]]
     # By the `start` of a region of it. They are written only once the whole code object has been mended.
     writes: dict[int, bytes] = field(default_factory=dict)
+
+    def kernels_named(self, pattern: str) -> list[tuple[Kernel, Region]]:
+        return [(kernel, region) for kernel, region in self.kernels if re.search(pattern, kernel.name)]
 
 
 def mend_code(path: Path, mend: Callable[[CodeObject], Iterator[Change]]) -> list[Change]:

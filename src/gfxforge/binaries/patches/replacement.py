@@ -37,9 +37,7 @@ def mend(path: Path, mend: Mend) -> list[Change]:
 
 
 def _replace(mend: Mend, code: CodeObject) -> Iterator[Change]:
-    for kernel, region in code.kernels:
-        if not re.search(mend["kernels"], kernel.name):
-            continue
+    for kernel, region in code.kernels_named(mend["kernels"]):
         with blaming(kernel):
             # A C++ name spells out the types of the arguments.
             signature = re.search(mend["signature"], kernel.name)

@@ -34,9 +34,7 @@ def mend(path: Path, mend: Mend) -> list[Change]:
 
 
 def _share_means(mend: Mend, code: CodeObject) -> Iterator[Change]:
-    for kernel, region in code.kernels:
-        if not re.search(mend["kernels"], kernel.name):
-            continue
+    for kernel, region in code.kernels_named(mend["kernels"]):
         with blaming(kernel):
             branch, loads = _hand_over(listing_of(region, disassembler_for(code.processor)))
         code.writes[region.start + branch] = _DISTANCE.pack((loads - branch) // 4 - 1)

@@ -27,9 +27,7 @@ def mend(path: Path, mend: Mend) -> list[Change]:
 
 
 def _keep_signs(mend: Mend, code: CodeObject) -> Iterator[Change]:
-    for kernel, region in code.kernels:
-        if not re.search(mend["kernels"], kernel.name):
-            continue
+    for kernel, region in code.kernels_named(mend["kernels"]):
         with blaming(kernel):
             listing = listing_of(region, disassembler_for(code.processor))
             offset = _the_load(listing)

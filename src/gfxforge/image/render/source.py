@@ -87,7 +87,8 @@ def _built_against(part: FromRecipe, cell: Cell, catalog: Catalog) -> tuple[Laye
             packages += (package for package in need.packaging.packages if package not in repacked)
             packages += headers_of([need.packaging])
             libraries += (package for package in need.packaging.packages if package in repacked)
-    return Layer(unique(packages), stages=tuple(repacked[each] for each in unique(libraries))), unique(libraries), built
+    linked = unique(libraries)
+    return Layer(unique(packages), stages=tuple(repacked[each] for each in linked)), linked, built
 
 
 def _needs_of(part: Part, cell: Cell) -> list[Part]:

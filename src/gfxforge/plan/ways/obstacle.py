@@ -18,6 +18,6 @@ class Obstacle:
 def first_limit(limits: Iterable[Limit], request: Request) -> Obstacle | None:
     arch = request.target.name
     for limit in limits:
-        if limit.covers(arch, request.stack) and (not limit.variants or request.tensile in limit.variants):
+        if limit.applies(arch, request.stack, request.tensile):
             return Obstacle(limit.reason.replace("{arch}", arch), limit.instead.replace("{arch}", arch))
     return None
