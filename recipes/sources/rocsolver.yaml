@@ -23,7 +23,10 @@ rules:
     fetch: {rocsolver: {git: https://github.com/ROCm/rocm-libraries, paths: [projects/rocsolver, cmake]}}
     directory: projects/rocsolver
 
-  - {vendor: debian, options: {ROCM_SYMLINK_LIBS: "OFF"}}
+  - vendor: debian
+    # Those kernels are unrolled for each size, and single files of them compile for over 10 minutes.
+    options: {ROCM_SYMLINK_LIBS: "OFF", OPTIMAL: "OFF"}
+    lacks: ["the faster LU and inverse of matrices up to 64 columns, which the option OPTIMAL adds for hours of compiling"]
   - {vendor: debian, rocm: "<7", options: {BUILD_FILE_REORG_BACKWARD_COMPATIBILITY: "OFF"}}
   - vendor: debian
     rocm: ">=6"
