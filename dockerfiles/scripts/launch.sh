@@ -21,6 +21,8 @@ finish() {
 
 is_hip='' may_be_host_only=1 lists_headers='' source='' object='' before=''
 case ${1##*/} in hipcc*) is_hip=1 ;; esac
+# A recipe's word that nearly every file has kernels, though its text shows none.
+[ -z "${KERNELS_IN_HEADERS:-}" ] || may_be_host_only=
 for word; do
     case $word in
     --offload-arch=* | --amdgpu-target=* | --cuda-gpu-arch=*) is_hip=1 ;;
