@@ -100,6 +100,7 @@ issues:
       - kind: barrier
         files: [librocsolver.so*]
         cured_in_packages_of: [experimental]
+        with_option: OPTIMAL
         kernels: getf2_small_kernel
         site: pivot-row
         why: every wave must have searched the column before the pivot's row overwrites it

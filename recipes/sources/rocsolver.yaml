@@ -41,6 +41,7 @@ rules:
 
   - stacks: [trixie]
     version: 5.5.1
+    patches: [rocsolver-5.5-lds-name.patch]
     fetch:
       rocsolver:
         archive: pool/main/r/rocsolver/rocsolver_5.5.1.orig.tar.gz

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from gfxforge.catalog.model import VariantScope
-from gfxforge.catalog.values import Line, Name, Regex, matching
+from gfxforge.catalog.values import Line, Name, Regex, Variable, matching
 
 FileName = Annotated[str, matching(r"[A-Za-z0-9*][A-Za-z0-9._+*?\[\]-]*", "a file's name, which may hold * and ?")]
 
@@ -20,11 +20,13 @@ class BaseMend(VariantScope):
     if_present: bool = False
     # Stacks whose own package has the cure already. What is compiled or comes in a wheel there is still mended.
     cured_in_packages_of: tuple[Name, ...] = ()
+    # The CMake option that the code comes with. A compile that turns it off has nothing to mend.
+    with_option: Variable | None = None
     why: Line
 
     def for_build(self) -> dict[str, Any]:
         """Without its scope, so that cells with the same mends share their stages."""
-        return self.model_dump(mode="json", exclude={*VariantScope.model_fields, "cured_in_packages_of"})
+        return self.model_dump(mode="json", exclude={*VariantScope.model_fields, "cured_in_packages_of", "with_option"})
 
 
 class TextMend(BaseMend):

@@ -7,6 +7,9 @@ from gfxforge.catalog.mends import Mend
 from gfxforge.catalog.model import Stack
 from gfxforge.plan.parts import FromRecipe, Part
 
+# As CMake reads a value.
+_OFF = {"", "0", "OFF", "NO", "N", "FALSE"}
+
 
 def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog) -> Iterator[tuple[str, Mend]]:
     """Each with its issue's ID: the component's own, and those of the libraries inside a wheel."""
@@ -14,5 +17,11 @@ def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog
         if part.is_mended and (issue.component == part.name or issue.component in part.brings):
             built_as = stack if issue.component == part.name else stack.in_wheels
             for mend in issue.mends_for(arch, built_as, tensile):
-                if isinstance(part, FromRecipe) or stack.name not in mend.cured_in_packages_of:
+                if _has_the_fault(part, stack, mend):
                     yield issue.id, mend
+
+
+def _has_the_fault(part: Part, stack: Stack, mend: Mend) -> bool:
+    if not isinstance(part, FromRecipe):
+        return stack.name not in mend.cured_in_packages_of
+    return part.recipe.steps.options.get(mend.with_option or "", "ON").upper() not in _OFF
