@@ -37,7 +37,12 @@ rules:
   - vendor: debian
     rocm: ">=6"
     build_packages: [librocprim-dev]
-    options: {BUILD_WITH_SPARSE: "OFF", BUILD_OFFLOAD_COMPRESS: "OFF", ROCSOLVER_EMBED_FMT: "OFF"}
+    options:
+      BUILD_WITH_SPARSE: "OFF"
+      BUILD_OFFLOAD_COMPRESS: "OFF"
+      ROCSOLVER_EMBED_FMT: "OFF"
+      # As older hipcc does. Kernels of one group would share functions, which no mend follows and gfx8 miscompiles.
+      CMAKE_CXX_FLAGS: -mllvm=-amdgpu-early-inline-all=true -mllvm=-amdgpu-function-calls=false
 
   - stacks: [trixie]
     version: 5.5.1
