@@ -31,6 +31,7 @@ include:
   - {arch: gfx1012, stack: debian, rocm: "5.7", only: rocblas}
   - {arch: gfx803, stack: debian, rocm: "5.7", only: hipblas, source: hipblas}
   - {arch: gfx803, stack: debian, rocm: "6.4", only: rocrand, source: rocrand}
+  - {arch: gfx803, stack: debian, rocm: ["5.7", "6.4"], only: rocsolver, source: rocsolver}
   - {arch: gfx803, stack: debian, rocm: "6.4", source: [hip, rocr]}
 
   # Where the suite's five families of failures were reported. The huge convolutions run in gfx908's cells above.

@@ -25,9 +25,8 @@ substitutes:
     title: ComfyUI
     aliases: [comfy]
     instead: &pictures >-
-      It needs PyTorch, which gfxforge does not have for the RX 400 and 500 series (gfx803) or the RX 5000 series. For
-      other cards, `plan --with pytorch` shows an image with torch alone, on which nobody has tried it. The shorter way
-      is stable-diffusion.cpp, whose Vulkan build needs no ROCm.
+      `build --with pytorch` makes an image into which pip installs diffusers, and docs/pytorch.md has an example that
+      draws a picture. Nobody has tried the programs with a web page on it.
   - name: stable-diffusion
     title: Stable Diffusion
     aliases: [stable-diffusion-webui, sd-webui, automatic1111, a1111, sdnext, sdxl, diffusers]

@@ -393,7 +393,7 @@ compatibility:
   - code: [gfx900]
     runs_on: [gfx902, gfx90c]
     grounds: the three have the same features and errata
-    relabel: [rocblas, llama-cpp, pytorch]
+    relabel: [rocblas, llama-cpp]
     stacks: [sid]
   - code: [gfx1010]
     runs_on: [gfx1011, gfx1012, gfx1013]

@@ -1,12 +1,12 @@
 #!/bin/sh
 # Completes /gfxforge/tree, and lists the packages whose libraries it needs.
 #
-#   collect.sh NAME PYTHON_ROOT PYTHON_MODULE VERSION [FROM TO]...
+#   collect.sh NAME PYTHON PYTHON_ROOT PYTHON_MODULE VERSION [FROM TO]...
 # shellcheck source=common.sh
 . "${0%/*}/common.sh"
 
-name=$1 python_root=$2 module=$3 version=$4
-shift 4
+name=$1 python=$2 python_root=$3 module=$4 version=$5
+shift 5
 top=/gfxforge/source/$name tree=/gfxforge/tree
 mkdir -p "$tree/usr/share/doc/gfxforge-$name" /gfxforge/facts
 
@@ -20,7 +20,7 @@ done
     sort -z | (cd "$top" && xargs -0r tail -v -n +1) >"$tree/usr/share/doc/gfxforge-$name/copyright"
 
 if [ -d /gfxforge/source/wheels ]; then
-    python3 -m pip install --no-cache-dir --no-index --no-deps --no-compile --target "$tree$python_root" \
+    "$python" -m pip install --no-cache-dir --no-index --no-deps --no-compile --target "$tree$python_root" \
         /gfxforge/source/wheels/*.whl
 elif [ -n "$module" ]; then
     # Other packages ask importlib.metadata whether this one is there.
@@ -32,6 +32,16 @@ fi
 if [ -n "$module" ]; then
     mkdir -p "$tree/usr/lib/python3/dist-packages"
     echo "$python_root" >"$tree/usr/lib/python3/dist-packages/gfxforge-$module.pth"
+    # A read-only container would compile it at every start. Some files are templates, or for another Python.
+    "$python" -W ignore -m compileall -qq --invalidation-mode checked-hash -d "$python_root" "$tree$python_root" || true
+fi
+# Its modules load only into that Python, so the usual names must lead there.
+if [ "$python" != python3 ]; then
+    mkdir -p "$tree/usr/local/bin"
+    ln -s "/usr/bin/$python" "$tree/usr/local/bin/python3"
+    for pip in pip pip3; do
+        [ ! -e "$tree$python_root/bin/$pip" ] || ln -s "$python_root/bin/$pip" "$tree/usr/local/bin"
+    done
 fi
 
 find "$tree" -printf '%f\n' | sort -u >/tmp/own

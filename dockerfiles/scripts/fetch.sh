@@ -26,7 +26,10 @@ fetch_archive() {
         lack "${address##*/} cannot be downloaded. Try again, or give --mirror a snapshot that still has it."
     found=$(sha256sum /tmp/archive | cut -d' ' -f1)
     [ "$found" = "$1" ] || fail "${address##*/} has the SHA-256 $found, and the recipe expects $1"
-    tar --extract --file /tmp/archive --directory "$directory" --strip-components=1 --no-same-owner
+    case $address in
+    *.deb) dpkg-deb --extract /tmp/archive "$directory" ;;
+    *) tar --extract --file /tmp/archive --directory "$directory" --strip-components=1 --no-same-owner ;;
+    esac
     rm /tmp/archive
     note "$found"
 }

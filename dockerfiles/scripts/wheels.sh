@@ -1,11 +1,11 @@
 #!/bin/sh
 # Downloads wheels, with their dependencies, into /gfxforge/source. pip checks each against the index's hash.
 #
-#   wheels.sh FROM_PYPI [INDEX REQUIREMENT...]
+#   wheels.sh PYTHON FROM_PYPI [INDEX REQUIREMENT...]
 # shellcheck source=common.sh
 . "${0%/*}/common.sh"
 
-from_pypi=$1 index=${2:-}
+python=$1 from_pypi=$2 index=${3:-}
 mkdir -p /gfxforge/facts /gfxforge/source/wheels
 cd /gfxforge/source/wheels
 [ ! -s /gfxforge/authorities.pem ] || export PIP_CERT=/gfxforge/authorities.pem
@@ -13,7 +13,7 @@ cd /gfxforge/source/wheels
 download() {
     from=$1
     shift
-    python3 -m pip download --no-cache-dir --progress-bar off --only-binary :all: "$@" 2>/tmp/errors || {
+    "$python" -m pip download --no-cache-dir --progress-bar off --only-binary :all: "$@" 2>/tmp/errors || {
         cat /tmp/errors >&2
         ! grep -qE 'Retrying|HTTP error 5|timed out' /tmp/errors || lack "$from cannot be reached. Check the network and the proxy."
         fail "$from has no wheel that will do: $(grep -m1 '^ERROR' /tmp/errors)"
@@ -27,6 +27,6 @@ download() {
 # shellcheck disable=SC2086  # a list of words
 [ -z "$from_pypi" ] || download PyPI --no-deps $from_pypi
 [ -n "$index" ] || exit 0
-shift 2
+shift 3
 # shellcheck disable=SC2086
 download "$index" --index-url "$index" --find-links . $from_pypi "$@"

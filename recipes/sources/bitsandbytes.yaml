@@ -1,6 +1,21 @@
 format: 1
 component: bitsandbytes
 rules:
+  - version: 0.48.2
+    fetch: {bitsandbytes: {git: https://github.com/bitsandbytes-foundation/bitsandbytes, ref: 0.48.2}}
+    run_packages: [python3-packaging]
+    environment: {CXX: g++, HIPCXX: "{prefix}/llvm/bin/clang++"}
+    options: {COMPUTE_BACKEND: hip, BNB_ROCM_ARCH: "{arch}"}
+    # The build leaves its library inside the Python package.
+    copy: {bitsandbytes: "{python}/bitsandbytes"}
+    python_module: bitsandbytes
+    device_code: ["**/libbitsandbytes_rocm*.so"]
+    job_mb: 4000
+    estimate: {cpu_minutes: 10, disk_mb: 500, basis: "a guess: it is two files of kernels"}
+    limits:
+      - {vendor: debian, reason: it is compiled only on AMD's stacks}
+  - {vendor: amd, build_packages: [hipcub-dev, rocprim-dev]}
+
   # The wheel has a library for each ROCm, CUDA and XPU. The image keeps the one that its PyTorch will ask for.
   - ready_made: true
     version: 0.51.0
@@ -19,21 +34,3 @@ rules:
       - {rocm: "!=6.4.*,!=7.2.*", reason: the image takes the bitsandbytes wheel on ROCm 6.4 and 7.2}
   - {ready_made: true, rocm: "==6.4.*", leave_out: ["**/libbitsandbytes_rocm72.so"]}
   - {ready_made: true, rocm: "==7.2.*", leave_out: ["**/libbitsandbytes_rocm64.so"]}
-
-  - version: 0.48.2
-    fetch: {bitsandbytes: {git: https://github.com/bitsandbytes-foundation/bitsandbytes, ref: 0.48.2}}
-    run_packages: [python3-packaging]
-    environment: {CXX: g++, HIPCXX: "{prefix}/llvm/bin/clang++"}
-    options: {COMPUTE_BACKEND: hip, BNB_ROCM_ARCH: "{arch}"}
-    # The build leaves its library inside the Python package.
-    copy: {bitsandbytes: "{python}/bitsandbytes"}
-    python_module: bitsandbytes
-    device_code: ["**/libbitsandbytes_rocm*.so"]
-    job_mb: 4000
-    estimate: {cpu_minutes: 10, disk_mb: 500, basis: "a guess: it is two files of kernels"}
-    limits:
-      - vendor: debian
-        # These have no PyTorch, which is the better reason to give.
-        except_targets: [gfx803, gfx1010, gfx1011, gfx1012, gfx1013]
-        reason: bitsandbytes is compiled only on AMD's stacks, and its wheel serves only some targets of ROCm 6.4 and 7.2
-  - {vendor: amd, build_packages: [hipcub-dev, rocprim-dev]}

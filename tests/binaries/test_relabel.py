@@ -98,6 +98,12 @@ def test_hipblaslt_is_refused(tmp_path, capsys):
     assert "knows each processor by name" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("index", [{}, {"gfx942": {}}])
+def test_a_wheels_index_of_hipblaslt_that_has_nothing_for_the_giver_is_dropped(tmp_path, index):
+    files = {"lib/kernel.co": with_note(GIVER), "lib/hipblaslt/library/hipblasltExtOpLibrary.dat": msgpack.packb(index)}
+    assert [path.name for path in relabelled(tmp_path, files).rglob("*.*")] == ["kernel.co"]
+
+
 def test_names_of_two_lengths_are_refused(tmp_path, capsys):
     made.write(tmp_path / "in", {"a.co": made.code_object("gfx900")})
     assert main(["cut", str(tmp_path / "in"), str(tmp_path / "out"), "--arch", TAKER, "--giver", "gfx900"]) == 1

@@ -42,10 +42,12 @@ def test_none_is_there_after_all_and_their_commands_are_real(catalog):
             assert not program or catalog.component_with(program.split()[0])
 
 
-@pytest.mark.parametrize("card", ["RX 480", "RX 580", "RX 5500 XT", "RX 5700 XT"])
-def test_the_cards_that_are_said_to_have_no_pytorch_have_none(card):
-    with pytest.raises(BadInput, match="pytorch cannot go into"):
-        make_plan(Selection(arch=[card], with_=["pytorch"]))
+@pytest.mark.parametrize("card", ["RX 480", "RX 580", "RX 5700 XT", "RX 7600"])
+def test_the_answer_for_pictures_names_what_these_cards_can_build(card):
+    with pytest.raises(BadInput) as refusal:
+        make_plan(Selection(arch=[card], with_=["comfyui"]))
+    assert "--with pytorch" in refusal.value.next_step
+    assert make_plan(Selection(arch=[card], with_=["pytorch"])).cells[0].has("pytorch")
 
 
 def test_a_users_component_of_that_name_is_taken_and_their_answers_are_read(tmp_path):

@@ -38,7 +38,7 @@ def test_a_mend_reaches_packages_compiles_and_wheels(selectors, stage):
 
 
 def test_the_settings_of_a_library_reach_the_copy_in_a_wheel():
-    plan = plan_of(arch="gfx906", only="pytorch")
+    plan = plan_of(arch="gfx908", only="pytorch")
     dockerfile = render_cell(plan.cells[0], plan.catalog).dockerfile
     assert "ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD=" in dockerfile
     # That one is for what Debian leaves out of its build.

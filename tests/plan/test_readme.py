@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support import CHECKOUT
-from support.planning import cell_of, refusal_of
+from support.planning import cell_of, part_of
 
 ROWS = re.findall(r"^\| (.+) \| (\d\.\d) \| (.+) \| (.+) \|$", (CHECKOUT / "README.md").read_text(), re.MULTILINE)
 CARDS = [(card, *facts) for cards, *facts in ROWS for card in cards.split(", ")]
@@ -21,7 +21,5 @@ def test_a_card_gets_what_its_row_says(card, rocm, llama, pytorch):
     assert f"-rocm{rocm}-" in cell.id
     assert cell.has("llama-cpp")
     assert llama == ("Compiled first" if cell.from_recipes else "Built in minutes")
-    if pytorch == "No":
-        assert "PyTorch" in refusal_of(arch=card, with_="pytorch")
-    else:
-        assert cell_of(arch=card, with_="pytorch").has("pytorch")
+    part = part_of(cell_of(arch=card, with_="pytorch", compatible="--compatible" in pytorch), "pytorch")
+    assert pytorch.startswith("Compiled" if part.how == "source" else "Its wheel")

@@ -129,7 +129,7 @@ def test_the_quick_way_is_offered_and_labelled():
         ({"arch": "gfx803", "rocm": "4.0.1", "tensile": "off"}, "no matrix product without Tensile"),
         ({"arch": "gfx90c", "tensile": "full", "source": "rocblas"}, "--tensile off, or --compatible"),
         ({"arch": "gfx1100", "rocm": "4.5.2"}, "ROCm knows gfx1100 from 5.5"),
-        ({"arch": "gfx803", "with_": "bitsandbytes"}, "no PyTorch wheel"),
+        ({"arch": "gfx803", "with_": "bitsandbytes"}, "wheel has no gfx803 code, and it is compiled only on AMD"),
         ({"arch": "gfx90a", "stack": "trixie", "with_": "pytorch"}, "--arch gfx90a --rocm 6.4"),
         ({"arch": "gfx906", "with_": "ck"}, "would succeed and make nothing"),
         ({"arch": "gfx1030", "with_": "rocwmma"}, "matrix instructions"),

@@ -5,17 +5,18 @@ from types import SimpleNamespace
 import pytest
 
 from gfxforge.image.render import render_cell
+from gfxforge.image.render.source import sources_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.rules import plan_wheel_checks
 from gfxforge.suite.subject import cell_subject
-from support.planning import cell_of, one_line_patch, part_of, refusal_of, write_files
+from support.planning import cell_of, one_line_patch, part_of, plan_of, refusal_of, write_files
 
 
 @pytest.mark.parametrize(
     ("arch", "name", "stack"),
     [
-        ("gfx906", "pytorch", "sid"),
+        ("gfx908", "pytorch", "sid"),
         ("gfx1201", "pytorch", "experimental"),
         ("gfx1030", "bitsandbytes", "sid"),
         ("gfx942", "bitsandbytes", "experimental"),
@@ -27,7 +28,7 @@ def test_a_wheel_stays_on_debian_and_compiles_nothing(arch, name, stack):
     assert (cell.stack.name, {part.how for part in cell.included}) == (stack, {"package"})
 
 
-@pytest.mark.parametrize(("arch", "giver"), [("gfx1032", "gfx1030"), ("gfx90c", "gfx900"), ("gfx1103", "gfx1102")])
+@pytest.mark.parametrize(("arch", "giver"), [("gfx1032", "gfx1030"), ("gfx1103", "gfx1102")])
 def test_pytorch_is_relabelled_where_its_wheel_lacks_the_target(catalog, arch, giver):
     cell = cell_of(arch=arch, with_="pytorch")
     assert part_of(cell, "pytorch").giver == giver
@@ -35,12 +36,38 @@ def test_pytorch_is_relabelled_where_its_wheel_lacks_the_target(catalog, arch, g
 
 
 def test_a_wheels_own_code_comes_first():
-    assert part_of(cell_of(arch="gfx1103", rocm="7.2", stack="debian", only="pytorch"), "pytorch").giver is None
+    assert part_of(cell_of(arch="gfx1102", only="pytorch"), "pytorch").giver is None
 
 
-@pytest.mark.parametrize("arch", ["gfx803", "gfx1012"])
-def test_some_cards_have_no_pytorch(arch):
-    assert f"no PyTorch wheel for these ROCm releases has {arch} code" in refusal_of(arch=arch, with_="pytorch")
+@pytest.mark.parametrize(
+    "selectors",
+    [
+        *({"arch": arch, "with_": "pytorch"} for arch in ("gfx803", "gfx900", "gfx906", "gfx1010")),
+        {"arch": "gfx1012", "with_": "pytorch", "compatible": True},
+        {"arch": "gfx1100", "source": "pytorch"},
+    ],
+    ids=str,
+)
+def test_pytorch_is_compiled_against_the_images_libraries(selectors):
+    cell = cell_of(**selectors)
+    assert ([part.name for part in cell.from_recipes], cell.stack.name) == (["pytorch"], "sid")
+    assert (part_of(cell, "pytorch").how, part_of(cell, "pytorch").brings) == ("source", ())
+    assert all(map(cell.has, ("rocblas", "miopen", "rocsolver", "rocsparse", "rocfft")))
+
+
+@pytest.mark.parametrize("arch", ["gfx906", "gfx1103"])
+def test_a_wheel_whose_rocblas_lacks_the_target_is_not_offered(arch):
+    said = refusal_of(arch=arch, rocm="7.2", stack="debian", only="pytorch")
+    assert f"has no {arch} kernels, and it is compiled only on Debian's ROCm 6.4" in said
+
+
+def test_one_compile_of_pytorch_serves_every_tensile_variant_and_follows_its_project(tmp_path):
+    def key(**selectors):
+        plan = plan_of(arch="gfx803", with_="pytorch", **selectors)
+        return sources_of(plan.cells[0], plan.catalog).compiles[0].key
+
+    mine = {"projects/pytorch/CMakeLists.txt": "project(mine)", "issues.yaml": {"issues": []}}
+    assert key() == key(tensile="full") == key(tensile="repaired") != key(recipes=write_files(tmp_path, mine))
 
 
 def test_no_library_is_compiled_that_the_wheel_brings():
@@ -100,6 +127,8 @@ def test_a_users_compile_of_pytorch_takes_the_wheels_place_and_may_stand_beside_
     write_files(tmp_path, {"sources.yaml": {"component": "pytorch", "rules": [rule]}})
     pytorch = part_of(cell_of(arch="gfx90a", only="pytorch,cupy", recipes=tmp_path), "pytorch")
     assert (pytorch.how, pytorch.recipe.steps.wheels, pytorch.brings) == ("source", None, ())
+    on_sid = part_of(cell_of(arch="gfx803", only="pytorch", recipes=tmp_path), "pytorch").recipe
+    assert (list(on_sid.steps.fetch), on_sid.patches, on_sid.project) == (["pytorch"], (), {})
 
 
 def test_a_users_rule_about_a_wheel_adds_to_the_wheels(tmp_path):

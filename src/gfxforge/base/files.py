@@ -55,3 +55,9 @@ def _try_lock(descriptor: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def files_under(directory: Path) -> dict[str, bytes]:
+    """By their paths in it, without Python's bytecode."""
+    paths = (path for path in sorted(directory.rglob("*")) if path.is_file() and path.suffix != ".pyc")
+    return {str(path.relative_to(directory)): path.read_bytes() for path in paths}

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from gfxforge.base.cell_id import CellId
+from gfxforge.base.textfile import read_text
 from gfxforge.base.yamlfile import read_document
 from gfxforge.catalog.issues import IssuesFile, KnownIssue
-from gfxforge.catalog.model import Base, Compatibility, Component, Library, Stack, Target, TensileVariant
+from gfxforge.catalog.model import Base, Compatibility, Component, Library, ProgramCheck, Stack, Target, TensileVariant
 from gfxforge.catalog.sources import SourceRule
 from gfxforge.catalog.substitutes import Substitute, SubstitutesFile
 from gfxforge.catalog.values import in_range
@@ -23,9 +24,9 @@ def recipe_files(directories: tuple[Path, ...], kind: str) -> list[Path]:
     ]
 
 
-def patch_file(directories: tuple[Path, ...], name: str) -> Path | None:
-    places = (directory / "patches" / name for directory in reversed(directories))
-    return next((path for path in places if path.is_file()), None)
+def recipe_path(directories: tuple[Path, ...], kind: str, name: str) -> Path:
+    """Of a patch, a project or a script, whose name the loader has checked. The user's comes before the shipped one."""
+    return next(path for directory in reversed(directories) if (path := directory / kind / name).exists())
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,9 @@ class Catalog:
             return None
         rules = (rule for rule in reversed(self.libraries.get(stack.vendor, ())) if rule.component == component)
         return next((rule for rule in rules if arch in (None, *rule.targets) and in_range(stack.rocm, rule.rocm)), None)
+
+    def script_of(self, check: ProgramCheck) -> str:
+        return read_text(recipe_path(self.directories, "scripts", check.script)) if check.script else ""
 
     def runs(self, card: str, code: str) -> bool:
         """Whether a card of one target can run the code of another, and so may pose as it."""

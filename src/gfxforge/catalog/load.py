@@ -82,7 +82,9 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
             **dict.fromkeys(("default_tensile", "variants"), tensile),
             **dict.fromkeys(("stacks", "default_stack"), stacks),
             "vendor": {stack.vendor for stack in stacks.values()} | {vendor.name for vendor in vendors},
-            "patches": _patch_names(directories),
+            "patches": _file_names(directories, "patches"),
+            "script": _file_names(directories, "scripts"),
+            "project": {path.parent.name for each in directories for path in each.glob("projects/*/CMakeLists.txt")},
         }
         faults += (fault for document in documents for fault in _unknown_names(document, document.data, (), names))
         faults += _unknown_names_in_mends(directories[1:], names)
@@ -97,8 +99,8 @@ def _load(directories: tuple[Path, ...]) -> Catalog:
     return Catalog(directories, targets, bases, stacks, tensile, ordered, sources, libraries, compatibility)
 
 
-def _patch_names(directories: tuple[Path, ...]) -> set[str]:
-    places = (directory / "patches" for directory in directories)
+def _file_names(directories: tuple[Path, ...], kind: str) -> set[str]:
+    places = (directory / kind for directory in directories)
     return {path.relative_to(place).as_posix() for place in places for path in place.rglob("*") if path.is_file()}
 
 

@@ -330,6 +330,8 @@ class ProgramCheck(RecipeEntry):
     name: Name
     summary: Line
     command: Annotated[tuple[Line, ...], Field(min_length=1)]
+    # A file under scripts/ in the recipes, whose text is {script} in the command.
+    script: RelativePath | None = None
     runs: Literal["quick", "always", "long", "upstream", "on-request"] = "always"
     needs: tuple[Name, ...] = ()
     package: Annotated[str, matching(r"(\{package\}|[a-z0-9])[a-z0-9.+-]+", "a Debian package name")] | None = None

@@ -95,6 +95,8 @@ class Steps(RecipeEntry):
     # It has no device code of any one target, so one compile serves them all.
     any_target: bool = False
     directory: RelativePath | None = None
+    # A CMake project under projects/ in the recipes, which is built in place of the source's own.
+    project: Name | None = None
     environment: dict[Variable, Line] = Field(default_factory=dict)
     # Programs to put on PATH under other names.
     links: dict[PackageName, Directory] = Field(default_factory=dict)
@@ -111,6 +113,8 @@ class Steps(RecipeEntry):
     expects: tuple[FilePattern, ...] = ()
     device_code: tuple[FilePattern, ...] = ()
     python_module: Variable | None = None
+    # The interpreter that its wheels and modules are for.
+    python: PackageName = "python3"
     # What AMD's own build has, and this one does not.
     lacks: tuple[Line, ...] = ()
     job_mb: Positive = 2000
@@ -120,6 +124,8 @@ class Steps(RecipeEntry):
 class SourceRule(VariantScope, Steps):
     # Such rules add up by themselves, to a wheel. The others add up to a compile.
     ready_made: bool = False
+    # It fits only its own source, and so gives way to any other rule that has `fetch` or `options`.
+    gives_way: bool = False
     limits: tuple[Limit, ...] = ()
     without_options: tuple[Variable, ...] = ()
 
@@ -130,9 +136,9 @@ class SourceFile(RecipeEntry):
     rules: tuple[SourceRule, ...]
 
     def after(self, earlier: tuple[SourceRule, ...]) -> tuple[SourceRule, ...]:
-        """All the component's rules. A file about nothing but a wheel need not mark each of its own as `ready_made`."""
-        compiles = any(rule.fetch or rule.options for rule in self.rules)
-        only_a_wheel = all(rule.ready_made for rule in earlier) and any(rule.wheels for rule in earlier + self.rules)
-        if compiles or not only_a_wheel:
+        """All the component's rules. A file that says nothing of a compile is about the way that the first rule is."""
+        compiles = any(rule.fetch or rule.options or rule.patches for rule in self.rules)
+        wheel_first = earlier[0].ready_made if earlier else any(rule.wheels for rule in self.rules)
+        if compiles or not wheel_first:
             return earlier + self.rules
         return earlier + tuple(rule.model_copy(update={"ready_made": True}) for rule in self.rules)

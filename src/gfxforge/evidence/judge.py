@@ -20,7 +20,7 @@ def judge_of(task: Task, catalog: Catalog) -> str | None:
         if not RUNGS[task].on_hardware:
             code, kinds = [*code, _virtual_gpu_hash()], [*kinds, "chips", "targets"]
         checks = [
-            f"{name} {check.model_dump_json()}"
+            f"{name} {check.model_dump_json()} {catalog.script_of(check)}"
             for name, component in sorted(catalog.components.items())
             for check in component.checks
         ]

@@ -63,4 +63,6 @@ def way_in(component: Component, request: Request, catalog: Catalog) -> Part | O
             f"{name} comes as a ready-made wheel, so it has no source to change.",
             next_step="Give --recipes with a source rule that fetches it.",
         )
+    if isinstance(wheel, Obstacle) and isinstance(compiled, Obstacle):
+        return replace(compiled, reason=f"{wheel.reason}, and {compiled.reason}")
     return compiled or wheel or why_no_compile(component, request, catalog, lack)

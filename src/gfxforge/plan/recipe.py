@@ -1,5 +1,6 @@
 """Adds up the source rules that hold for one component in one cell."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,8 +10,9 @@ from pydantic import ValidationError
 
 from gfxforge.base.digests import digest_of
 from gfxforge.base.errors import BadInput
+from gfxforge.base.files import files_under
 from gfxforge.catalog import Catalog, load_catalog
-from gfxforge.catalog.catalog import patch_file
+from gfxforge.catalog.catalog import recipe_path
 from gfxforge.catalog.model import Stack
 from gfxforge.catalog.sources import Fetch, SourceRule, Steps
 from gfxforge.catalog.values import filled
@@ -40,6 +42,12 @@ class Recipe:
     own_refs: frozenset[str] = frozenset()
     # With the user's ref or tree, which may be any version.
     is_users_source: bool = False
+    # The files of the recipe's own CMake project.
+    project: Mapping[str, bytes] = field(default_factory=dict)
+
+    @property
+    def project_sums(self) -> list[tuple[str, str]]:
+        return _sums(self.project)
 
     @property
     def moving(self) -> list[str]:
@@ -69,8 +77,10 @@ def rules_for(
     name: str, arch: str, stack: Stack, tensile: str, catalog: Catalog, *, ready_made: bool = False
 ) -> list[SourceRule]:
     """Those of the compile, or those of the wheel."""
-    rules = (rule for rule in catalog.sources.get(name, ()) if rule.ready_made == ready_made)
-    return [rule for rule in rules if rule.applies(arch, stack, tensile)]
+    of_the_way = (rule for rule in catalog.sources.get(name, ()) if rule.ready_made == ready_made)
+    rules = [rule for rule in of_the_way if rule.applies(arch, stack, tensile)]
+    staying = [rule for rule in rules if not rule.gives_way]
+    return staying if any(rule.fetch or rule.options for rule in staying) else rules
 
 
 def has_own_rules(name: str, request: Request, catalog: Catalog) -> bool:
@@ -104,8 +114,9 @@ def recipe_of(
         raise BadInput(f"The source rules of {name} do not add up to a recipe.", detail="\n".join(faults)) from None
     _check(name, steps)
     doing = {key: value for key, value in general.items() if key not in _ADVICE}
-    digest = digest_of([stack.name, doing, [patch.digest for patch in patches]])[:16]
-    recipe = Recipe(steps, patches, digest, own_refs=_own_refs(name, rules))
+    project = _own_project(steps.project, catalog)
+    digest = digest_of([stack.name, doing, [*(patch.digest for patch in patches), *_sums(project)]])[:16]
+    recipe = Recipe(steps, patches, digest, own_refs=_own_refs(name, rules), project=project)
     if change is None:
         return recipe
     recipe = _changed(recipe, name, name, change)
@@ -185,9 +196,16 @@ def _filled(value: Any, words: Mapping[str, str]) -> Any:
 
 def _own_patches(names: tuple[str, ...], catalog: Catalog) -> Iterator[Patch]:
     for name in names:
-        path = patch_file(catalog.directories, name)
-        assert path, "the loader has checked every name"
+        path = recipe_path(catalog.directories, "patches", name)
         yield Patch(path.name, path.read_bytes())
+
+
+def _own_project(name: str | None, catalog: Catalog) -> dict[str, bytes]:
+    return files_under(recipe_path(catalog.directories, "projects", name)) if name else {}
+
+
+def _sums(files: Mapping[str, bytes]) -> list[tuple[str, str]]:
+    return [(name, hashlib.sha256(content).hexdigest()) for name, content in files.items()]
 
 
 def _check(name: str, steps: Steps) -> None:

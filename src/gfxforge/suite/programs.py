@@ -39,7 +39,7 @@ _LONGEST_LINE = 4096
 
 def command_of(program: ProgramCheck, subject: Subject, options: SuiteOptions) -> list[str]:
     steps = options.step or (options.long and program.long_steps) or program.steps
-    words = {"steps": steps, "arch": subject.target.name}
+    words = {"steps": steps, "arch": subject.target.name, "script": subject.catalog.script_of(program)}
     return ["/bin/sh", "-c", _RUN, *(filled(word, words) for word in program.command)]
 
 

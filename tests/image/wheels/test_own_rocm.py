@@ -28,7 +28,8 @@ RUN cp -rL /usr/lib/x86_64-linux-gnu/rocblas . && \
     for name in amdhip64.so.6 hsa-runtime64.so.1 roctx64.so.4; do \
       patchelf --replace-needed lib$name lib${{name%.*}} *.so; \
     done && \
-    cp librocblas.so libtorch_hip.so
+    cp librocblas.so libtorch_hip.so && \
+    mkdir -p hipblaslt/library && printf '\\200' >hipblaslt/library/hipblasltExtOpLibrary.dat
 RUN cd /tmp && apt-get download libmiopen1 && dpkg-deb --extract libmiopen1_*.deb . && \
     cp -L usr/lib/x86_64-linux-gnu/libMIOpen.so.1 /out/torch/lib/libMIOpen.so
 FROM scratch
@@ -52,7 +53,7 @@ def selectors_with(engine, catalog, tmp_path_factory):
     """Serves the wheel with this module in it, and returns the selectors of a cell that takes it."""
     root = tmp_path_factory.mktemp("wheel")
     write_files(
-        root, {"context/Dockerfile": LAY_OUT.format(image=build_image("--arch", "gfx900", "--only", "rocblas"))}
+        root, {"context/Dockerfile": LAY_OUT.format(image=build_image("--arch", "gfx1030", "--only", "rocblas"))}
     )
     engine.build(Build(root / "context", root / "log", output=root / "tree"))
     facts = {
@@ -74,7 +75,7 @@ def selectors_with(engine, catalog, tmp_path_factory):
         issues = [issue.model_dump(mode="json", exclude_defaults=True) | {"mends": []} for issue in of_solver]
         sources = {"component": "pytorch", "rules": [{"wheels": wheels}]}
         recipes = write_files(root / f"{name}-recipes", {"sources.yaml": sources, "issues.yaml": {"issues": issues}})
-        return "--arch", "gfx90c", "--only", "pytorch", "--recipes", recipes
+        return "--arch", "gfx1032", "--only", "pytorch", "--recipes", recipes
 
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root))) as server:
         yield publish
@@ -92,6 +93,10 @@ def test_a_program_computes_on_the_relabelled_wheel(cell):
     done = gfxforge("emulate", *cell[1], "--", "python3", "-c", SUM)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "sum 4950.0" in done.stderr
+
+
+def test_pip_is_told_to_keep_the_wheel(engine, cell):
+    assert shell(engine, cell[0], "cat $(pip config get install.constraint)") == "torch==2.9.1\n"
 
 
 def test_the_wheels_miopen_is_mended(engine, cell):
@@ -118,7 +123,7 @@ COPY --from=moved / /
 """
     image = build_dockerfile(engine, tmp_path, dockerfile)
     try:
-        flags = ("--image", image, "--arch", "gfx90c", "--check", "runtime,linear-layer,hipblas-gemm")
+        flags = ("--image", image, "--arch", "gfx1032", "--check", "runtime,linear-layer,hipblas-gemm")
         (run,) = gfxforge_json(task, *flags)["runs"]
     finally:
         engine.remove_image(image)

@@ -55,7 +55,9 @@ def test_a_program_has_only_what_its_own_checks_proved(records, label):
 def test_a_program_that_the_image_lacks_is_found_in_another_or_planned_or_refused():
     alone = applications(rehearsed())
     assert (alone["whisper.cpp"].proof.status, alone["whisper.cpp"].selectors) == ("untested", "--with whisper-cpp")
-    assert (alone["PyTorch"].proof.status, "gfx803" in alone["PyTorch"].proof.note) == ("unsupported", True)
+    assert (alone["PyTorch"].proof.status, alone["PyTorch"].selectors) == ("untested", "--with pytorch")
+    refused = applications([], ("gfx1152-rocm6.4-debian-full",))["PyTorch"].proof
+    assert (refused.status, "gfx1152" in refused.note) == ("unsupported", True)
 
     started = [*rehearsed(), ran("emulate", "emulated", WHISPER, whisper_starts="emulated")]
     whisper = applications(started, (NO_ASM, WHISPER))["whisper.cpp"]

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import FormatError, NotUnderstood, Refusal
-from ..formats import bundle, code_object, elf, tensile
+from ..formats import bundle, code_object, elf, packed, tensile
 from ..formats.contents import ContentType
-from ..formats.region import Region
+from ..formats.region import Region, open_region
 from ..formats.rewrite import rewrite_bundles
 from ..targets import PROCESSORS, processor_in_name
 from ..walk import kind_of_file, regular_files
@@ -41,6 +41,9 @@ def relabel_tree(root: Path, pair: Pair) -> int:
     for path in list(regular_files(root)):
         status = path.stat()
         try:
+            if tensile.EXTOP_NAME.fullmatch(path.name) and not _lists(path, pair.giver):
+                path.unlink()
+                continue
             if tensile.DATA_NAME.fullmatch(path.name):
                 path.write_bytes(relabelled_index(path, pair.giver, pair.renamed))
             elif kind := kind_of_file(path):
@@ -56,6 +59,13 @@ def relabel_tree(root: Path, pair: Pair) -> int:
             path.symlink_to("/".join(map(pair.renamed, target.split("/"))))
         path.rename(path.with_name(pair.renamed(path.name)))
     return count
+
+
+def _lists(index: Path, processor: str) -> bool:
+    """A wheel has this index of hipBLASLt's whatever its targets, also for those that hipBLASLt has no kernels for."""
+    with open_region(index) as region:
+        names = packed.unpack_map(tensile.document_in(index.name, region))
+    return any(processor_in_name(str(name)) == processor for name in names)
 
 
 def _relabel_file(file: IO[bytes], kind: ContentType, pair: Pair) -> int:

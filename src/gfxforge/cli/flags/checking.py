@@ -56,7 +56,7 @@ class EmulateFlags(RungFlags, CardlessFlags):
     Example: emulate --arch gfx803 --mount model.gguf:/m.gguf -- llama-completion -m /m.gguf -ngl 99 -n 8 -p Hello
     """
 
-    upstream: bool = switch("Also run rocBLAS's own rocblas-test, and record its counts. --step narrows it.")
+    upstream: bool = switch("Also run rocBLAS's and PyTorch's own tests, and record the counts. --step narrows them.")
     seed: str | None = option("The seed of the test data. Default: 1.")
     junit: str | None = option("Also write the results and findings to this file, as JUnit XML.")
 
@@ -70,7 +70,7 @@ class ValidateFlags(RungFlags, CardFlags):
     """
 
     list: bool = switch("Describe the checks and run nothing.")
-    upstream: bool = switch("Also run rocBLAS's own rocblas-test, and record its counts.")
+    upstream: bool = switch("Also run rocBLAS's and PyTorch's own tests, and record the counts.")
     seed: str | None = option("The seed of the test data. Default: a new one.")
     junit: str | None = option("Also write the results to this file, as JUnit XML.")
 

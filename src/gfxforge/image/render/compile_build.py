@@ -60,6 +60,7 @@ class CompileBuild(RecipeBuild):
             "patches": [(patch.digest, patch.place) for patch in self.recipe.patches],
             "without": [self._debian_patching, self.steps.remove],
             "collecting": self.collecting,
+            **({"project": self.recipe.project_sums} if self.recipe.project else {}),
         }
 
     @property
@@ -80,7 +81,7 @@ class CompileBuild(RecipeBuild):
             },
             "environment": self.environment,
             "install_first": self.steps.install_first,
-            "cmake": [self.project, self.options, self.steps.build_targets] if self.steps.cmake else None,
+            "cmake": [self.built, self.options, self.steps.build_targets] if self.steps.cmake else None,
         }
 
     @cached_property
@@ -105,6 +106,11 @@ class CompileBuild(RecipeBuild):
     @property
     def project(self) -> str:
         return f"{self.top}/{self.steps.directory}" if self.steps.directory else self.top
+
+    @property
+    def built(self) -> str:
+        """The directory that CMake is given."""
+        return f"{SOURCE_ROOT}/project" if self.recipe.project else self.project
 
     @property
     def tree_paths(self) -> dict[str, str]:
@@ -162,7 +168,7 @@ class CompileBuild(RecipeBuild):
         """Leaves the part in /out. It runs in the stage `ready-NAME`, and reads the same in a Dockerfile."""
         steps = self.steps
         bundled = " ".join(f"{SOURCE_ROOT}/{place}" for place in steps.bundles.values())
-        cmake = (self.project, bundled, self.target or _ANY_TARGET, str(steps.job_mb), " ".join(steps.build_targets))
+        cmake = (self.built, bundled, self.target or _ANY_TARGET, str(steps.job_mb), " ".join(steps.build_targets))
         compiling = [
             shlex.join(("python3", f"{_SCRIPTS}/offline.py", "sh", f"{_SCRIPTS}/compile.sh", *cmake)),
             *(shlex.quote(f"-D{option}={value}") for option, value in self.options.items()),
@@ -180,6 +186,7 @@ class CompileBuild(RecipeBuild):
             return super().files
         patches = zip(self._patch_files, self.recipe.patches, strict=True)
         files = {f"patches/{self.name}/{file}": patch.content for file, patch in patches}
+        files |= {f"projects/{self.name}/{file}": content for file, content in self.recipe.project.items()}
         if trees := self.recipe.trees:
             facts = (f"{place} tree local {tree.digest}\n" for place, tree in sorted(trees.items()))
             files[f"trees/{self.name}.facts"] = "".join(facts).encode()

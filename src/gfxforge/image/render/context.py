@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from gfxforge.base.files import files_under
 from gfxforge.plan.changes import Tree
 
 # The certificates that an https mirror is checked against. Rendered empty: a build puts in those of its machine.
@@ -57,6 +58,7 @@ class Context:
 
 @cache
 def shipped_files(directory: Path, under: str) -> dict[str, bytes]:
-    """A directory of ours as part of a context, without templates and bytecode."""
-    paths = (path for path in sorted(directory.rglob("*")) if path.is_file() and path.suffix not in (".j2", ".pyc"))
-    return {str(Path(under, path.relative_to(directory))): path.read_bytes() for path in paths}
+    """A directory of ours as part of a context, without templates."""
+    return {
+        str(Path(under, name)): content for name, content in files_under(directory).items() if not name.endswith(".j2")
+    }

@@ -57,13 +57,16 @@ class RecipeBuild:
     def downloading(self) -> tuple[str, ...]:
         """The arguments of wheels.sh."""
         wheels = self.steps.wheels
-        return (" ".join(wheels.from_pypi), wheels.index or "", *wheels.requirements) if wheels else ()
+        return (
+            (self.steps.python, " ".join(wheels.from_pypi), wheels.index or "", *wheels.requirements) if wheels else ()
+        )
 
     @property
     def collecting(self) -> tuple[str, ...]:
         """The arguments of collect.sh."""
-        copies = (path for pair in self.steps.copy_.items() for path in pair)
-        return self.name, PYTHON_ROOT, self.steps.python_module or "", self.steps.version, *copies
+        steps = self.steps
+        copies = (path for pair in steps.copy_.items() for path in pair)
+        return self.name, steps.python, PYTHON_ROOT, steps.python_module or "", steps.version, *copies
 
     @property
     def packing(self) -> tuple[str, ...]:

@@ -74,7 +74,10 @@ def sources_of(cell: Cell, catalog: Catalog, supply: Supply | None = None) -> So
 
 def _built_against(part: FromRecipe, cell: Cell, catalog: Catalog) -> tuple[Layer, tuple[Package, ...], list[str]]:
     """The stack's package of a library has the same interface as ours, and linking against it waits for no compile."""
-    packages = list(_named(part.recipe.steps.build_packages + part.recipe.steps.run_packages))
+    steps = part.recipe.steps
+    # pip needs these packages, so a recipe with wheels fetches all its sources among them.
+    fetcher = _FETCHER if steps.wheels and steps.fetch else ()
+    packages = list(_named(steps.build_packages + steps.run_packages + fetcher))
     repacked = {repack.package: repack.stage for repack in repacks_of(cell, catalog)}
     libraries: list[Package] = []
     built = []

@@ -20,7 +20,7 @@ def wheel_of(
         return None
     for code in filter(None, (arch, allowed_giver(name, arch, stack, catalog))):
         rules = rules_for(name, code, stack, request.tensile, catalog, ready_made=True)
-        fits = not any(limit.covers(code, stack) for rule in rules for limit in rule.limits)
+        fits = not any(limit.applies(code, stack, request.tensile) for rule in rules for limit in rule.limits)
         if fits and (recipe := recipe_of(name, rules, arch, stack, None, catalog)):
             cut = arch if code == arch else f"{code} and relabelled as {arch}"
             return Wheel(
