@@ -28,12 +28,15 @@ rules:
       ROCM_SYMLINK_LIBS: "OFF"
       # Its kernels are unrolled for each size, and single files of them compile for over 8 minutes.
       OPTIMAL: "OFF"
-      # Neighbouring files instantiate the same kernels.
-      CMAKE_UNITY_BUILD: "ON"
-      CMAKE_UNITY_BUILD_BATCH_SIZE: "32"
     environment: {KERNELS_IN_HEADERS: "1"}
     lacks: ["the faster LU and inverse of matrices up to 64 columns, which the option OPTIMAL adds for hours of compiling"]
-  - {vendor: debian, rocm: "<7", options: {BUILD_FILE_REORG_BACKWARD_COMPATIBILITY: "OFF"}}
+  - vendor: debian
+    rocm: "<7"
+    options:
+      BUILD_FILE_REORG_BACKWARD_COMPATIBILITY: "OFF"
+      # Neighbouring files instantiate the same kernels. In a release that was not tried, their names may clash.
+      CMAKE_UNITY_BUILD: "ON"
+      CMAKE_UNITY_BUILD_BATCH_SIZE: "32"
   - vendor: debian
     rocm: ">=6"
     build_packages: [librocprim-dev]
