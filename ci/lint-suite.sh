@@ -8,7 +8,8 @@ headers=${1:+$(readlink -f "$1")}
 cd "$(dirname "$0")/.."
 
 files=$(find suite dockerfiles/repro -name '*.[ch]pp' -o -name '*.hip' | grep -vxFf ci/lint-suite.exempt)
-clang-format-19 --dry-run --Werror $files
+# clang-tidy could read the projects' files only beside the sources that they are built with.
+clang-format-19 --dry-run --Werror $files recipes/projects/*/*.cpp recipes/projects/*/*.h
 
 if [ -z "$headers" ]; then
     headers=$(mktemp -d)

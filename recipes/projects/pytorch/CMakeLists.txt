@@ -107,7 +107,10 @@ foreach(directory hip hip/detail hip/impl hip/tunable miopen native/hip native/h
   list(APPEND patterns ${aten}/${directory}/*.hip ${aten}/${directory}/*.cpp)
 endforeach()
 file(GLOB sources ${patterns})
-list(FILTER sources EXCLUDE REGEX "/(ck_[a-z0-9_]+\\.hip|LazyNVRTC\\.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/(ck_[a-z0-9_]+\\.hip|LazyNVRTC\\.cpp|BatchLinearAlgebra\\.cpp)$")
+# The one file that calls a kernel by its device. It must know the CPUs of Debian's build, which the precompiled headers do not.
+add_library(linalg OBJECT ${aten}/native/hip/linalg/BatchLinearAlgebra.cpp)
+target_compile_definitions(linalg PRIVATE HAVE_AVX512_CPU_DEFINITION HAVE_AVX2_CPU_DEFINITION)
 set(others
   CudaIPCTypes cuda/comm cuda/memory_snapshot cuda/CUDAPluggableAllocator autograd/functions/comm profiler/stubs/cuda
   jit/codegen/fuser/cuda/fused_kernel jit/passes/frozen_conv_add_relu_fusion_cuda jit/tensorexpr/cuda_codegen
@@ -115,7 +118,7 @@ set(others
 list(TRANSFORM others REPLACE ".+" "${csrc}/\\0.cpp")
 add_half(torch_hip ${sources} ${others} absent.cpp)
 target_compile_options(torch_hip PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:--config ${PROJECT_BINARY_DIR}/plain.cfg>")
-target_link_libraries(torch_hip PRIVATE c10_hip hiprtc hipblas rocblas MIOpen hipsparse hipsolver hipfft roctx64)
+target_link_libraries(torch_hip PRIVATE linalg c10_hip hiprtc hipblas rocblas MIOpen hipsparse hipsolver hipfft roctx64)
 
 # Loaded ahead of Debian's libraries, so these files take the place of their copies there, which know no GPU.
 set(sources

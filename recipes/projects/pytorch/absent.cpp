@@ -2,18 +2,22 @@
 #include <ATen/native/hip/ck_bgemm.h>
 #include <ATen/native/hip/ck_gemm.h>
 
+#include <hipblaslt/hipblaslt-ext.hpp>
+
 namespace {
 
 [[noreturn]] void refuse(const char* library) {
-    C10_THROW_ERROR(NotImplementedError, c10::str("This PyTorch is built without ", library,
-                                                  ". Use torch.backends.cuda.preferred_blas_library(\"hipblas\")."));
+    C10_THROW_ERROR(NotImplementedError,
+                    c10::str("This PyTorch is built without ", library, ". Use torch.backends.cuda.preferred_blas_library(\"hipblas\")."));
 }
 
 }  // namespace
 
-#define WITHOUT_CK(function, type, arguments)      \
-    template <>                                    \
-    void function<type>(arguments(type)) { refuse("Composable Kernel"); }
+#define WITHOUT_CK(function, type, arguments) \
+    template <>                               \
+    void function<type>(arguments(type)) {    \
+        refuse("Composable Kernel");          \
+    }
 
 namespace at::native {
 WITHOUT_CK(gemm_internal_ck, double, CUDABLAS_GEMM_ARGTYPES)
@@ -23,8 +27,25 @@ WITHOUT_CK(gemm_internal_ck, BFloat16, CUDABLAS_GEMM_ARGTYPES)
 WITHOUT_CK(bgemm_internal_ck, BFloat16, CUDABLAS_BGEMM_ARGTYPES)
 }  // namespace at::native
 
+namespace hipblaslt_ext {
+
+hipblasStatus_t getAllAlgos(hipblasLtHandle_t, GemmType, hipblasOperation_t, hipblasOperation_t, hipDataType, hipDataType, hipDataType,
+                            hipDataType, hipblasComputeType_t, std::vector<hipblasLtMatmulHeuristicResult_t>&) {
+    refuse("hipBLASLt");
+}
+
+int getIndexFromAlgo(hipblasLtMatmulAlgo_t&) { refuse("hipBLASLt"); }
+
+hipblasStatus_t matmulIsAlgoSupported(hipblasLtHandle_t, hipblasLtMatmulDesc_t, const void*, hipblasLtMatrixLayout_t,
+                                      hipblasLtMatrixLayout_t, const void*, hipblasLtMatrixLayout_t, hipblasLtMatrixLayout_t,
+                                      hipblasLtMatmulAlgo_t&, size_t&) {
+    refuse("hipBLASLt");
+}
+
+}  // namespace hipblaslt_ext
+
 // By their symbols, so that no signature has to be repeated.
-#define WITHOUT_HIPBLASLT(name)                    \
+#define WITHOUT_HIPBLASLT(name)                  \
     void without##name() asm("hipblasLt" #name); \
     void without##name() { refuse("hipBLASLt"); }
 
