@@ -25,10 +25,21 @@ from torch.testing._internal.common_methods_invocations import op_db  # noqa: E4
 
 # As a share of a result's largest element, since sums cancel.
 TOLERANCES = {torch.float32: 1e-4, torch.float16: 1e-2}
+# Its sample holds 10,000, where fp32 has steps of 0.001, and the gradient takes differences of such values.
+TEN_TIMES_LOOSER = ("logcumsumexp",)
 # The first samples are often empty or scalars. The largest of so many is taken.
 CANDIDATES = 6
 # What PyTorch says of a library that it was built without.
-REFUSALS = ("MAGMA", "built without", "not supported on ROCm", "not enabled for build", "is not supported for ROCM")
+REFUSALS = (
+    "requires compiling PyTorch with",
+    "built without",
+    "not enabled for build",
+    "from the 'SparseCsrCUDA' backend",
+)
+# Random, though the database does not mark them so.
+RANDOM = ("randn", "randint")
+# Which of two equal elements comes first is not defined, unless the sort is stable.
+UNSTABLE = ("sort", "argsort", "msort", "topk")
 
 
 def tensors(tree: Any) -> list[torch.Tensor]:
@@ -91,14 +102,26 @@ def references(op: Any, sample: Any, arguments: dict[torch.dtype, Any]) -> Itera
 def is_comparable(op: Any) -> bool:
     """PyTorch itself marks those whose results are random, or uninitialised, or one of several right ones."""
     marks = (*op.skips, *op.decorators)
-    return not any(getattr(mark, "test_name", None) == "test_compare_cpu" for mark in marks)
+    return op.name not in RANDOM and not any(getattr(mark, "test_name", None) == "test_compare_cpu" for mark in marks)
+
+
+def has_one_result(op: Any, sample: Any) -> bool:
+    if op.name in UNSTABLE:
+        values = sample.input.detach().cpu()
+        return sample.kwargs.get("stable") or values.unique().numel() == values.numel()
+    # With a place named twice, either value may be the one that stays.
+    if "max_unpool" in op.name:
+        places = sample.args[0].cpu().flatten(-int(op.name[-2]))
+        return bool(places.sort().values.diff().all())
+    return True
 
 
 def judge(op: Any, dtype: torch.dtype) -> tuple[str, str]:
     """A verdict, and its reason."""
     torch.manual_seed(0)
     learns = op.supports_autograd and dtype in op.supported_backward_dtypes("cuda")
-    samples = list(islice(op.sample_inputs("cuda", dtype, requires_grad=learns), CANDIDATES))
+    samples = op.sample_inputs("cuda", dtype, requires_grad=learns)
+    samples = list(islice((each for each in samples if has_one_result(op, each)), CANDIDATES))
     if not samples:
         return "skipped", "it has no sample"
     sample = max(samples, key=lambda each: sum(map(torch.numel, tensors((each.input, each.args)))))
@@ -107,10 +130,10 @@ def judge(op: Any, dtype: torch.dtype) -> tuple[str, str]:
     copies = {wide: on_cpu(arguments, dtype, wide) for wide in (torch.float64, dtype)}
     got = results(op, sample, arguments)
     torch.cuda.synchronize()
-    fault = ""
+    fault, tolerance = "", TOLERANCES[dtype] * (10 if op.name in TEN_TIMES_LOOSER else 1)
     for wanted in references(op, sample, copies):
         pairs = ((way, pair) for way in got for pair in zip(got[way], wanted[way]))  # noqa: B905 - for Python 3.8
-        faults = [f"{way}: {found}" for way, pair in pairs if (found := difference(*pair, TOLERANCES[dtype]))]
+        faults = [f"{way}: {found}" for way, pair in pairs if (found := difference(*pair, tolerance))]
         if not faults:
             return "passed", " and ".join(got)
         fault = fault or faults[0]

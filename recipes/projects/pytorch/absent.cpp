@@ -8,7 +8,7 @@ namespace {
 
 [[noreturn]] void refuse(const char* library) {
     C10_THROW_ERROR(NotImplementedError,
-                    c10::str("This PyTorch is built without ", library, ". Use torch.backends.cuda.preferred_blas_library(\"hipblas\")."));
+                    c10::str("This PyTorch is built without ", library, ". Use torch.backends.cuda.preferred_blas_library(\"cublas\")."));
 }
 
 }  // namespace

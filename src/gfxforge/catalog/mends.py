@@ -67,7 +67,7 @@ class InstructionMend(BaseMend):
 
     needs_llvm = True
 
-    kind: Literal["shared-mean", "vector-sign", "workgroup-mapping"]
+    kind: Literal["saturation", "shared-mean", "vector-sign", "workgroup-mapping"]
     kernels: Regex
 
 

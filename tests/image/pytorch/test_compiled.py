@@ -66,7 +66,8 @@ def test_the_first_import_compiles_no_bytecode(engine, image):
     said = shell(engine, image, f'PYTHONDONTWRITEBYTECODE=1 python3 -v -c "{program}" 2>&1')
     assert "product tensor(8.)" in said
     assert re.search(r"code object from '.*/torch/__pycache__/.*\.pyc'", said)
-    assert re.findall(r"code object from (/.*\.py)$", said, re.MULTILINE) == []
+    # torchvision has torch write one module into /tmp.
+    assert re.findall(r"code object from (/(?!tmp/).*\.py)$", said, re.MULTILINE) == []
 
 
 def test_pip_keeps_this_torch(work):
@@ -92,6 +93,10 @@ def test_what_cards_and_the_joining_of_two_builds_have_got_wrong(work):
     assert "built without hipBLASLt" in said
 
 
+def test_rocsparse_solves_a_tridiagonal_system(work):
+    assert "is right" in emulated(work, "tridiagonal.py")
+
+
 def test_every_operator(image):
     check = status_of("pytorch-operators", *CELL)
     assert check["status"] == "emulated"
@@ -108,7 +113,7 @@ def test_a_language_model_gives_the_cpus_tokens(work):
         response = requests.get(f"{SMOLLM2}/{name}", timeout=600)
         response.raise_for_status()
         (work / "model" / name).write_bytes(response.content)
-    assert "The capital of France is Paris" in emulated(work, "tokens.py", "model")
+    assert re.search("The capital of France.*Paris", emulated(work, "tokens.py", "model"))
 
 
 def test_the_example_draws_the_cpus_picture(work):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import FormatError, Refusal
 from ..walk import regular_files
-from . import barriers, buffer_descriptors, grid_limit, repair, replacement, shared_mean, text, vector_sign
+from . import barriers, buffer_descriptors, grid_limit, repair, replacement, saturation, shared_mean, text, vector_sign
 from .code import Change, Mend
 
 LISTS = Path("usr/share/gfxforge/mends")
@@ -16,6 +16,7 @@ _KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
     "text": text.mend,
     "barrier": barriers.mend,
     "replacement": replacement.mend,
+    "saturation": saturation.mend,
     "shared-mean": shared_mean.mend,
     "vector-sign": vector_sign.mend,
     "workgroup-mapping": repair.mend,

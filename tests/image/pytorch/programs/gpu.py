@@ -64,7 +64,7 @@ def what_is_absent_raises():
             print(error)
         else:
             raise AssertionError(f"{library} did not raise")
-    torch.backends.cuda.preferred_blas_library("hipblas")
+    torch.backends.cuda.preferred_blas_library("cublas")
     assert (square @ square).sum() == 512
 
 
