@@ -19,8 +19,8 @@ from support.planning import write_files
     [
         ("ollama", "Ollama", "llama-server"),
         ("whisper,vLLM", "vLLM", "llama-server"),
-        ("ComfyUI", "ComfyUI", "stable-diffusion.cpp"),
-        ("Stable Diffusion", "Stable Diffusion", "does not have for the RX 400 and 500"),
+        ("ComfyUI", "ComfyUI", "diffusers"),
+        ("Stable Diffusion", "Stable Diffusion", "docs/pytorch.md"),
         ("onnx_runtime", "ONNX Runtime", "inspect IMAGE"),
     ],
 )

@@ -122,7 +122,8 @@ def test_the_example_draws_the_cpus_picture(work):
     on_cpu(work, "python3", *example, "--device", "cpu", "--out", "wanted.png")
     emulated(work, *example)
     compare = (
-        "import numpy, PIL.Image; a, b = (numpy.asarray(PIL.Image.open(f), int) for f in ('picture.png', 'wanted.png'));"
+        "import numpy, PIL.Image; "
+        "a, b = (numpy.asarray(PIL.Image.open(f), int) for f in ('picture.png', 'wanted.png'));"
         "print('same' if abs(a - b).max() <= 1 and b.std() > 10 else (abs(a - b).max(), b.std()))"
     )
     assert "same" in on_cpu(work, "python3", "-c", compare)

@@ -192,8 +192,8 @@ RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
       -DGGML_BACKEND_DIR=/usr/lib/x86_64-linux-gnu/ggml/backends0 \
       -DGGML_BUILD_TESTS=OFF \
       -DGGML_BUILD_EXAMPLES=OFF && \
-    sh /gfxforge/compile/collect.sh llama-cpp /opt/gfxforge/python '' 0.27.0 && \
-    sh /gfxforge/compile/pack-part.sh llama-cpp d6ee51dcb978c341a7d57bd4639e5891ca2e761ce19af7699b9055ae43238fa4
+    sh /gfxforge/compile/collect.sh llama-cpp python3 /opt/gfxforge/python '' 0.27.0 && \
+    sh /gfxforge/compile/pack-part.sh llama-cpp f019a22da504ac16b5d43918247f5a52f79c4e7512ab7bb80beda6534b34ccaf
 
 # Unpack llama.cpp
 FROM system AS made-llama-cpp

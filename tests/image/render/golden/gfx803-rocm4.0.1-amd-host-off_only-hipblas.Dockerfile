@@ -144,8 +144,8 @@ RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
       -DTensile_CODE_OBJECT_VERSION=V3 \
       -DBUILD_WITH_TENSILE_HOST=OFF \
       -DTensile_TEST_LOCAL_PATH=/gfxforge/source/tensile && \
-    sh /gfxforge/compile/collect.sh rocblas /opt/gfxforge/python '' 4.0.1 && \
-    sh /gfxforge/compile/pack-part.sh rocblas 3654419fa37052765bdde4ce70021e8b6ac7adfff739e3b58a2a170ee82a620a
+    sh /gfxforge/compile/collect.sh rocblas python3 /opt/gfxforge/python '' 4.0.1 && \
+    sh /gfxforge/compile/pack-part.sh rocblas d38eb68cd885a9b43416b2665f5a6608bbbd612d7dcffdc59f0fdde80b18f0ec
 
 # Unpack rocBLAS
 FROM system AS made-rocblas

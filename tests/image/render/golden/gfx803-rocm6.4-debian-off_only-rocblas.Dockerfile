@@ -137,8 +137,8 @@ RUN --mount=type=cache,id=gfxforge-ccache,target=/gfxforge/ccache \
       -DROCM_SYMLINK_LIBS=OFF \
       -DBUILD_FILE_REORG_BACKWARD_COMPATIBILITY=OFF \
       -DBUILD_OFFLOAD_COMPRESS=OFF && \
-    sh /gfxforge/compile/collect.sh rocblas /opt/gfxforge/python '' 6.4.4 && \
-    sh /gfxforge/compile/pack-part.sh rocblas 8da0d5702c9146041e022d5561fe06aeff0a90b948e38b2aedc81ea78ec27385
+    sh /gfxforge/compile/collect.sh rocblas python3 /opt/gfxforge/python '' 6.4.4 && \
+    sh /gfxforge/compile/pack-part.sh rocblas 9997ea6bcdeac0a8c86a948beae5910a445cda5dd4dcd44875e5df7dd89e7667
 
 # Unpack rocBLAS
 FROM system AS made-rocblas
