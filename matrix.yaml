@@ -33,6 +33,7 @@ include:
   - {arch: gfx803, stack: debian, rocm: "6.4", only: rocrand, source: rocrand}
   - {arch: gfx803, stack: debian, rocm: ["5.7", "6.4"], only: rocsolver, source: rocsolver}
   - {arch: gfx803, stack: debian, rocm: "6.4", source: [hip, rocr]}
+  - {arch: gfx803, stack: debian, rocm: "6.4", with: pytorch}
 
   # Where the suite's five families of failures were reported. The huge convolutions run in gfx908's cells above.
   # The linear layer, with BUILD_WITH_TENSILE_HOST on and off.

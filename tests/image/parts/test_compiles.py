@@ -167,7 +167,7 @@ def test_a_compile_has_only_loopback_and_is_the_users(project, tmp_path, monkeyp
 
 def test_a_part_depends_on_no_library_of_32_bits(project):
     depends = DebFile(project.part(rocm="6.4").package).debcontrol()["Depends"]
-    assert "libc6" in depends.split(", ")
+    assert "libc6" in depends.split(",")
     assert not re.search("lib32|i386", depends)
 
 
