@@ -96,7 +96,7 @@ def test_a_program_computes_on_the_relabelled_wheel(cell):
 
 
 def test_pip_is_told_to_keep_the_wheel(engine, cell):
-    assert shell(engine, cell[0], "cat $(pip config get install.constraint)") == "torch==2.9.1\n"
+    assert shell(engine, cell[0], "cat $(pip config --global get install.constraint)") == "torch==2.9.1\n"
 
 
 def test_the_wheels_miopen_is_mended(engine, cell):
