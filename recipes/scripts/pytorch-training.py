@@ -16,11 +16,14 @@ def train(*, backward: bool) -> str | None:
     optimizer = torch.optim.SGD(layer.parameters(), lr=0.01)
     inputs, wanted = torch.ones(SAMPLES, 2), torch.full((SAMPLES, 1), 12.0)
     for epoch in range(1, EPOCHS + 1):
-        for step, (x, y) in enumerate(zip(inputs.split(BATCH), wanted.split(BATCH)), 1):  # noqa: B905 - for Python 3.8
-            outputs = layer(x.cuda())
+        for step, batch in enumerate(zip(inputs.split(BATCH), wanted.split(BATCH)), 1):  # noqa: B905 - for Python 3.8
+            # Each tensor lives until the next step's is made, so addresses change roles. The fault needs that.
+            x, y = batch[0].cuda(), batch[1].cuda()
+            outputs = layer(x)
             if backward:
                 optimizer.zero_grad()
-                torch.nn.functional.mse_loss(outputs, y.cuda()).backward()
+                loss = torch.nn.functional.mse_loss(outputs, y)
+                loss.backward()
                 optimizer.step()
             if wrong := [value for value in outputs.cpu().flatten().tolist() if value != 12]:
                 return f"at step {step} of epoch {epoch}, {len(wrong)} of {BATCH} outputs are wrong, such as {wrong[0]}"
