@@ -393,12 +393,12 @@ compatibility:
   - code: [gfx900]
     runs_on: [gfx902, gfx90c]
     grounds: the three have the same features and errata
-    relabel: [rocblas, llama-cpp]
+    relabel: [rocblas, llama-cpp, rocsolver, rocsparse, rocfft]
     stacks: [sid]
   - code: [gfx1010]
     runs_on: [gfx1011, gfx1012, gfx1013]
     grounds: the same errata; gfx1011 and gfx1012 only add dot products, and gfx1013 ray tracing
-    relabel: [rocblas, llama-cpp]
+    relabel: [rocblas, llama-cpp, rocsolver, rocsparse, rocfft]
     stacks: [sid]
   - code: [gfx1030]
     runs_on: [gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036]

@@ -1,5 +1,7 @@
 """The training loop of ROCm/Tensile#1287: with weights 1 and bias 10, every output for inputs of 1 must stay 12."""
 
+from __future__ import annotations
+
 import sys
 
 import torch

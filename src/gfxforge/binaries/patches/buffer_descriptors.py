@@ -19,6 +19,10 @@ _TYPE = 3 << 30  # 0 for a buffer
 _MOVE = re.compile(rb"\xff\x00([%s])\xbe(?=(....))" % re.escape(bytes(range(0x83, 0xE4, 4))), re.DOTALL)
 # The last byte of the first word of buffer_*, tbuffer_* and s_buffer_load_*. The last has its opcode before that.
 _ACCESS = re.compile(rb"[\xe0\xe1\xe8](?=..(.).)|\xc0(?<=(.).[\x20-\x33]\xc0)", re.DOTALL)
+# What gives an instruction a second word: operands, VOP2's opcodes, and the first nine bits of scalar encodings.
+_CONSTANT, _SDWA_AND_DPP = 0xFF, (0xF9, 0xFA)
+_MULTIPLY_ADDS_OF_A_CONSTANT = (0x17, 0x18, 0x24, 0x25)
+_SETREG_IMM32, _SOP1, _SOPC = 0x174, 0x17D, 0x17E
 # The word as the kernels that MIOpen compiles at run time spell it. RDNA's starts with another digit.
 _IN_SOURCE = re.compile(rb"(?:_RESOURCE_3RD_DWORD|\.(?:range|config)\[3\] =) 0x(0[0-9a-fA-F]{7})\b")
 
@@ -53,7 +57,7 @@ def _set_bit(code_object: CodeObject) -> Iterator[Change]:
                 raise Refusal(f"no constant is moved into s{min(unknown)}, the last word of a descriptor")
         if offsets := stale_words(code):
             for offset in offsets:
-                word = int.from_bytes(code[offset : offset + 4], "little") | _BIT
+                word = _word_at(code, offset) | _BIT
                 code_object.writes[region.start + offset] = word.to_bytes(4, "little")
             yield {"kernel": kernel.name, "addresses": [kernel.entry + offset for offset in offsets]}
 
@@ -71,5 +75,37 @@ def _moves(code: bytes) -> Iterator[tuple[int, int, int]]:
 
 def _registers_used(code: bytes) -> set[int]:
     """As the last word of a descriptor. A vector access counts its registers in fours, and a scalar one in twos."""
-    accesses = (match for match in _ACCESS.finditer(code) if match.start() % 4 == 3)
-    return {((each[1][0] & 0x1F) * 4 if each[1] else (each[2][0] & 0x3F) * 2) + 3 for each in accesses}
+    sure: set[int] = set()
+    doubtful: dict[int, int] = {}
+    for match in _ACCESS.finditer(code):
+        if (offset := match.start() - 3) % 4 == 0:
+            register = ((match[1][0] & 0x1F) * 4 if match[1] else (match[2][0] & 0x3F) * 2) + 3
+            if offset and _takes_a_constant(_word_at(code, offset - 4)):
+                doubtful[offset] = register
+            else:
+                sure.add(register)
+    # A constant can look like an access. Only a walk from the kernel's start tells, which is slow.
+    if sure.issuperset(doubtful.values()):
+        return sure
+    return sure | {doubtful[offset] for offset in _instructions(code) if offset in doubtful}
+
+
+def _instructions(code: bytes) -> Iterator[int]:
+    offset = 0
+    while offset < len(code):
+        yield offset
+        word = _word_at(code, offset)
+        is_long = word >> 30 == 3 or (word >> 31 == 0 and word & 0x1FF in _SDWA_AND_DPP)
+        offset += 8 if is_long or _takes_a_constant(word) else 4
+
+
+def _takes_a_constant(word: int) -> bool:
+    if word >> 31 == 0:
+        return word & 0x1FF == _CONSTANT or word >> 25 in _MULTIPLY_ADDS_OF_A_CONSTANT
+    if word >> 28 < 0xB or word >> 23 == _SOPC:
+        return _CONSTANT in (word & 0xFF, word >> 8 & 0xFF)
+    return word >> 23 == _SETREG_IMM32 or (word >> 23 == _SOP1 and word & 0xFF == _CONSTANT)
+
+
+def _word_at(code: bytes, offset: int) -> int:
+    return int.from_bytes(code[offset : offset + 4], "little")

@@ -19,6 +19,7 @@ from ..walk import kind_of_file
 Mend = Mapping[str, Any]
 # One entry of the image's list of what was mended.
 Change = dict[str, Any]
+NOTHING = 0xBF800000  # s_nop 0, in every family
 
 
 @dataclass

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from ..errors import Refusal
 from ..formats.region import Region
-from .code import CodeObject
+from .code import NOTHING, CodeObject
 
 WORD = struct.Struct("<I")
-_NOTHING = 0xBF800000  # s_nop 0
 # RDNA 1 may hang on a branch of this many words.
 _FAULTY_DISTANCE = 0x3F
 
@@ -35,7 +34,7 @@ class Detours:
             if len(padding) >= size and all(abs(each) < 0x8000 and each != _FAULTY_DISTANCE for each in (there, back)):
                 self._room[index] = padding[size:]
                 leave, rejoin = (WORD.pack(self._encoding.branch | each & 0xFFFF) for each in (there, back))
-                filler = WORD.pack(_NOTHING) * (displaced.size // WORD.size - 1)
+                filler = WORD.pack(NOTHING) * (displaced.size // WORD.size - 1)
                 self._code.writes |= {site: leave + filler, padding.start: instead + rejoin}
                 return
         raise Refusal("no padding is left")

@@ -16,7 +16,7 @@ from .flow import listing_of
 
 _WITH_LITERAL = struct.Struct("<II")
 # Fields of gfx8's VOP2 encoding.
-_OPCODE, _RESULT, _SOURCE, _LITERAL = 25, 17, 9, 0xFF
+_OPCODE, _RESULT, _SOURCE = 25, 17, 9
 _MAX = 0x0F
 
 
@@ -31,13 +31,11 @@ def _saturate(mend: Mend, code: CodeObject) -> Iterator[Change]:
     for kernel, region in faulty:
         with blaming(kernel):
             for offset, each in listing_of(region, disassembler_for(code.processor)).items():
+                # SDWA and DPP take a second word too, but have other suffixes.
                 if each.text.startswith("v_subrev_u32_e32 ") and each.size == _WITH_LITERAL.size:
                     site = region.part(offset, each.size)
-                    word, constant = _WITH_LITERAL.unpack(site.read())
-                    # Not with SDWA or DPP, which take a second word too.
-                    if word & 0x1FF == _LITERAL:
-                        detours.add(site, _at_least_then_subtract(word, constant))
-                        yield {"kernel": kernel.name, "address": kernel.entry + offset}
+                    detours.add(site, _at_least_then_subtract(*_WITH_LITERAL.unpack(site.read())))
+                    yield {"kernel": kernel.name, "address": kernel.entry + offset}
 
 
 def _at_least_then_subtract(word: int, constant: int) -> bytes:

@@ -11,14 +11,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from ..errors import Refusal
-from .code import Change, CodeObject, Mend, blaming, mend_code
+from .code import NOTHING, Change, CodeObject, Mend, blaming, mend_code
 from .disassembler import Instruction, disassembler_for
 from .flow import Listing, listing_of
 
 _LOAD = re.compile(r"(global|flat)_load_(dword|dwordx2|b32|b64) ")
 _ENDS_THE_RUN = ("s_branch", "s_cbranch", "s_barrier", "s_clause", "s_endpgm")
 _ZERO = 0x7E000280  # v_mov_b32 v0, 0
-_NOTHING = 0xBF800000  # s_nop 0
 _TWO_WORDS = struct.Struct("<II")
 
 
@@ -32,7 +31,7 @@ def _keep_signs(mend: Mend, code: CodeObject) -> Iterator[Change]:
             listing = listing_of(region, disassembler_for(code.processor))
             offset = _the_load(listing)
         words = [_ZERO | number << 17 for number in sorted(_results(listing[offset]))]
-        code.writes[region.start + offset] = _TWO_WORDS.pack(*[*words, _NOTHING][:2])
+        code.writes[region.start + offset] = _TWO_WORDS.pack(*[*words, NOTHING][:2])
         yield {"kernel": kernel.name, "address": kernel.entry + offset}
 
 
