@@ -250,6 +250,7 @@ targets:
     family: RDNA3
     generation: rdna3
     machine: 0x41
+    large_register_file: true
     generic: gfx11-generic
     since: "5.5"
     amd_support: from 5.7
@@ -263,6 +264,7 @@ targets:
     family: RDNA3
     generation: rdna3
     machine: 0x46
+    large_register_file: true
     generic: gfx11-generic
     since: "5.5"
     amd_support: from 6.4.1
@@ -303,6 +305,7 @@ targets:
     family: RDNA3.5 APU
     generation: rdna3
     machine: 0x4a
+    large_register_file: true
     generic: gfx11-generic
     amd_support: by 7.14
     # ROCm/TheRock#2991
@@ -338,6 +341,7 @@ targets:
     family: RDNA4
     generation: rdna4
     machine: 0x48
+    large_register_file: true
     generic: gfx12-generic
     since: "6.3"
     amd_support: from 6.4.1
@@ -348,6 +352,7 @@ targets:
     family: RDNA4
     generation: rdna4
     machine: 0x4e
+    large_register_file: true
     generic: gfx12-generic
     since: "6.3"
     amd_support: from 6.4.1

@@ -176,10 +176,24 @@ typedef struct gfxemu_dispatch {
     uint64_t operation; /* The caller's number for it, for is_ordered and findings. 0: it races with no other operation. */
 } gfxemu_dispatch;
 
+/* Instructions by their kind, each counted once for a wave. Then bytes that were loaded or stored, counted for each lane. */
+enum gfxemu_count {
+    GFXEMU_VECTOR,
+    GFXEMU_MATRIX,
+    GFXEMU_SCALAR,
+    GFXEMU_MEMORY, /* with those for scratch */
+    GFXEMU_LDS,
+    GFXEMU_CONTROL, /* branches, barriers and waits */
+    GFXEMU_MEMORY_BYTES,
+    GFXEMU_LDS_BYTES,
+    GFXEMU_SCRATCH_BYTES,
+    GFXEMU_COUNTS
+};
+
 typedef struct gfxemu_outcome {
     /* Not null if all that is left of the kernel waits for the host or another queue. It must be resumed or abandoned. */
     gfxemu_waiting* waiting;
-    uint64_t instructions; /* Of a launch that has ended: one for each instruction of each wave. */
+    uint64_t counts[GFXEMU_COUNTS]; /* of a launch that has ended */
     uint64_t stray_address;
     uint32_t strayed; /* 1: it was cut short by an access to that address, which is in no range. */
     /* 1: it waits, and its waves go round with the same registers. Only a write by something else can end that, so if nothing else

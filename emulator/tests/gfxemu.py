@@ -150,7 +150,7 @@ class _Dispatch(c.Structure):
 class Outcome(c.Structure):
     _fields_ = (
         ("waiting", c.c_void_p),
-        ("instructions", c.c_uint64),
+        ("counts", c.c_uint64 * 9),
         ("stray_address", c.c_uint64),
         ("strayed", c.c_uint32),
         ("stuck", c.c_uint32),

@@ -25,7 +25,7 @@ stacks:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
     packages:
       - {name: llama.cpp-tools, version: 0.7.0}
-      - {name: libggml0-backend-hip, version: 0.27.0, cut: true, unpacked_mb: 1280}
+      - {name: libggml0-backend-hip, version: 0.27.0, cut: true, unpacked_mb: 1280, mended: true}
     headers: [libllama-dev, libggml-dev]
   # Debian builds the HIP backend against ROCm 6.4, which would put two ROCm copies in the image.
   experimental:

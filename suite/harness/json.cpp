@@ -1,4 +1,7 @@
 // The report of one check: one line of JSON.
+#include <algorithm>
+
+#include "harness/inbox.hpp"
 #include "harness/run.hpp"
 
 namespace gfx {
@@ -28,6 +31,30 @@ std::string array(const std::vector<Item>& items, Render render) {
 
 std::string metric_json(const std::vector<std::string>& metric) {
     return format(R"({"name":%s,"value":%s,"unit":%s})", quoted(metric[0]).c_str(), metric[1].c_str(), quoted(metric[2]).c_str());
+}
+
+// virtual-gpu/src/processor/tallies.cpp writes `kernel`: seven numbers, its symbol, its name and its library.
+std::string tally_json(const std::string& kernel, const std::vector<std::uint64_t>& indices) {
+    const std::vector<std::string> parts = split(kernel, 10);
+    std::vector<std::uint64_t> facts, counts(sizeof(activity::Tally::counts) / sizeof(std::uint64_t));
+    for (std::size_t part = 0; part < 7; ++part) facts.push_back(std::strtoull(parts[part].c_str(), nullptr, 10));
+    std::uint64_t launches = 0;
+    for (const std::uint64_t index : indices) {
+        const activity::Tally& tally = activity::shared().tallies[std::min(index, activity::overflow)];
+        launches += tally.launches;
+        for (std::size_t kind = 0; kind < counts.size(); ++kind) counts[kind] += tally.counts[kind];
+    }
+    const auto number = [](std::uint64_t value) { return std::to_string(value); };
+    return R"({"symbol":)" + quoted(parts[7]) + R"(,"kernel":)" + quoted(parts[8]) + R"(,"library":)" + quoted(parts[9]) +
+           R"(,"launches":)" + number(launches) + R"(,"facts":)" + array(facts, number) + R"(,"counts":)" + array(counts, number) + '}';
+}
+
+std::string tallies_json(const Result& result) {
+    std::string list;
+    for (const auto& each : result.tallies) list += (list.empty() ? "" : ",") + tally_json(each.first, each.second);
+    if (activity::shared().tallies_used > activity::overflow)
+        list += (list.empty() ? "" : ",") + tally_json("0\t0\t0\t0\t0\t0\t0\t(others)\t(others)", {activity::overflow});
+    return '[' + list + ']';
 }
 
 // Gives how many did not fit. Those that count come first, so that suppressed ones cannot push them out.
@@ -67,7 +94,7 @@ std::string to_json(const Result& result, const Options& options) {
     field("notes", array(notes, quoted));
     field("seed", std::to_string(options.seed));
     field("seconds", format("%.3f", result.seconds));
-    field("instructions", options.emulates() ? std::to_string(result.instructions) : "null");
+    field("tallies", tallies_json(result));
     field("card", result.device.empty() ? "null" : quoted(result.device[0]));
     field("target", result.device.empty() ? "null" : quoted(result.device[1]));
     field("stand_in", quoted_or_null(result.stand_in));

@@ -81,7 +81,7 @@ std::string make_nameless_file(off_t size) {
 int main(int, char** arguments) {
     gfx::Options options = parse(arguments + 1);
     gfx::Inbox inbox;
-    setenv(activity::variable, make_nameless_file(sizeof(activity::Page)).c_str(), 1);
+    setenv(activity::variable, make_nameless_file(sizeof(activity::Shared)).c_str(), 1);
     setenv("GFXFORGE_EMULATOR_SEED", std::to_string(options.seed).c_str(), 0);
 
     gfx::Result result;

@@ -104,7 +104,8 @@ struct Result {
     std::string runtime;
     std::string absent;  // a library that the check needs and the image lacks
     bool kfd = false;
-    std::uint64_t instructions = 0;
+    // By all that the journal says of a kernel: the numbers of its tallies.
+    std::map<std::string, std::vector<std::uint64_t>> tallies;
     bool unkillable = false;
     double seconds = 0;
     std::string output;

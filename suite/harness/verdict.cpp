@@ -185,6 +185,7 @@ bool absorb(Result& result, Journal& journal, const Ending& ending, const Option
             done = kind == "done";
         }
         else if (kind == "kernel") add_once(current.kernels, text);
+        else if (kind == "tally") result.tallies[split(text, 2)[1]].push_back(std::strtoull(text.c_str(), nullptr, 10));
         else if (kind == "missing") add_once(current.missing_files, text);
         else if (kind == "sought") add_once(current.sought, text);
         else if (kind == "found") current.sought.erase(std::remove(current.sought.begin(), current.sought.end(), text), current.sought.end());
@@ -215,7 +216,6 @@ bool absorb(Result& result, Journal& journal, const Ending& ending, const Option
     if (!assertion.empty() && (!last.assertion.empty() || contains(last.hazard, "out-of-bounds")))
         last.assertion = assertion + (last.assertion.empty() ? "" : "; " + last.assertion);
 
-    result.instructions = ending.emulator.instructions;
     result.unkillable = ending.unkillable;
     if (result.output.empty()) result.output = ending.output;
     if (done) return false;

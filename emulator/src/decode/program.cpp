@@ -47,6 +47,7 @@ void Program::decode(Block& block) {
             goes_on = binder.bind(line->text, read_as<u32>(code.data()), block.end);
             block.end += line->size;
             ++block.machine_instructions;
+            ++block.kinds[kind_of(line->text)];
         }
     } catch (const Error& error) {
         block.problem = error.what();

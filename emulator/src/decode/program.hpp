@@ -6,6 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "base/cost.hpp"
 #include "decode/disassembler.hpp"
 #include "isa/instruction.hpp"
 
@@ -16,6 +17,7 @@ struct Block {
     std::vector<Instruction> instructions;
     u64 address = 0;
     u64 end = 0;
+    std::array<u64, instruction_kinds> kinds{};  // of its machine instructions
     u32 machine_instructions = 0;
     u32 slice = 0;  // where in the ring of calls it starts
     u16 vgprs = 0;  // that a kernel must have to run it

@@ -51,6 +51,7 @@ void load_scalars(Wave& wave, const Instruction& instruction, u64 unaligned, u32
     const bool polls =
         (instruction.coherent || allocation->stamps != nullptr) && meet_others(wave, instruction, window_on(*allocation, address));
 
+    wave.group->cost.counts[GFXEMU_MEMORY_BYTES] += inside;
     copy_words(&wave.s[reg], allocation->data + offset, inside, access.words);
     if (checker != nullptr) {
         const Span span = window_on(*allocation, address);

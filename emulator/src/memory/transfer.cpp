@@ -117,6 +117,7 @@ void transfer(Wave& wave, const Instruction& instruction, const Registers& regis
     if (lanes == 0) return;
     const Access& access = instruction.meaning->access;
     const Pattern pattern{offsets, lanes, access.bytes, registers.count, registers.step};
+    wave.group->cost.counts[GFXEMU_MEMORY_BYTES + size_t(span.space)] += u64(__builtin_popcountll(lanes)) * access.bytes * registers.count;
     const bool shared = (instruction.role() != Role::Plain || instruction.coherent || access.direction == Direction::Atomic) &&
                         meet_others(wave, instruction, span);
 

@@ -11,6 +11,7 @@ namespace gfxemu {
 constexpr unsigned data_source = 1;
 constexpr unsigned second_data_source = 2;
 
+// In the order of their counts in gfxemu.h.
 enum class Space : u8 { Global, Lds, Scratch };
 
 // Memory with the checker's shadows of it, which are null where there are none.

@@ -117,7 +117,7 @@ void Launch::work(unsigned worker) {
     const DefaultFloatMode mode;
     std::unique_ptr<Workgroup>& group = device_.workgroups[worker];
     std::atomic<u64>& position = positions_[worker].workgroup;
-    u64 instructions = 0;
+    Cost cost;
     // Before claiming any, so that no workgroup is ever claimed and unaccounted for.
     position = next_.load();
     for (u64 index = 0, end = 0;; ++index) {
@@ -132,7 +132,7 @@ void Launch::work(unsigned worker) {
         position.store(index, std::memory_order_release);
         if (group == nullptr) group = std::make_unique<Workgroup>();
         if (advance(*group, index)) {
-            instructions += group->instructions();
+            cost.add(group->cost.counts);
         } else {
             ++parked_count_;
             parked_.push_back(std::exchange(group, nullptr));
@@ -140,7 +140,12 @@ void Launch::work(unsigned worker) {
         }
     }
     position = nobody;
-    instructions_ += instructions;
+    charge(cost);
+}
+
+void Launch::charge(const Cost& cost) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    cost_.add(cost.counts);
 }
 
 bool Launch::advance(Workgroup& group, std::optional<u64> start_as) {
@@ -169,7 +174,7 @@ void Launch::resume_one() {
     std::unique_ptr<Workgroup> group = std::move(parked_.front());
     parked_.pop_front();
     if (!advance(*group, std::nullopt)) return parked_.push_back(std::move(group));
-    instructions_ += group->instructions();
+    charge(group->cost);
     --parked_count_;
 }
 
@@ -279,7 +284,8 @@ void Launch::record_failure(const Workgroup& group, const Error& error) {
 }
 
 void Launch::conclude(gfxemu_outcome& outcome) {
-    outcome = {nullptr, instructions_, stray_address_.value_or(0), stray_address_.has_value(), 0, order_->operation().talks};
+    outcome = {nullptr, {}, stray_address_.value_or(0), stray_address_.has_value(), 0, order_->operation().talks};
+    std::copy(cost_.counts.begin(), cost_.counts.end(), outcome.counts);
     settle_suspects();
     std::vector<Finding> findings = findings_.sorted(first_failed_);
     const auto is_flag = [&](const Finding& finding) { return order_->was_polled(finding.possible_flag); };

@@ -91,6 +91,7 @@ private:
     void resume_until_stalled();
     bool goes_in_circles();
     void begin_operation();
+    void charge(const Cost& cost);
     void record_failure(const Workgroup& group, const Error& error);
 
     // trial.cpp
@@ -127,10 +128,10 @@ private:
     std::atomic<i64> seconds_reported_{0};
     std::deque<std::unique_ptr<Workgroup>> parked_;  // guarded by the turn
     alignas(64) std::atomic<u64> next_{0};
-    std::atomic<u64> instructions_{0};
     std::atomic<u64> parked_count_{0};
 
     std::mutex mutex_;
+    Cost cost_;
     Findings findings_;
     Suspects suspects_;
     std::map<u64, std::pair<u64, u8>> blames_;  // by address: the lowest workgroup, and the state

@@ -55,6 +55,7 @@ void Workgroup::run_wave(Wave& wave) {
             const Block& block = *wave.block;
             wave.pc = block.end;
             instructions_ += block.machine_instructions;
+            cost.add(block.kinds);
             run_block(wave, block);
             wave.instruction = nullptr;
             if (wave.state == WaveState::Ended) return;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "base/cost.hpp"
 #include "check/lds_races.hpp"
 #include "check/ordering.hpp"
 #include "check/registers.hpp"
@@ -53,6 +54,7 @@ public:
     void interrupt_host();
     void report(const Finding& finding);
 
+    Cost cost;
     // The access that ended it.
     std::optional<u64> stray_address;
     // Of the last undefined value that was stored in LDS.

@@ -27,6 +27,7 @@ void Workgroup::start(Launch& launch, u64 index) {
     index_ = index;
     position_ = launch.position_of(index);
     instructions_ = 0;
+    cost = {};
     next_check_in_ = time_slice;
     has_turn_ = false;
     parked_ = false;

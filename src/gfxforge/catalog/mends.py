@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from gfxforge.catalog.model import VariantScope
-from gfxforge.catalog.values import Line, Name, Regex, Variable, matching
+from gfxforge.catalog.values import Line, Name, Regex, Variable, Version, matching
 
 FileName = Annotated[str, matching(r"[A-Za-z0-9*][A-Za-z0-9._+*?\[\]-]*", "a file's name, which may hold * and ?")]
 
@@ -22,6 +22,8 @@ class BaseMend(VariantScope):
     cured_in_packages_of: tuple[Name, ...] = ()
     # The CMake option that the code comes with. A compile that turns it off has nothing to mend.
     with_option: Variable | None = None
+    # For a mend of speed alone: the one release that it suits, unchanged. The image keeps the stock bytes too.
+    tunes: Version | None = None
     why: Line
 
     def for_build(self) -> dict[str, Any]:
@@ -57,9 +59,9 @@ class ReplacementMend(BaseMend):
 
     kind: Literal["replacement"]
     kernels: Regex
-    # What each of their names must also match. Its named groups become macros.
+    # What each of their names must also match. Its named groups become macros, with the value of a number.
     signature: Regex
-    source: Literal["ldl", "triangle-copy"]
+    source: Literal["ldl", "triangle-copy", "quantized-product", "attention"]
 
 
 class InstructionMend(BaseMend):

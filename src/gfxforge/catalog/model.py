@@ -191,6 +191,8 @@ class Target(Processor):
     since: Version | None = None
     # The local data share that one workgroup may use.
     lds_kib: Annotated[int, Field(gt=0)] = 64
+    # An RDNA chip with 1,536 vector registers on a SIMD, and not 1,024.
+    large_register_file: bool = False
     given_wave_size: int | None = Field(default=None, alias="wave_size")
     features: tuple[Literal["sramecc", "xnack"], ...] = ()
     amd_support: Line
@@ -271,6 +273,8 @@ class Package(RecipeEntry):
     name: PackageName
     version: Version | None = None
     cut: bool = False
+    # It gets the component's mends, in the place of the first package.
+    mended: bool = False
     drop_depends: tuple[PackageName, ...] = ()
     leave_out: tuple[PathGlob, ...] = ()
     unpacked_mb: int = 0
@@ -308,6 +312,11 @@ class Packaging(RecipeEntry):
     @property
     def version(self) -> str | None:
         return self.packages[0].version if self.packages else None
+
+    @property
+    def library(self) -> Package | None:
+        """The package that gets the component's mends."""
+        return min(self.packages, key=lambda package: not package.mended, default=None)
 
 
 class VendorPackages(RecipeEntry):

@@ -8,6 +8,7 @@ from gfxforge.base.errors import BadInput
 from gfxforge.base.files import write_atomically
 from gfxforge.base.ladder import Status, Task
 from gfxforge.base.words import counted
+from gfxforge.cli.cost import show_cost
 from gfxforge.cli.findings import show_findings
 from gfxforge.cli.flags.groups import CardlessFlags, RungFlags
 from gfxforge.cli.invoke.words import trailing_command
@@ -39,6 +40,7 @@ def run_selected(
     *,
     selection: Selection | None = None,
     junit: str | None = None,
+    cost: bool = False,
 ) -> int:
     """Runs the checks, or the command after --, on each selected image."""
     program = trailing_command()
@@ -71,7 +73,7 @@ def run_selected(
         else:
             run = run_suite(engine, backend, options, out.note, update)
         runs.append(run)
-        show_run(out, run, kernels=isinstance(flags, CardlessFlags) and flags.kernels)
+        show_run(out, run, kernels=isinstance(flags, CardlessFlags) and flags.kernels, cost=cost)
         if run.ok and not program and (standing := store.evidence(run.content_id).standing):
             out.note(f"warning: An earlier failure of this image still stands: {standing[-1].reason}", "yellow")
         if backend.rung.on_hardware:
@@ -87,7 +89,7 @@ def _offer(out: Output, run: Run, path: Path | None) -> None:
         out.note(f"The record is {path}", "dim")
 
 
-def show_run(out: Output, run: Run, *, kernels: bool = False, source: str | None = None) -> None:
+def show_run(out: Output, run: Run, *, kernels: bool = False, cost: bool = False, source: str | None = None) -> None:
     posing = "on" if run.rung.on_hardware else "as"
     out.say(f"{run.image} {posing} {run.target_id or run.arch}", "bold")
     out.table(((result.title, result.status, _account(result)) for result in run.checks), indent=2)
@@ -101,6 +103,7 @@ def show_run(out: Output, run: Run, *, kernels: bool = False, source: str | None
         for step in (result.steps or [result]) if kernels else ():
             for kernel in step.kernels:
                 out.say(f"  {result.name}{'' if step is result else f' {step.name}'}: {kernel}")
+    show_cost(out, run, by_kernel=cost)
     show_findings(out, run, source)
     for warning in run.warnings:
         out.note(f"warning: {warning}", "yellow")

@@ -68,6 +68,7 @@ class RecordedCheck:
     kernels: Annotated[Count, Field(description="How many different kernels a rehearsal saw.")] = 0
     metrics: tuple[Metric, ...] = ()
     instructions: Annotated[Count | None, Field(description="How many its kernels' waves ran on the emulator.")] = None
+    cost: Annotated[dict[str, Count] | None, Field(description="Those by kind, and the bytes that they moved.")] = None
     failed_steps: Annotated[tuple[FailedStep, ...], Field(description="The first few, with their wrong numbers.")] = ()
     cases: Annotated[tuple[str, ...], Field(description="What it ran besides its usual cases, such as `long`.")] = ()
     partial: Annotated[bool, Field(description="Whether some of its steps were held back.")] = False

@@ -151,6 +151,7 @@ def _check(result: CheckResult) -> RecordedCheck:
         kernels=len({kernel for step in (result, *result.steps) for kernel in step.kernels}),
         metrics=tuple(result.metrics),
         instructions=result.instructions,
+        cost={kind: count for kind, count in result.cost.items() if count} or None,
         failed_steps=tuple(FailedStep(name=_line(step.name), detail=_line(step.detail)) for step in failed),
         cases=tuple(result.cases),
         partial=result.partial,

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validator
 
 from gfxforge.base.ladder import LADDER, STATUSES, Rung, Status
+from gfxforge.evidence.cost import KernelCost, total
 from gfxforge.evidence.findings import Finding
 
 FORMAT = 1
@@ -89,6 +90,7 @@ class CheckResult(StepResult):
     counts: dict[str, int] | None = None
     # On the emulator: one for each instruction of each wave, in all kernels but the runtime's own.
     instructions: int | None = None
+    costs: list[KernelCost] = []
     # As the HIP runtime reported them.
     card: str | None = None
     target: str | None = None
@@ -114,6 +116,10 @@ class CheckResult(StepResult):
     @classmethod
     def _finite(cls, metrics: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return [metric for metric in metrics if math.isfinite(dict(metric)["value"])]
+
+    @property
+    def cost(self) -> dict[str, int]:
+        return total(each.counts for each in self.costs)
 
     @property
     def title(self) -> str:
@@ -160,6 +166,11 @@ class Run(BaseModel, defer_build=True):
     @property
     def suppressed(self) -> list[Finding]:
         return [finding for check in self.checks for finding in check.findings if finding.suppressed_by]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cost(self) -> dict[str, int]:
+        return total(check.cost for check in self.checks)
 
     @property
     def rung(self) -> Rung:

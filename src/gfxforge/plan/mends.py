@@ -22,6 +22,15 @@ def mends_of(part: Part, arch: str, stack: Stack, tensile: str, catalog: Catalog
 
 
 def _has_the_fault(part: Part, stack: Stack, mend: Mend) -> bool:
+    if mend.tunes:
+        return _release_of(part) == mend.tunes
     if not isinstance(part, FromRecipe):
         return stack.name not in mend.cured_in_packages_of
     return part.recipe.steps.options.get(mend.with_option or "", "ON").upper() not in _OFF
+
+
+def _release_of(part: Part) -> str | None:
+    """Of the library with the device code. None if the user has changed it."""
+    if isinstance(part, FromRecipe):
+        return None if part.recipe.changed else part.recipe.steps.version
+    return part.packaging.library.version if part.packaging and part.packaging.library else None

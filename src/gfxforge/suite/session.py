@@ -12,6 +12,7 @@ from gfxforge.base.errors import MachineLacks
 from gfxforge.base.masking import without_secrets
 from gfxforge.catalog.model import ProgramCheck
 from gfxforge.engine import Container, Engine, Finished, Mount
+from gfxforge.evidence.cost import instructions_in
 from gfxforge.evidence.findings import Finding
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.host.facts import KFD
@@ -210,6 +211,9 @@ def _read_report(finished: Finished, backend: Backend, environment: Mapping[str,
         cleaned = partial(without_secrets, variables=environment)
         report["findings"] = [Finding.from_fields(fields, cleaned) for fields in report.get("findings", ())]
         result = CheckResult.model_validate(report)
+        result.costs = backend.device.costs_of(report.get("tallies", ()), computes=backend.way.computes)
+        if backend.device.is_virtual and backend.way.computes:
+            result.instructions = instructions_in(result.cost)
     except (ValueError, KeyError, TypeError, AttributeError):
         if finished.exit_code in _STOPPED and not (finished.timed_out or finished.out_of_memory):
             raise MachineLacks(

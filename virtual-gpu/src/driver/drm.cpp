@@ -26,7 +26,7 @@ struct GpuInfo {
 };
 
 // amdgpu_bo_metadata, and amdgpu_bo_info.
-struct Metadata {
+struct BufferNotes {
     u64 flags, tiling;
     u32 bytes;
     u32 words[64];
@@ -36,7 +36,7 @@ struct BufferInfo {
     u64 size, alignment;
     u32 heap;
     u64 flags;
-    Metadata metadata;
+    BufferNotes metadata;
 };
 
 struct Imported {
@@ -121,13 +121,13 @@ EXPORT int amdgpu_bo_cpu_map(void* buffer, void** address) {
 // ROCr 7 marks a buffer that it shares, and the importer checks the mark.
 EXPORT int amdgpu_bo_set_metadata(void* buffer, const void* metadata) {
     const auto backing = backing_of(buffer);
-    return pwrite(backing->file(""), metadata, sizeof(Metadata), off_t(backing->size())) == sizeof(Metadata) ? 0 : -EINVAL;
+    return pwrite(backing->file(""), metadata, sizeof(BufferNotes), off_t(backing->size())) == sizeof(BufferNotes) ? 0 : -EINVAL;
 }
 
 EXPORT int amdgpu_bo_query_info(void* buffer, void* answer) {
     const auto backing = backing_of(buffer);
     BufferInfo& info = *static_cast<BufferInfo*>(answer) = {backing->size(), page_bytes, 0, 0, {}};
-    return pread(backing->file(""), &info.metadata, sizeof(Metadata), off_t(backing->size())) >= 0 ? 0 : -EINVAL;
+    return pread(backing->file(""), &info.metadata, sizeof(BufferNotes), off_t(backing->size())) >= 0 ? 0 : -EINVAL;
 }
 
 EXPORT int amdgpu_bo_export(void* buffer, int, u32* number) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "findings/lines.hpp"
+#include "common/metadata.hpp"
 
 namespace vgpu {
 
@@ -12,6 +13,7 @@ struct Library {
 
     std::string file;
     Lines lines;
+    std::shared_ptr<Metadata> metadata;  // null unless HIP has loaded it
 };
 
 void note_library(u64 load_base, const std::shared_ptr<Library>& library);

@@ -8,7 +8,7 @@
 
 #include "common/cards.hpp"
 #include "common/symbols.hpp"
-#include "observer/metadata.hpp"
+#include "common/metadata.hpp"
 
 namespace vgpu {
 namespace {

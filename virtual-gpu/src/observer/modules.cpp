@@ -157,6 +157,7 @@ EXPORT int hsa_code_object_reader_create_from_memory(const u8* start, u64 size, 
     if (status != 0) return status;
     const std::string file = being_loaded == nullptr ? "" : being_loaded->loader.empty() ? being_loaded->file : being_loaded->loader;
     const auto library = std::make_shared<Library>(file, Bytes{start, size});
+    if (being_loaded != nullptr) library->metadata = std::atomic_load(&being_loaded->metadata);
     const Lock lock(lasting<Registry>().mutex);
     lasting<Registry>().readers[*reader] = library;
     return status;

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "observer/metadata.hpp"
+#include "common/metadata.hpp"
 
 namespace vgpu {
 

@@ -1,15 +1,16 @@
 #include "processor/engine.hpp"
 
 #include <cstdio>
+#include <numeric>
 
 #include "common/host.hpp"
 #include "common/report.hpp"
 #include "common/symbols.hpp"
 #include "driver/events.hpp"
-#include "harness/activity.hpp"
 #include "processor/hazards.hpp"
 #include "processor/limits.hpp"
 #include "processor/names.hpp"
+#include "processor/tallies.hpp"
 #include "processor/touches.hpp"
 
 namespace vgpu {
@@ -71,14 +72,15 @@ void show_start(const Running& kernel) {
     std::snprintf(page.kernel, sizeof page.kernel, "%s", kernel.name.c_str());
 }
 
-void show_end(const Running& kernel, u64 instructions) {
+void show_end(const Running& kernel, const gfxemu_outcome& outcome) {
     static const bool tracing = setting("GFXFORGE_EMULATOR_TRACE") == "1";
     activity::Page& page = activity::page();
     page.kernel[0] = '\0';
     page.advanced_at = activity::now();
     if (kernel.is_chore) return;
     __atomic_fetch_add(&page.launches, 1, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&page.instructions, instructions, __ATOMIC_RELAXED);
+    count_cost(*kernel.tally, outcome);
+    const u64 instructions = std::accumulate(outcome.counts, outcome.counts + GFXEMU_MEMORY_BYTES, u64{0});
     if (tracing) std::fprintf(stderr, "emulated %lu instructions of %s\n", instructions, kernel.name.c_str());
 }
 
@@ -205,6 +207,7 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& 
             // The runtime lets some such launches through, and the card then leaves blocks out.
             if (card_.major >= 12 && is_too_tall(blocks)) report_once("fault", launched_with(kernel.name, too_tall(blocks)));
             report_once("kernel", kernel.name);
+            kernel.tally = &count_launch(kernel.name, kernel.code, packet, lanes_of(packet));
             log_launch(kernel.name, packet, memory().read<u32>(card_, packet.descriptor));
             if (emulating() && card_.generation_is_guessed)
                 report_once("lack", format("the emulator does not know %s, whose entry gives no generation", card_.processor.c_str()));
@@ -226,7 +229,7 @@ Ending Engine::run(const gfxemu_packet& packet, u64 queue, u64 index, Timeline& 
     if (kernel.waiting != nullptr || outcome.talked != 0) forget_touches();
     if (kernel.waiting != nullptr) return Ending::Waiting;
     meet_host(kernel);
-    show_end(kernel, outcome.instructions);
+    show_end(kernel, outcome);
     return conclude(status, outcome, kernel);
 }
 
@@ -268,7 +271,7 @@ void Engine::abandon(Running& kernel) {
     if (kernel.waiting == nullptr) return;
     gfxemu_abandon(std::exchange(kernel.waiting, nullptr));
     kernel.stuck_since.reset();
-    show_end(kernel, 0);
+    show_end(kernel, {});
 }
 
 void Engine::note_read(u64 address, u64 size) {

@@ -4,6 +4,7 @@
 #include <gfxemu.h>
 
 #include "driver/memory.hpp"
+#include "harness/activity.hpp"
 #include "processor/order.hpp"
 
 namespace vgpu {
@@ -18,6 +19,7 @@ struct Running {
     u64 workgroups = 0;
     u64 operation = 0;
     u64 code = 0;  // where its code object was loaded
+    activity::Tally* tally = nullptr;
     // Since when only another's write can end its wait, and the emulator's words for that.
     std::optional<Clock::time_point> stuck_since;
     std::string wait;

@@ -57,6 +57,7 @@ class EmulateFlags(RungFlags, CardlessFlags):
     """
 
     upstream: bool = switch("Also run rocBLAS's and PyTorch's own tests, and record the counts. --step narrows them.")
+    cost: bool = switch("List the kernels that ran the most instructions, with their bytes, spills and occupancy.")
     seed: str | None = option("The seed of the test data. Default: 1.")
     junit: str | None = option("Also write the results and findings to this file, as JUnit XML.")
 

@@ -74,8 +74,7 @@ def repacks_for(part: Part, cell: Cell, catalog: Catalog) -> Iterator[Repack]:
     if part.component.tensile and catalog.tensile[cell.tensile].drops_assembly:
         cut.append("--no-asm")
     for package in installed_from_archive(part, cell):
-        # A part's first package is the library's own.
-        is_own = isinstance(part, Packaged) and package == part.packaging.packages[0]
+        is_own = isinstance(part, Packaged) and package == part.packaging.library
         mends = Mends.of(package.name, part, cell, catalog) if is_own else Mends.of_linked(package, cell, catalog)
         if package.repacked or mends:
             yield Repack(package, tuple(cut) if package.cut else (), mends)

@@ -1,13 +1,14 @@
 """A backend is a device and a way to run checks on it, so that one runner serves every rung."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from gfxforge.base.ladder import Rung
 from gfxforge.catalog import Catalog
 from gfxforge.engine import Container, Engine, Mount
+from gfxforge.evidence.cost import KernelCost
 from gfxforge.evidence.report import CheckResult, Outcome, Run
 from gfxforge.host import Access, Host, read_host
 from gfxforge.image.selection import Selected
@@ -77,6 +78,10 @@ class Device(ABC):
         return replace(
             container, devices=access.devices, groups=access.groups, security_options=access.security_options
         )
+
+    def costs_of(self, tallies: Iterable[Mapping[str, Any]], *, computes: bool) -> list[KernelCost]:
+        """Of the kernels that it saw launched."""
+        return []
 
     @abstractmethod
     def describe(self, run: Run) -> None:

@@ -1,16 +1,17 @@
 """Runs an image's own runtime on a virtual GPU. That never yields `passed`."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from gfxforge.base import paths
 from gfxforge.base.errors import BadInput, suggest
 from gfxforge.base.files import locked
 from gfxforge.binaries.targets import TargetId
 from gfxforge.engine import Container, Engine, Mount
+from gfxforge.evidence.cost import KernelCost
 from gfxforge.evidence.record import COMMAND
 from gfxforge.evidence.report import Run
 from gfxforge.host import gpu_access, read_host
@@ -23,6 +24,7 @@ from gfxforge.suite.checks import Check
 from gfxforge.suite.compiler import Progress
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.subject import Subject
+from gfxforge.suite.tallies import costs_of
 
 LIBRARY_MOUNT_POINT = "/gfxforge-gpu"
 FILES_MOUNT_POINT = "/gfxforge-cards"
@@ -98,6 +100,9 @@ class VirtualGpu(Device):
         }
         mounts = [*container.mounts, Mount(_written(cards), FILES_MOUNT_POINT)]
         return replace(container, environment=variables, mounts=mounts)
+
+    def costs_of(self, tallies: Iterable[Mapping[str, Any]], *, computes: bool) -> list[KernelCost]:
+        return costs_of(tallies, self.named or self.card, computes=computes)
 
     def describe(self, run: Run) -> None:
         run.target_id = self._target_id()

@@ -11,6 +11,10 @@ struct KernelFacts {
     u64 most_threads = 1024;
     u64 lds_bytes = 0;
     u64 explicit_bytes = 0;  // of the arguments that the program gives
+    u64 vgprs = 0;           // with the accumulators
+    u64 sgprs = 0;
+    u64 spilled_vgprs = 0;
+    u64 spilled_sgprs = 0;
     bool has_hidden_arguments = false;
     std::string symbol;  // of its descriptor
 };

@@ -1,4 +1,4 @@
-#include "observer/metadata.hpp"
+#include "common/metadata.hpp"
 
 #include <algorithm>
 
@@ -52,6 +52,10 @@ KernelFacts facts_of(const Node& kernel) {
     if (const u64 bound = kernel[".max_flat_workgroup_size"].number(); bound != 0) facts.most_threads = std::min(facts.most_threads, bound);
     facts.symbol = kernel[".symbol"].text();
     facts.lds_bytes = kernel[".group_segment_fixed_size"].number();
+    facts.vgprs = kernel[".vgpr_count"].number();
+    facts.sgprs = kernel[".sgpr_count"].number();
+    facts.spilled_vgprs = kernel[".vgpr_spill_count"].number();
+    facts.spilled_sgprs = kernel[".sgpr_spill_count"].number();
     kernel[".args"].each([&](const Node& argument) {
         if (starts_with(argument[".value_kind"].text(), "hidden_"))
             facts.has_hidden_arguments = true;

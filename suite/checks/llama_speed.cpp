@@ -1,0 +1,87 @@
+// needs: llama-cpp
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "harness/data.hpp"
+#include "support/ggml.hpp"
+#include "support/likeness.hpp"
+#include "support/timing.hpp"
+
+using namespace gfx;
+
+namespace {
+
+// src/gfxforge/binaries/patches/stock.py writes it.
+const char* const stock_bytes = "/usr/share/gfxforge/mends/libggml-hip.so.stock";
+const int layers = 32, head_size = 128;
+// Both sides of the comparison quantize their activations, and ggml's attention sums in fp16.
+const double limit = 1e-2;
+
+// Those of a model of 8 billion weights. The emulator gets the same tiles, and fewer of them.
+struct Sizes {
+    int tokens, heads, inner, outputs;
+};
+
+// The products and the attention of one layer, with the weights' types of Q4_K_M.
+ggml_tensor* layer(ggml_context* context, const Sizes& sizes, int depth) {
+    const int width = sizes.heads * head_size;
+    const auto project = [&](ggml_tensor* input, int rows, ggml_type type = GGML_TYPE_Q4_K) {
+        return ggml_mul_mat(context, matrix(context, static_cast<int>(input->ne[0]), rows, type), input);
+    };
+    ggml_tensor* const attended = attention(context, {head_size, sizes.tokens, sizes.heads, depth, sizes.heads / 4});
+    ggml_tensor* const state = project(ggml_reshape_2d(context, attended, width, sizes.tokens), width);
+    ggml_tensor* const hidden = ggml_add(context, project(state, sizes.inner), project(state, sizes.inner));
+    // The next layer's queries, keys and values. The scale keeps the sums of activations within fp16.
+    return project(project(ggml_scale(context, hidden, 1e-2f), width, GGML_TYPE_Q6_K), sizes.outputs);
+}
+
+// A copy of the backend as it was before gfxforge replaced its slow kernels. Null if none was replaced.
+Backend stock_of(ggml_backend_t backend) {
+    std::ifstream runs(stock_bytes, std::ios::binary);
+    Dl_info library;
+    ggml_backend_reg_t own = ggml_backend_dev_backend_reg(ggml_backend_get_device(backend));
+    void* const inside = ggml_backend_reg_get_proc_address(own, "ggml_backend_get_features");
+    if (!runs || dladdr(inside, &library) == 0) return {nullptr, ggml_backend_free};
+    const std::string path = "/tmp/libggml-hip-stock.so";
+    std::ofstream copy(path, std::ios::binary);
+    copy << std::ifstream(library.dli_fname, std::ios::binary).rdbuf();
+    for (std::uint64_t place[2]; runs.read(reinterpret_cast<char*>(place), sizeof place);) {
+        std::string bytes(place[1], '\0');
+        runs.read(&bytes[0], static_cast<std::streamsize>(bytes.size()));
+        copy.seekp(static_cast<std::streamoff>(place[0])) << bytes;
+    }
+    copy.close();
+    ggml_backend_reg_t stock = copy ? ggml_backend_load(path.c_str()) : nullptr;
+    unlink(path.c_str());
+    if (!stock) skipped("the stock backend cannot be copied to /tmp and loaded");
+    return {ggml_backend_dev_init(ggml_backend_reg_dev_get(stock, device().index), nullptr), ggml_backend_free};
+}
+
+}  // namespace
+
+// The speed of a wrong kernel is of no use, so the timed result is judged.
+GFX_CHECK("llama-speed", "Tokens a second of a prompt, from one layer of an 8B model, with gfxforge's kernels and with ggml's own.",
+          "optional deadline=600") {
+    ggml_backend_load_all();
+    const Backend gpu = open_backend(format("ROCm%d", device().index)), cpu = open_backend("CPU"), stock = stock_of(gpu.get());
+    const Sizes sizes = emulating() || rehearsing() ? Sizes{64, 4, 256, 128} : Sizes{512, 32, 14336, 6144};
+    for (int depth : {512, emulating() ? 1024 : 8192})
+        step(format("%d tokens deep", depth), [&] {
+            const MakeGraph make = [&](ggml_context* context) { return layer(context, sizes, depth); };
+            const std::uint64_t seed = random_bits();
+            const Graph on_cpu(cpu.get(), make);
+            on_cpu.fill(seed);
+            if (!rehearsing()) on_cpu.compute();
+            for (ggml_backend_t backend : {gpu.get(), stock.get()}) {
+                if (!backend) continue;
+                const std::string name = format("prompt, %d tokens deep%s", depth, backend == stock.get() ? ", stock" : "");
+                const Graph graph(backend, make);
+                graph.fill(seed);
+                const double seconds = seconds_per_call([&] { graph.compute(); });
+                expect_alike(graph.result(), on_cpu.result(), limit, name);
+                metric(name, sizes.tokens / (layers * seconds), "tokens/s");
+            }
+        });
+}
