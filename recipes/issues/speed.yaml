@@ -1,14 +1,14 @@
 # Kernels that are right, but waste most of a card. docs/speed.md has the counts.
 format: 1
 issues:
-  - id: ggml-spills
-    title: llama.cpp reads a prompt slowly, because its kernels spill registers
+  - id: ggml-slow-prompt
+    title: llama.cpp reads a prompt slowly, on cards with no dot product
     severity: note
-    targets: [gfx803]
+    targets: [gfx803, gfx900, gfx902, gfx90c, gfx1010, gfx1011, gfx1012, gfx1013]
     component: llama-cpp
     cause: >-
-      The tiles of its products with Q4_K and Q5_K weights, and of its attention, are sized for cards that have dot products.
-      On this one they keep up to 1,290 registers in memory. An RX 590 read 14 tokens a second with them.
+      The tiles of its products with Q4_K and Q5_K weights, and of its attention, are made for cards that have one.
+      Here they take twice the instructions, and keep up to 1,290 registers in memory. An RX 590 read 14 tokens a second.
     cure: gfxforge's images get kernels of gfxforge's own in the place of these.
     reports: [https://github.com/spy1134/rocm-gfx803/blob/main/docs/FINDINGS.md]
     mends:
@@ -24,6 +24,8 @@ issues:
         why: two rows share each multiplication, and nothing spills
       - kind: replacement
         files: *backend
+        # It needs waves of 64.
+        targets: [gfx803, gfx900, gfx902, gfx90c]
         # Those whose tiles have 64 queries. Only heads of 128 have code for capped scores.
         kernels: (?x) flash_attn_tileILi(64|80|96|112|(128))ELi\1E Li(64ELi1|32ELi2|16ELi4|8ELi8)E Lb(?(2)[01]|0)
         signature: >-

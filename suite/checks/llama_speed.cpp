@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "harness/data.hpp"
@@ -19,22 +20,42 @@ const int layers = 32, head_size = 128;
 // Both sides of the comparison quantize their activations, and ggml's attention sums in fp16.
 const double limit = 1e-2;
 
-// Those of a model of 8 billion weights. The emulator gets the same tiles, and fewer of them.
-struct Sizes {
-    int tokens, heads, inner, outputs;
+struct Work {
+    const char* name;
+    int tokens, depth;
+    // Q4_K_M has a few matrices of a finer type.
+    ggml_type type, finer;
 };
 
-// The products and the attention of one layer, with the weights' types of Q4_K_M.
-ggml_tensor* layer(ggml_context* context, const Sizes& sizes, int depth) {
-    const int width = sizes.heads * head_size;
-    const auto project = [&](ggml_tensor* input, int rows, ggml_type type = GGML_TYPE_Q4_K) {
+const Work all_work[] = {{"prompt", 512, 512, GGML_TYPE_Q4_K, GGML_TYPE_Q6_K},
+                         {"deep prompt", 512, 8192, GGML_TYPE_Q4_K, GGML_TYPE_Q6_K},
+                         {"token", 1, 512, GGML_TYPE_Q4_K, GGML_TYPE_Q6_K},
+                         {"Q8_0 prompt", 512, 512, GGML_TYPE_Q8_0, GGML_TYPE_Q8_0},
+                         {"Q8_0 token", 1, 512, GGML_TYPE_Q8_0, GGML_TYPE_Q8_0}};
+
+struct Sizes {
+    int most_tokens, heads, inner, outputs;
+};
+
+// A model of 8 billion weights. The emulator gets fewer of the same tiles, and only in a long run the same width.
+Sizes sizes() {
+    if (!emulating() && !rehearsing()) return {512, 32, 14336, 6144};
+    return long_run() ? Sizes{512, 32, 4096, 1024} : Sizes{64, 4, 256, 128};
+}
+
+int tokens_of(const Work& work) { return std::min(work.tokens, sizes().most_tokens); }
+
+// The attention and the products of one layer.
+ggml_tensor* layer(ggml_context* context, const Work& work) {
+    const int tokens = tokens_of(work), heads = sizes().heads, width = heads * head_size;
+    const auto project = [&](ggml_tensor* input, int rows, ggml_type type) {
         return ggml_mul_mat(context, matrix(context, static_cast<int>(input->ne[0]), rows, type), input);
     };
-    ggml_tensor* const attended = attention(context, {head_size, sizes.tokens, sizes.heads, depth, sizes.heads / 4});
-    ggml_tensor* const state = project(ggml_reshape_2d(context, attended, width, sizes.tokens), width);
-    ggml_tensor* const hidden = ggml_add(context, project(state, sizes.inner), project(state, sizes.inner));
-    // The next layer's queries, keys and values. The scale keeps the sums of activations within fp16.
-    return project(project(ggml_scale(context, hidden, 1e-2f), width, GGML_TYPE_Q6_K), sizes.outputs);
+    ggml_tensor* const attended = attention(context, {head_size, tokens, heads, work.depth, heads / 4});
+    ggml_tensor* const state = project(ggml_reshape_2d(context, attended, width, tokens), width, work.type);
+    ggml_tensor* const hidden = ggml_add(context, project(state, sizes().inner, work.type), project(state, sizes().inner, work.type));
+    // The next layer's queries, keys and values come last. The scale keeps every sum within fp16.
+    return project(project(ggml_scale(context, hidden, 1e-2f), width, work.finer), sizes().outputs, work.type);
 }
 
 // A copy of the backend as it was before gfxforge replaced its slow kernels. Null if none was replaced.
@@ -62,26 +83,25 @@ Backend stock_of(ggml_backend_t backend) {
 }  // namespace
 
 // The speed of a wrong kernel is of no use, so the timed result is judged.
-GFX_CHECK("llama-speed", "Tokens a second of a prompt, from one layer of an 8B model, with gfxforge's kernels and with ggml's own.",
+GFX_CHECK("llama-speed", "Tokens a second, from one layer of an 8B model, with gfxforge's kernels and with ggml's own.",
           "optional deadline=600") {
     ggml_backend_load_all();
     const Backend gpu = open_backend(format("ROCm%d", device().index)), cpu = open_backend("CPU"), stock = stock_of(gpu.get());
-    const Sizes sizes = emulating() || rehearsing() ? Sizes{64, 4, 256, 128} : Sizes{512, 32, 14336, 6144};
-    for (int depth : {512, emulating() ? 1024 : 8192})
-        step(format("%d tokens deep", depth), [&] {
-            const MakeGraph make = [&](ggml_context* context) { return layer(context, sizes, depth); };
+    for (const Work& work : all_work)
+        step(work.name, [&] {
+            const MakeGraph make = [&](ggml_context* context) { return layer(context, work); };
             const std::uint64_t seed = random_bits();
             const Graph on_cpu(cpu.get(), make);
             on_cpu.fill(seed);
             if (!rehearsing()) on_cpu.compute();
             for (ggml_backend_t backend : {gpu.get(), stock.get()}) {
                 if (!backend) continue;
-                const std::string name = format("prompt, %d tokens deep%s", depth, backend == stock.get() ? ", stock" : "");
+                const std::string name = format("%s%s", work.name, backend == stock.get() ? ", stock" : "");
                 const Graph graph(backend, make);
                 graph.fill(seed);
                 const double seconds = seconds_per_call([&] { graph.compute(); });
                 expect_alike(graph.result(), on_cpu.result(), limit, name);
-                metric(name, sizes.tokens / (layers * seconds), "tokens/s");
+                metric(name, tokens_of(work) / (layers * seconds), "tokens/s");
             }
         });
 }

@@ -9,7 +9,7 @@ namespace gfx {
 // The median time of one call, over half a second of them. The first loads kernels and raises the clocks, and is not timed.
 inline double seconds_per_call(const std::function<void()>& call) {
     std::vector<double> times;
-    call();
+    if (!emulating()) call();
     synchronize();
     const double start = seconds_now();
     do {

@@ -57,6 +57,19 @@ def test_every_descriptor_gets_the_bit_and_nothing_else_does(tmp_path, catalog, 
     assert [(each["file"], len(each["addresses"])) for each in listed["changes"]] == [(f"/{TENSILE}", 3)]
 
 
+@pytest.mark.parametrize(("after", "is_stale"), [(b"", False), (LOAD_8, True)])
+def test_a_constant_that_looks_like_an_access_is_none(tmp_path, catalog, after, is_stale):
+    code = move(11, STALE) + move(2, 0xE0501000) + LOAD_8[4:] + after + END_PROGRAM
+    path = write(tmp_path, {"kernel.co": code_object("gfx803", {"kernel": code})}) / "kernel.co"
+    assert ("stale-descriptor" in rules(catalog, path)) == is_stale
+
+
+def test_an_access_after_what_looks_like_the_start_of_a_move_counts(tmp_path, catalog):
+    code = move(11, STALE) + move(2, 0xBE8000FF) + LOAD_8 + END_PROGRAM
+    path = write(tmp_path, {"kernel.co": code_object("gfx803", {"kernel": code})}) / "kernel.co"
+    assert "stale-descriptor" in rules(catalog, path)
+
+
 def test_a_descriptor_of_unknown_origin_is_refused(tmp_path, shipped_mends):
     code = code_object("gfx803", {"Cijk_KLA_": move(11, STALE) + LOAD_8 + STORE_16 + END_PROGRAM})
     write(tmp_path, {TENSILE: code})

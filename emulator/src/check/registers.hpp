@@ -95,6 +95,8 @@ private:
 
     void refresh(u16 slot) { suspect_[slot] = u8((undefined_[slot] | awaited_[slot] | with_states_[slot]) != 0); }
     void examine(const Instruction& instruction);
+    bool awaits(const Instruction& instruction) const;
+    bool only_defines(const Instruction& instruction);
     void check_at_rest(const Instruction& instruction, const Operand& operand, u8 halves, bool written, u64 lanes) const;
     void retire(Queue& queue, unsigned outstanding);
 

@@ -114,6 +114,22 @@ u64 RegisterChecker::spoiled_in_low_words(const Instruction& instruction) const 
     return any;
 }
 
+// Most that get this far are a register's first write, from sources that are defined in the active lanes. Says whether it is one.
+bool RegisterChecker::only_defines(const Instruction& instruction) {
+    const u64 active = wave_.exec();
+    const auto lanes_of = [&](const Operand& operand) { return operand.place == Place::Vector ? active : ~u64{0}; };
+    for (const Operand& source : instruction.source) {
+        if (!source.in_registers()) continue;
+        const u16 first = slot_of(source.place, source.reg);
+        for (unsigned slot = first; slot < unsigned{first} + source.count; ++slot)
+            if (((undefined_[slot] | with_states_[slot]) & lanes_of(source)) != 0) return false;
+    }
+    for (const Operand* result : {&instruction.result, &instruction.flag})
+        for (unsigned word = 0; result->in_registers() && word < result->count; ++word)
+            set_undefined(result->place, result->reg + word, lanes_of(*result), 0);
+    return true;
+}
+
 void RegisterChecker::flow_in_vector(const Instruction& instruction) {
     const auto& source = instruction.source;
     const u64 active = wave_.exec();

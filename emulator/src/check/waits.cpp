@@ -138,13 +138,27 @@ void RegisterChecker::check_at_rest(const Instruction& instruction, const Operan
     }
 }
 
+bool RegisterChecker::awaits(const Instruction& instruction) const {
+    u64 awaited = 0;
+    if (instruction.watched[0] != loud_slot) {
+        for (const u16 slot : instruction.watched) awaited |= awaited_[slot];
+        return awaited != 0;
+    }
+    const auto add = [&](const Operand& operand) {
+        for (unsigned word = 0; operand.in_registers() && word < operand.count; ++word)
+            awaited |= awaited_[slot_of(operand.place, operand.reg + word)];
+    };
+    add(instruction.result);
+    add(instruction.flag);
+    for (const Operand& source : instruction.source) add(source);
+    return awaited != 0;
+}
+
 void RegisterChecker::examine(const Instruction& instruction) {
     const Meaning& meaning = *instruction.meaning;
-    const bool ignores_exec = (meaning.form == Form::Vector || meaning.form == Form::Matrix) && meaning.flow == Flow::Own;
-    const u64 lanes = ignores_exec ? wave_.all_lanes : wave_.exec();
-    u64 awaited = 0;
-    for (const u16 slot : instruction.watched) awaited |= awaited_[slot];
-    if (awaited != 0 || instruction.watched[0] == loud_slot) {
+    if (awaits(instruction)) {
+        const bool ignores_exec = (meaning.form == Form::Vector || meaning.form == Form::Matrix) && meaning.flow == Flow::Own;
+        const u64 lanes = ignores_exec ? wave_.all_lanes : wave_.exec();
         for (unsigned index = 0; index < max_sources; ++index)
             check_at_rest(instruction, instruction.source[index], halves_read(instruction, index), false, lanes);
         check_at_rest(instruction, instruction.result, halves_written(instruction), true, lanes);
@@ -153,6 +167,7 @@ void RegisterChecker::examine(const Instruction& instruction) {
 
     if (strict_) check_steering(instruction);
     if (meaning.flow == Flow::Own) return meaning.accesses_memory() ? void() : pass_origin(instruction, ~u64{0});
+    if (!strict_ && only_defines(instruction)) return;
     if (meaning.flow == Flow::Bitwise)
         flow_bitwise(instruction);
     else if (meaning.form == Form::Scalar || meaning.form == Form::Control)

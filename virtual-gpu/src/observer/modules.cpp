@@ -208,6 +208,12 @@ EXPORT int hipFuncGetAttributes(void* attributes, const void* stub) {
     return use_stub(stub, [&] { return REAL(hipFuncGetAttributes)(attributes, stub); });
 }
 
+EXPORT int hipFuncSetAttribute(const void* stub, int attribute, int value) {
+    const std::optional<Kernel> kernel = kernel_of_stub(stub);
+    const Loading loading(kernel ? kernel->source.get() : nullptr);
+    return REAL(hipFuncSetAttribute)(stub, attribute, value);
+}
+
 EXPORT int hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int threads, u64 lds) {
     return use_stub(stub, [&] { return REAL(hipOccupancyMaxActiveBlocksPerMultiprocessor)(blocks, stub, threads, lds); });
 }

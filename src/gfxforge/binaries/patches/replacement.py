@@ -53,7 +53,9 @@ def _replace(mend: Mend, code: CodeObject) -> Iterator[Change]:
             found = ((name, text) for name, text in signature.groupdict().items() if text)
             macros = [f"-D{name}={text if text.isdecimal() else 1}" for name, text in found]
             target = code_object.target_of(code.parsed.header)
-            new = _compile(mend["source"], target, _wave_size(kernel), *(_QUICK if mend.get("tunes") else _EXACT), *macros)
+            new = _compile(
+                mend["source"], target, _wave_size(kernel), *(_QUICK if mend.get("tunes") else _EXACT), *macros
+            )
             size = _size_of(kernel, code.parsed)
             room = region.size - len(region.read()[size:].lstrip(b"\0"))
             if len(new.code) > room:

@@ -8,12 +8,13 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define ROWS 128
-#if defined(FIVE_BITS) && COLUMNS == 64
-#define WAVES 8
+// Of 64 work-items each, which share their columns.
+#if defined(FIVE_BITS) && COLUMNS == 64 && WAVE == 64
+#define TEAMS 8
 #else
-#define WAVES 4
+#define TEAMS 4
 #endif
-#define OWN_COLUMNS (COLUMNS / WAVES)
+#define OWN_COLUMNS (COLUMNS / TEAMS)
 
 // Weights count from their middle value. Then a RUN of products, each at most MIDDLE * 127, fits 16 bits.
 #ifdef FIVE_BITS
@@ -99,15 +100,15 @@ static float2 dot_products(const int* packed, Words bytes) {
     return (float2)(total.x, total.y);
 }
 
-__kernel __attribute__((amdgpu_flat_work_group_size(64 * WAVES, 64 * WAVES), amdgpu_waves_per_eu(2))) void replacement(
+__kernel __attribute__((amdgpu_flat_work_group_size(64 * TEAMS, 64 * TEAMS), amdgpu_waves_per_eu(2))) void replacement(
     __global const Weights* weights, __constant int* activations, __constant int* places, __constant int* expert_bounds,
     __global float* results, __global float* unused_fixup, __global float* unused_scale, Divisor blocks, int rows, int columns,
     int row_step, int all_columns, int result_step, Divisor channel_ratio, Divisor channels, int channel_weights, int channel_activations,
     int channel_results, Divisor sample_ratio, Divisor samples, int sample_weights, int sample_activations, int sample_results) {
     const uint sample = __builtin_amdgcn_readfirstlane(__builtin_amdgcn_workgroup_id_z() / channels.value);
     const uint channel = __builtin_amdgcn_workgroup_id_z() - sample * channels.value;
-    const int wave = __builtin_amdgcn_readfirstlane(__builtin_amdgcn_workitem_id_y());
-    int first = __builtin_amdgcn_workgroup_id_y() * COLUMNS + wave * OWN_COLUMNS;
+    const uint item = __builtin_amdgcn_workitem_id_x() + WAVE * __builtin_amdgcn_workitem_id_y();
+    int first = __builtin_amdgcn_workgroup_id_y() * COLUMNS + __builtin_amdgcn_readfirstlane(item / 64) * OWN_COLUMNS;
     if (places) {
         // A channel is an expert, which has some of the columns.
         first += expert_bounds[channel];
@@ -123,7 +124,7 @@ __kernel __attribute__((amdgpu_flat_work_group_size(64 * WAVES, 64 * WAVES), amd
     int row[2];
     __global const Weights* block[2];
     for (int side = 0; side < 2; ++side) {
-        row[side] = __builtin_amdgcn_workgroup_id_x() * ROWS + 64 * side + __builtin_amdgcn_workitem_id_x();
+        row[side] = __builtin_amdgcn_workgroup_id_x() * ROWS + 64 * side + item % 64;
         block[side] = weights + (long)(row[side] < rows ? row[side] : rows - 1) * row_step;
     }
     // ggml pads them by a tile, so columns past the last can be read.
