@@ -47,6 +47,7 @@ constexpr i32 sign_extend(u32 value, unsigned bits) { return i32(value << (32 - 
 constexpr u64 round_up(u64 value, u64 step) { return (value + step - 1) / step * step; }
 constexpr u64 replace_bits(u64 old, u64 mask, u64 fresh) { return (old & ~mask) | (fresh & mask); }
 inline unsigned lowest_bit(u64 mask) { return unsigned(__builtin_ctzll(mask)); }
+inline unsigned highest_bit(u64 mask) { return 63 - unsigned(__builtin_clzll(mask)); }
 
 template <class Visit>
 inline void each_bit(u64 mask, Visit visit) {

@@ -116,17 +116,21 @@ u64 RegisterChecker::spoiled_in_low_words(const Instruction& instruction) const 
 
 // Most that get this far are a register's first write, from sources that are defined in the active lanes. Says whether it is one.
 bool RegisterChecker::only_defines(const Instruction& instruction) {
+    if (strict_ || instruction.meaning->flow == Flow::Own || instruction.watched[0] == loud_slot) return false;
     const u64 active = wave_.exec();
-    const auto lanes_of = [&](const Operand& operand) { return operand.place == Place::Vector ? active : ~u64{0}; };
-    for (const Operand& source : instruction.source) {
-        if (!source.in_registers()) continue;
-        const u16 first = slot_of(source.place, source.reg);
-        for (unsigned slot = first; slot < unsigned{first} + source.count; ++slot)
-            if (((undefined_[slot] | with_states_[slot]) & lanes_of(source)) != 0) return false;
+    const auto lanes_of = [&](u16 slot) { return slot >= sgpr::count ? active : ~u64{0}; };
+    u64 doubtful = 0;
+    for (unsigned index = 0; index < instruction.watched.size(); ++index) {
+        const u16 slot = instruction.watched[index];
+        doubtful |= awaited_[slot] | ((undefined_[slot] | with_states_[slot]) & lanes_of(slot) & -u64{bit(instruction.watched_sources, index)});
     }
-    for (const Operand* result : {&instruction.result, &instruction.flag})
-        for (unsigned word = 0; result->in_registers() && word < result->count; ++word)
-            set_undefined(result->place, result->reg + word, lanes_of(*result), 0);
+    if (doubtful != 0) return false;
+    for (unsigned index = 0; index < instruction.watched_results; ++index) {
+        const u16 slot = instruction.watched[index];
+        undefined_[slot] &= ~lanes_of(slot);
+        with_states_[slot] &= ~lanes_of(slot);
+        refresh(slot);
+    }
     return true;
 }
 

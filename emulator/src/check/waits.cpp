@@ -48,20 +48,26 @@ u8 halves_written(const Instruction& instruction) {
 void RegisterChecker::choose_watched(Instruction& instruction) {
     auto& watched = instruction.watched;
     watched.fill(quiet_slot);
-    size_t used = 0;
+    u8 used = 0;
+    // Gives a bit for each of the operand's places in the list.
     const auto watch = [&](const Operand& operand) {
+        u8 places = 0;
         for (unsigned word = 0; operand.in_registers() && word < operand.count; ++word) {
             const u16 slot = slot_of(operand.place, operand.reg + word);
-            if (std::find(watched.begin(), watched.end(), slot) != watched.end()) continue;
-            if (used == watched.size())
+            const auto place = size_t(std::find(watched.begin(), watched.begin() + used, slot) - watched.begin());
+            if (place == watched.size())
                 watched[0] = loud_slot;
-            else
+            else if (place == used)
                 watched[used++] = slot;
+            places |= u8(1 << place);
         }
+        return places;
     };
     watch(instruction.result);
     watch(instruction.flag);
-    for (const Operand& source : instruction.source) watch(source);
+    instruction.watched_results = used;
+    instruction.watched_sources = 0;
+    for (const Operand& source : instruction.source) instruction.watched_sources |= watch(source);
 }
 
 void RegisterChecker::start(const Descriptor& kernel, const Target& target, bool strict) {
@@ -155,6 +161,7 @@ bool RegisterChecker::awaits(const Instruction& instruction) const {
 }
 
 void RegisterChecker::examine(const Instruction& instruction) {
+    if (only_defines(instruction)) return;
     const Meaning& meaning = *instruction.meaning;
     if (awaits(instruction)) {
         const bool ignores_exec = (meaning.form == Form::Vector || meaning.form == Form::Matrix) && meaning.flow == Flow::Own;
@@ -167,7 +174,6 @@ void RegisterChecker::examine(const Instruction& instruction) {
 
     if (strict_) check_steering(instruction);
     if (meaning.flow == Flow::Own) return meaning.accesses_memory() ? void() : pass_origin(instruction, ~u64{0});
-    if (!strict_ && only_defines(instruction)) return;
     if (meaning.flow == Flow::Bitwise)
         flow_bitwise(instruction);
     else if (meaning.form == Form::Scalar || meaning.form == Form::Control)

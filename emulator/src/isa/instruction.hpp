@@ -106,6 +106,8 @@ struct alignas(64) Instruction {
     u32 address = 0;
     bool awaited = false;       // a store with a wait for it right after, as a volatile one has
     mutable u8 known_role = 0;  // Threads find it when they first run the instruction.
+    u8 watched_results = 0;     // They come first.
+    u8 watched_sources = 0;     // a bit for each
     const Meaning* meaning = nullptr;
     const Row* lane_sources = nullptr;  // for DPP and swizzles; `no_lane` where there is none
 

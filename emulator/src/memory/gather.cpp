@@ -54,17 +54,31 @@ void gather_words(Row* to, const Bytes& from, const Pattern& pattern) {
     }
 }
 
+// Sixteen lanes that are `1 << shift` words apart, as one word of each lane's pair or quad is. The host's own scatter is far slower.
+template <unsigned shift>
+bool store_spaced(u8* first, __m512i values, __m512i distances) {
+    const __m512i numbers = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    if (_mm512_cmpneq_epi32_mask(distances, _mm512_slli_epi32(numbers, 2 + shift)) != 0) return false;
+    for (unsigned part = 0; part < 1 << shift; ++part) {
+        const __m512i sources = _mm512_add_epi32(_mm512_srli_epi32(numbers, shift), _mm512_set1_epi32(i32(part * (16 >> shift))));
+        _mm512_mask_storeu_epi32(first + size_t{64} * part, shift == 1 ? 0x5555 : 0x1111, _mm512_permutexvar_epi32(sources, values));
+    }
+    return true;
+}
+
 void scatter_word(u8* data, const Row& from, const Row& offsets, u64 lanes) {
     const __m512i steps = _mm512_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60);
     for (unsigned at = 0; at < max_lanes; at += 16) {
         const auto active = __mmask16(lanes >> at);
         if (active == 0) continue;
         const __m512i offset = _mm512_load_si512(&offsets[at]);
-        const __m512i adjacent = _mm512_add_epi32(_mm512_set1_epi32(i32(offsets[at])), steps);
-        if (bit(active, 0) && _mm512_mask_cmpneq_epi32_mask(active, offset, adjacent) == 0)
-            _mm512_mask_storeu_epi32(data + offsets[at], active, _mm512_load_si512(&from[at]));
-        else
-            _mm512_mask_i32scatter_epi32(data, active, offset, _mm512_load_si512(&from[at]), 1);
+        const __m512i values = _mm512_load_si512(&from[at]);
+        const __m512i distances = _mm512_sub_epi32(offset, _mm512_set1_epi32(i32(offsets[at])));
+        if (bit(active, 0) && _mm512_mask_cmpneq_epi32_mask(active, distances, steps) == 0)
+            _mm512_mask_storeu_epi32(data + offsets[at], active, values);
+        else if (active != 0xffff ||
+                 !(store_spaced<2>(data + offsets[at], values, distances) || store_spaced<1>(data + offsets[at], values, distances)))
+            _mm512_mask_i32scatter_epi32(data, active, offset, values, 1);
     }
 }
 

@@ -11,6 +11,8 @@
 namespace gfxemu {
 namespace {
 
+constexpr u64 larger_than_caches = 8 << 20;
+
 u32 length_of(const Instruction& instruction, const Registers& registers) {
     return registers.step * (registers.count - 1) + instruction.meaning->access.bytes;
 }
@@ -40,6 +42,20 @@ void access_lds_edge(Wave& wave, const Instruction& instruction, const Registers
         if (astray != 0 && !is_load(instruction))
             wave.report(Fault::OutOfBounds, instruction,
                         format("writes LDS at %#x, but the workgroup has %#x bytes", moved[lowest_bit(astray)], size), astray);
+    }
+}
+
+// The checker will visit its shadows of these bytes one after the other. This way it waits for memory only once.
+void prefetch(const Span& span, const Row& offsets, u64 lanes, u32 length, bool writes) {
+    constexpr u64 line = 64;
+    const u64 first = offsets[lowest_bit(lanes)];
+    const u64 end = std::min<u64>(offsets[highest_bit(lanes)] + length, first + max_lanes * 16);
+    const Stamps& stamps = *span.allocation->stamps;
+    for (u64 offset = first; offset < end; offset += line) {
+        __builtin_prefetch(span.bytes.data + offset);
+        __builtin_prefetch(stamps.reads.data() + span.start + offset);
+        if (span.states != nullptr) __builtin_prefetch(span.states + offset);
+        if (writes) __builtin_prefetch(stamps.writes.data() + span.start + offset);
     }
 }
 
@@ -156,6 +172,7 @@ void access_global(Wave& wave, const Instruction& instruction, const Registers& 
             offsets[lane] = low - start_low;
             return (addresses.high[lane] - u32(low < start_low) == start_high) & (low - start_low <= last);
         });
+        if (span.has_stamps() && allocation->size > larger_than_caches) prefetch(span, offsets, inside, length, !is_load(instruction));
         transfer(wave, instruction, registers, span, offsets, inside);
         if (wave.group->caches() != nullptr) pass_vector_cache(wave, instruction, registers, *allocation, span.start, offsets, inside);
         lanes &= ~inside;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "base/pages.hpp"
+
 namespace vgpu {
 
 u8* map_pages(u64 address, u64 size, int protection, int flags, int file, u64 offset) {
@@ -22,6 +24,7 @@ std::shared_ptr<Backing> Backing::hidden(u64 size) {
     if (data == nullptr) return nullptr;
     // Or every compiler that MIOpen starts would make each page a copy-on-write one.
     madvise(data, size, MADV_DONTFORK);
+    gfxemu::prefer_huge_pages(data, size);
     return std::make_shared<Backing>(data, size, true, -1);
 }
 
@@ -66,7 +69,9 @@ void Backing::follow_writes() {
     static_assert(GFXEMU_NEVER_WRITTEN == 0, "as fresh pages are");
     if (states_ != nullptr) return;
     states_ = map_pages(0, size_, PROT_READ | PROT_WRITE, 0);
-    if (states_ != nullptr) madvise(states_, size_, MADV_DONTFORK);
+    if (states_ == nullptr) return;
+    madvise(states_, size_, MADV_DONTFORK);
+    gfxemu::prefer_huge_pages(states_, size_);
 }
 
 }  // namespace vgpu
