@@ -15,7 +15,7 @@ from gfxforge.engine import Engine
 from gfxforge.image.build.builder import Builder
 from gfxforge.image.build.progress import Progress
 
-from . import emulator, images, kernels, reading, scale, source, startup
+from . import emulator, images, kernels, programs, prompt, reading, scale, source, startup
 from .rows import HEADER, Row, read_page, with_rows
 
 _ON_AN_ENGINE: dict[str, Callable[[Builder, Path], Iterable[Row]]] = {
@@ -25,6 +25,8 @@ _ON_AN_ENGINE: dict[str, Callable[[Builder, Path], Iterable[Row]]] = {
     "inspect": reading.measure_inspect,
     "kernels": kernels.measure_kernels,
     "emulator": emulator.measure_emulator,
+    "programs": programs.measure_programs,
+    "prompt": prompt.measure_prompt,
     "families": emulator.measure_families,
     "source": source.measure_source,
 }

@@ -2,14 +2,12 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 import timeit
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Final
 
 import numpy as np
 
@@ -29,7 +27,7 @@ _USUAL_BYTES = 100 * 10**6
 _WITHOUT_LIBRARIES = "-fPIC -Wl,--unresolved-symbols=ignore-all,--export-dynamic"
 _FAMILIES = ("gfx906", "gfx908", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1200")
 _ROCBLAS = "/usr/lib/x86_64-linux-gnu/librocblas.so.?"
-_UNCHECKED = ("--env", "GFXFORGE_EMULATOR_CHECKER=0")
+UNCHECKED = ("--env", "GFXFORGE_EMULATOR_CHECKER=0")
 
 
 @dataclass(frozen=True)
@@ -42,12 +40,6 @@ class _Emulator:
         full = task("emulate", "--image", self.image, *where, *flags, "--", "sh", "-ec", f"({command}) >output")
         side_by_side([full], self.scratch, 1)
         return (self.scratch / "output").read_text()
-
-    def traced(self, command: str, *flags: str) -> tuple[str, list[int]]:
-        """Its output, and the instructions of each launch."""
-        output = self.output_of(f"GFXFORGE_EMULATOR_TRACE=1 {command} 2>trace", *_UNCHECKED, *flags)
-        counts = re.findall(r"^emulated (\d+) ", (self.scratch / "trace").read_text(), re.MULTILINE)
-        return output, list(map(int, counts))
 
     def with_rocblas(self, command: str, *flags: str) -> str:
         return self.output_of(f'LD_PRELOAD="$LD_PRELOAD $(echo {_ROCBLAS})" {command}', *flags)
@@ -69,34 +61,37 @@ def measure_emulator(builder: Builder, scratch: Path) -> Iterator[Row]:
 
 def measure_families(builder: Builder, scratch: Path) -> Iterator[Row]:
     _compile_programs(builder, scratch)
+    seconds = {}
     for target in _FAMILIES:
         (cell,) = json_of(task("build", "--arch", target, "--only", "rocblas", "--no-check"), scratch)["cells"]
-        emulator, name = _Emulator(cell["image"], scratch), f"Emulated sgemm 1024³ on {target}"
-        (unchecked, _), (checked, _) = emulator.sgemm(*_UNCHECKED), emulator.sgemm()
-        yield from _sgemm_speeds(name, unchecked, checked)
+        emulator = _Emulator(cell["image"], scratch)
+        seconds[target] = emulator.sgemm(*UNCHECKED)[0], emulator.sgemm()[0]
+    worst = max(seconds, key=seconds.__getitem__)
+    for row in _sgemm_speeds("Emulated sgemm 1024³ of the slowest family", *seconds[worst], 10):
+        yield replace(row, note=worst)
 
 
 def _compile_programs(builder: Builder, scratch: Path) -> None:
     sdk = ensure_sdk(builder.engine, builder.catalog, builder.catalog.stacks["sid"], silent)
     mounts = [Mount(_HERE, "/sources"), Mount(scratch, "/out", writable=True)]
-    for name in ("sgemm", "arithmetic", "footprint"):
+    for name in ("sgemm", "footprint"):
         command = f"g++ -O2 -D__HIP_PLATFORM_AMD__ /sources/{name}.cpp {_WITHOUT_LIBRARIES} -o /out/{name}"
         builder.engine.run(Container(sdk, command.split(), mounts=mounts, user=f"{os.getuid()}:{os.getgid()}"))
 
 
-def _sgemm_speeds(name: str, unchecked: float, checked: float) -> Iterator[Row]:
+def _sgemm_speeds(name: str, unchecked: float, checked: float, goal: float) -> Iterator[Row]:
     matrix = np.ones((_SIDE, _SIDE), np.float32)
     other = matrix.copy()
     openblas = min(timeit.repeat(lambda: matrix @ other, number=1, repeat=50))
     speed = f"{2e-9 * _SIDE**3 / unchecked:.1f} GFLOP/s"
-    yield Row(f"{name}, checker off", unchecked, openblas, "OpenBLAS", "milliseconds", 20, speed)
+    yield Row(f"{name}, checker off", unchecked, openblas, "OpenBLAS", "milliseconds", goal, speed)
     yield Row(f"{name}, checker on", checked, unchecked, "off", "milliseconds", 3)
 
 
 def _sgemm(emulator: _Emulator) -> Iterator[Row]:
-    (unchecked, _), (checked, peak_bytes) = emulator.sgemm(*_UNCHECKED), emulator.sgemm()
-    yield from _sgemm_speeds("Emulated sgemm 1024³", unchecked, checked)
-    one, two = (emulator.sgemm(*_UNCHECKED, "--env", f"GFXFORGE_EMULATOR_THREADS={count}")[0] for count in (1, 2))
+    (unchecked, _), (checked, peak_bytes) = emulator.sgemm(*UNCHECKED), emulator.sgemm()
+    yield from _sgemm_speeds("Emulated sgemm 1024³", unchecked, checked, 5)
+    one, two = (emulator.sgemm(*UNCHECKED, "--env", f"GFXFORGE_EMULATOR_THREADS={count}")[0] for count in (1, 2))
     yield Row("Emulated sgemm 1024³ on two cores", two, one, "one", "milliseconds", 1 / 1.7)
     limit = 2 * 3 * 4 * _SIDE**2 + 500e6
     yield Row("Emulated sgemm 1024³, memory", peak_bytes, limit, "twice the buffers, and 500 MB", "bytes", 1)
@@ -113,21 +108,18 @@ def _token(emulator: _Emulator) -> Iterator[Row]:
     maker = _HERE.parent / "tests/suite/rehearse/make_model.py"
     subprocess.run([sys.executable, maker, emulator.scratch / "model.gguf"], check=True, capture_output=True)
     bench = f"llama-bench -m model.gguf -p 0 -n {_TOKENS} -r 3 -t $(nproc) -o jsonl"
-    lines = emulator.output_of(f"{bench} -ngl 99; {bench} -ngl 0 -dev none", *_UNCHECKED).splitlines()
-    emulated, on_cpu = (min(json.loads(line)["samples_ns"]) / 1e9 / _TOKENS for line in lines)
-    against: Final = (on_cpu, "the CPU backend", "milliseconds", 15)
-    yield Row("An emulated token of SmolLM2-135M, checker off", emulated, *against)
-
-    _, launches = emulator.traced("llama-bench -m model.gguf -p 0 -n 1 -r 1 --no-warmup -ngl 99")
-    seconds, runs = emulator.traced("./arithmetic", "--env", "LD_PRELOAD=libamdhip64.so.6")
-    floor = float(seconds) / runs[0] * sum(launches)
-    note = f"{sum(launches) / 1e6:.0f} million"
-    yield Row("That token's floor: as many instructions, all plain arithmetic", floor, *against, note)
+    lines = emulator.output_of(f"{bench} -ngl 0 -dev none; {bench} -ngl 99", *UNCHECKED).splitlines()
+    lines += emulator.output_of(f"{bench} -ngl 99").splitlines()
+    on_cpu, unchecked, checked = (min(json.loads(line)["samples_ns"]) / 1e9 / _TOKENS for line in lines)
+    yield Row(
+        "An emulated token of SmolLM2-135M, checker off", unchecked, on_cpu, "the CPU backend", "milliseconds", 15
+    )
+    yield Row("An emulated token of SmolLM2-135M, checker on", checked, on_cpu, "the CPU backend", "milliseconds", 30)
 
 
 def _default_run(emulator: _Emulator) -> Iterator[Row]:
     flags = ("--image", emulator.image, "--results", "records")
-    commands = [task("emulate", *flags), task("emulate", *flags, *_UNCHECKED), task("rehearse", *flags)]
+    commands = [task("emulate", *flags), task("emulate", *flags, *UNCHECKED), task("rehearse", *flags)]
     # The first run of a check compiles it.
     side_by_side(commands[:1], emulator.scratch, 1)
     checked, unchecked, rehearsed = (cost.seconds for cost in side_by_side(commands, emulator.scratch, 1))

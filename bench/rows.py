@@ -15,6 +15,7 @@ _UNITS = {
     "seconds": (1, ",.2f", " s"),
     "milliseconds": (1e-3, ",.1f", " ms"),
     "count": (1, ",.0f", ""),
+    "millions": (1e6, ",.1f", " million"),
 }
 
 
@@ -24,7 +25,7 @@ class Row:
     ours: float
     reference: float
     reference_name: str
-    unit: Literal["bytes", "seconds", "milliseconds", "count"]
+    unit: Literal["bytes", "seconds", "milliseconds", "count", "millions"]
     # The largest ratio that is good enough.
     goal: float
     note: str = ""

@@ -11,7 +11,8 @@ BOTH = ("--arch", "gfx803", "--rocm", "4.0.1", "--tensile", "full,host-off")
 
 
 def emulation(cell, instructions, layer):
-    ran = [each | {"instructions": instructions} for each in checks(gemm="emulated", layer=layer)]
+    cost = {"vector": instructions, "scratch_bytes": 2500 - instructions}
+    ran = [each | {"instructions": instructions, "cost": cost} for each in checks(gemm="emulated", layer=layer)]
     return record("emulate", "emulated" if layer == "emulated" else "failed", cell, stand_in="emulation", checks=ran)
 
 
@@ -36,6 +37,8 @@ def test_records_alone_give_verdicts_sizes_and_instructions(results):
     lines = [line.split() for line in gfxforge("compare", *BOTH, "--results", results).stdout.splitlines()]
     assert ["layer", "wrong", "emulated"] in lines
     assert ["instructions", "in", "gemm", "1,000", "2,500", "2.5"] in lines
+    assert ["vector", "instructions", "1,000", "2,500", "2.5"] in lines
+    assert ["bytes", "of", "scratch", "1,500", "0", "0"] in lines
     assert not [line for line in lines if line[:3] == ["instructions", "in", "layer"]]
 
 

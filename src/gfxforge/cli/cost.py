@@ -1,6 +1,5 @@
 """Prints what a run's kernels cost."""
 
-from gfxforge.base.words import counted
 from gfxforge.cli.output import Output, format_size
 from gfxforge.evidence.cost import BYTES, INSTRUCTIONS, KernelCost, instructions_in, merged
 from gfxforge.evidence.report import Run
@@ -18,7 +17,7 @@ def show_cost(out: Output, run: Run, *, by_kernel: bool) -> None:
     out.say(f"  Its waves ran {instructions:,} instructions: {', '.join(kinds)}.")
     moved = ", ".join(f"{format_size(counts[kind])} of {WORDS[kind]}" for kind in BYTES)
     spilling = sum(bool(kernel.spilled_vgprs) for kernel in kernels)
-    out.say(f"  They moved {moved}. Of {counted(len(kernels), 'kernel')}, {spilling} spill vector registers.")
+    out.say(f"  They moved {moved}. Kernels that spill: {spilling} of {len(kernels)}.")
     if by_kernel:
         header = ("instructions", "launches", *(WORDS[kind] for kind in BYTES), "VGPRs", "spilled", "waves", "kernel")
         out.table(map(_row, kernels[:_KERNELS_SHOWN]), header=header, indent=2)

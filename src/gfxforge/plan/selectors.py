@@ -127,7 +127,8 @@ def quick_way(cell: Cell, catalog: Catalog) -> Cell | None:
     if not (catalog.compatible_target(cell.arch) and (cell.compiled or any(part.giver for part in cell.parts))):
         return None
     other = default_cell(cell.target, catalog, compatible=True)
-    return other if isinstance(other, Cell) and not other.compiled else None
+    serves = isinstance(other, Cell) and not other.compiled and all(other.has(part.name) for part in cell.compiled)
+    return other if isinstance(other, Cell) and serves else None
 
 
 def _compatible_target(target: Target, catalog: Catalog) -> Target:

@@ -1,7 +1,7 @@
 """Sets two cells side by side: what their records say, and which kernels the same calls choose in each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from gfxforge.base.ladder import LADDER, Status, Task
@@ -30,7 +30,8 @@ class Side:
     # None if only its records are here.
     image: Image | None
     evidence: Evidence
-    kernels: Kernels | None = field(default=None)
+    # Only a rehearsal tells its kernels, since records hold only their number.
+    rehearsal: Run | None = None
 
     @classmethod
     def of(cls, cell: Cell, catalog: Catalog, image: Image | None, records: Sequence[Record]) -> "Side":
@@ -59,12 +60,12 @@ class Side:
         }
 
 
-def chosen_kernels(engine: Engine, side: Side, options: SuiteOptions, say: Callable[[str], None]) -> Kernels:
-    """By a rehearsal, since records hold only their number. It is not recorded."""
+def rehearsal_of(engine: Engine, side: Side, options: SuiteOptions, say: Callable[[str], None]) -> Run:
+    """It is not recorded."""
     assert side.image
     subject = cell_subject(side.catalog, side.cell, side.image)
     backend = way_of(Task.REHEARSE).open(engine, subject, options)
-    return kernels_in(run_suite(engine, backend, options, say, lambda _: None))
+    return run_suite(engine, backend, options, say, lambda _: None)
 
 
 def kernels_in(run: Run) -> Kernels:
@@ -81,7 +82,7 @@ def compared(first: Side, second: Side) -> Json:
         "cells": [side.to_json() for side in sides],
         "verdicts": [{"task": rung.task, "status": [side.verdict(rung.task) for side in sides]} for rung in judging],
         "checks": [row for rung in judging if rung.runs_suite for row in _checks(rung.task, sides)],
-        "kernels": _kernels(first.kernels, second.kernels),
+        "kernels": first.rehearsal and second.rehearsal and _kernels(first.rehearsal, second.rehearsal),
         "speeds": _speeds(first.evidence, second.evidence),
     }
 
@@ -95,19 +96,35 @@ def _checks(task: Task, sides: Sequence[Side]) -> list[Json]:
             "status": [check and check.status for check in pair],
             "detail": [check and check.detail for check in pair],
             "instructions": [check and check.instructions for check in pair],
+            "cost": [check and check.cost for check in pair],
         }
         for name in both[0] | both[1]
         for pair in [[checks.get(name) for checks in both]]
     ]
 
 
-def _kernels(first: Kernels | None, second: Kernels | None) -> Json | None:
-    if first is None or second is None:
-        return None
+def _kernels(*rehearsals: Run) -> Json:
+    first, second = map(kernels_in, rehearsals)
     shared = [step for step in first if step in second and (first[step] or second[step])]
     differing = (step for step in shared if first[step] != second[step])
     rows = [{"check": step[0], "step": step[1], "kernels": [first[step], second[step]]} for step in differing]
-    return {"steps": len(shared), "differing": rows}
+    return {"steps": len(shared), "differing": rows, "spills": _spills(rehearsals)}
+
+
+def _spills(rehearsals: Sequence[Run]) -> list[Json]:
+    """The kernels that spill in either, or that differ in their occupancy. Those that spill the most come first."""
+    both = [{cost.kernel: cost for check in run.checks for cost in check.costs} for run in rehearsals]
+    rows = [
+        {
+            "kernel": kernel,
+            "spilled_vgprs": [cost and cost.spilled_vgprs for cost in pair],
+            "occupancy": [cost and cost.occupancy for cost in pair],
+        }
+        for kernel in both[0] | both[1]
+        for pair in [[costs.get(kernel) for costs in both]]
+        if any(cost and cost.spilled_vgprs for cost in pair) or len({cost.occupancy for cost in pair if cost}) > 1
+    ]
+    return sorted(rows, key=lambda row: -max(count or 0 for count in row["spilled_vgprs"]))
 
 
 def _speeds(first: Evidence, second: Evidence) -> list[Json]:

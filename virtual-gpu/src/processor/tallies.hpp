@@ -1,4 +1,4 @@
-// Counts each kernel's launches and what they cost, where the supervisor finds them even after a crash.
+// Counts each kernel's launches and what they cost, where the supervisor finds them even after a crash. For one thread at a time.
 #pragma once
 
 #include <gfxemu.h>

@@ -4,7 +4,19 @@ from collections.abc import Sequence
 
 from gfxforge.cli.flags.base import Flags, option, repeated, switch
 
-GROUPS = ("images", "relabel", "startup", "inspect", "kernels", "emulator", "families", "scale", "source")
+GROUPS = (
+    "images",
+    "relabel",
+    "startup",
+    "inspect",
+    "kernels",
+    "emulator",
+    "programs",
+    "prompt",
+    "families",
+    "scale",
+    "source",
+)
 # It compiles rocBLAS from nothing.
 ONLY_BY_NAME = "source"
 

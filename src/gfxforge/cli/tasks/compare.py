@@ -2,25 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from gfxforge.base.errors import BadInput, MachineLacks
 from gfxforge.base.ladder import Task
 from gfxforge.base.words import counted
 from gfxforge.catalog import Catalog
 from gfxforge.catalog.spelling import split_list
+from gfxforge.cli.cost import WORDS, short_name
 from gfxforge.cli.flags.checking import CompareFlags
 from gfxforge.cli.output import Output, format_size, program
 from gfxforge.cli.records import load_records
 from gfxforge.cli.selection import given_selection
 from gfxforge.engine import Engine, Image
+from gfxforge.evidence.cost import BYTES, COUNTS, total
 from gfxforge.image.origin import built_image, not_built
 from gfxforge.plan import Cell, Selection, make_plan
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
-from gfxforge.tools.comparison import Json, Side, chosen_kernels, compared
+from gfxforge.tools.comparison import Json, Side, compared, rehearsal_of
 
 _STEPS_SHOWN = 10
-_NAME_CHARACTERS = 100
 
 
 def compare(out: Output, flags: CompareFlags) -> None:
@@ -40,7 +42,7 @@ def compare(out: Output, flags: CompareFlags) -> None:
     if engine and flags.kernels and first.image and second.image:
         for side in sides:
             out.note(f"Rehearsal of {side.cell.id}, for the kernels that it chooses")
-            side.kernels = chosen_kernels(engine, side, SuiteOptions(checks=checks), out.note)
+            side.rehearsal = rehearsal_of(engine, side, SuiteOptions(checks=checks), out.note)
     found = compared(first, second)
     out.document(found)
     _show(out, found, flags.kernels)
@@ -85,7 +87,8 @@ def _show(out: Output, found: Json, wants_kernels: bool) -> None:
         for check in (check for check in checks if len(set(check["status"])) > 1 and all(verdict["status"])):
             rows.append((f"  {check['name']}", *(status or "-" for status in check["status"]), ""))
     # A check that fails may have stopped early.
-    whole = (check for check in found["checks"] if all(status and status.is_good for status in check["status"]))
+    whole = [check for check in found["checks"] if all(status and status.is_good for status in check["status"])]
+    rows += _cost_rows([check["cost"] for check in whole if all(check["cost"])])
     for check in (check for check in whole if all(check["instructions"])):
         counts = check["instructions"]
         rows.append((f"instructions in {check['name']}", *(f"{count:,}" for count in counts), _ratio(counts)))
@@ -99,8 +102,29 @@ def _show(out: Output, found: Json, wants_kernels: bool) -> None:
         out.say("No model of card has run both, so there are no speeds.")
     if found["kernels"]:
         _show_kernels(out, found["kernels"]["steps"], found["kernels"]["differing"])
+        _show_spills(out, found["kernels"]["spills"])
     elif wants_kernels:
         out.say("The kernels that they choose can be compared once both images are here.")
+
+
+def _cost_rows(pairs: list[list[dict[str, int]]]) -> Iterator[tuple[str, str, str, str]]:
+    sums = [total(pair[side] for pair in pairs) for side in (0, 1)]
+    for kind in COUNTS:
+        first, second = (counts.get(kind, 0) for counts in sums)
+        word = WORDS.get(kind, kind)
+        if first or second:
+            name = f"bytes of {word}" if kind in BYTES else f"{word} instructions"
+            yield name, f"{first:,}", f"{second:,}", _ratio([first, second])
+
+
+def _show_spills(out: Output, spills: list[Json]) -> None:
+    def shown(pair: list[int | None]) -> str:
+        return ", ".join("-" if number is None else str(number) for number in pair)
+
+    if spills:
+        rows = ((shown(row["spilled_vgprs"]), shown(row["occupancy"]), short_name(row["kernel"])) for row in spills)
+        out.say()
+        out.table(islice(rows, _STEPS_SHOWN), header=("Spilled in A, B", "Waves in A, B", "Kernel"))
 
 
 def _show_kernels(out: Output, steps: int, differing: list[Json]) -> None:
@@ -109,11 +133,11 @@ def _show_kernels(out: Output, steps: int, differing: list[Json]) -> None:
         out.say(f"  {row['check']} {row['step']}")
         for letter, own, other in zip("AB", row["kernels"], reversed(row["kernels"]), strict=True):
             for name in (name for name in own if name not in other):
-                out.say(f"    {letter}: {name[:_NAME_CHARACTERS]}{'...' if name[_NAME_CHARACTERS:] else ''}")
+                out.say(f"    {letter}: {short_name(name)}")
     if differing[_STEPS_SHOWN:]:
         out.say("  --json has them all, and --check narrows them.")
 
 
 def _ratio(pair: list[float | None]) -> str:
     first, second = pair
-    return f"{second / first:.3g}" if first and second else ""
+    return f"{second / first:.3g}" if first and second is not None else ""
