@@ -21,6 +21,7 @@ PAIRS = [(entry, taker) for entry in load_catalog().compatibility if entry.relab
 # On gfx902, ggml multiplies quantised matrices with its own kernels, where gfx900 calls hipBLAS. Its host code and
 # gfx900's kernels agree on their sizes, which in a build from source for gfx902 they do not.
 KNOWN_DIFFERENCES = {"gfx902": ["llama-ops"]}
+CHECKS = {"llama-cpp": "llama-ops", "rocsolver": "rocsolver-*", "rocsparse": "rocsparse-*", "rocfft": "rocfft-*"}
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +41,12 @@ def launches(engine, catalog, tmp_path_factory):
             engine, image_subject(engine, catalog, cell["image"], catalog.targets[arch]), options
         )
         assert run_command(engine, backend, ["python3", "/tests/blas_calls.py"], options).ok
-        if "llama-cpp" in libraries:
+        if "rocsparse" in libraries:
+            assert run_command(engine, backend, ["python3", "/tests/sparse_calls.py"], options).ok
+        for pattern in (CHECKS[library] for library in libraries if library in CHECKS):
             with (out / "log").open("a") as log:
-                print("# llama-ops", file=log)
-            checks = named_checks(["llama-ops"])
+                print("#", pattern, file=log)
+            checks = named_checks([pattern])
             assert run_suite(engine, backend, SuiteOptions(mounts=mounts, environment=variables, checks=checks)).ok
         calls = defaultdict(list)
         for part in (out / "log").read_text().split("# ")[1:]:
