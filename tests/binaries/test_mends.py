@@ -19,6 +19,7 @@ LOAD_8 = struct.pack("<II", 0xE0501000, 0x80020100)  # buffer_load_dword v1, v0,
 STORE_16 = struct.pack("<II", 0xE0701000, 0x80040100)  # buffer_store_dword v1, v0, s[16:19], 0 offen
 SCALAR_LOAD_12 = struct.pack("<II", 0xC0220006, 0)  # s_buffer_load_dword s0, s[12:15], 0
 PLAIN_SCALAR_LOAD_12 = struct.pack("<II", 0xC0020006, 0)  # s_load_dword s0, s[12:13], 0
+INVALIDATE = struct.pack("<II", 0xE0FC0000, 0)  # buffer_wbinvl1_vol
 SCRATCH_LOAD = struct.pack("<II", 0xE0500000, 0x80000100)  # buffer_load_dword v1, off, s[0:3], 0
 
 
@@ -57,9 +58,9 @@ def test_every_descriptor_gets_the_bit_and_nothing_else_does(tmp_path, catalog, 
     assert [(each["file"], len(each["addresses"])) for each in listed["changes"]] == [(f"/{TENSILE}", 3)]
 
 
-@pytest.mark.parametrize(("after", "is_stale"), [(b"", False), (LOAD_8, True)])
+@pytest.mark.parametrize(("after", "is_stale"), [(b"", False), (INVALIDATE, False), (LOAD_8, True)])
 def test_a_constant_that_looks_like_an_access_is_none(tmp_path, catalog, after, is_stale):
-    code = move(11, STALE) + move(2, 0xE0501000) + LOAD_8[4:] + after + END_PROGRAM
+    code = move(3, STALE) + move(11, STALE) + move(2, 0xE0501000) + LOAD_8[4:] + after + END_PROGRAM
     path = write(tmp_path, {"kernel.co": code_object("gfx803", {"kernel": code})}) / "kernel.co"
     assert ("stale-descriptor" in rules(catalog, path)) == is_stale
 

@@ -18,7 +18,8 @@ _TYPE = 3 << 30  # 0 for a buffer
 # s_mov_b32 of a constant into the last of four registers.
 _MOVE = re.compile(rb"\xff\x00([%s])\xbe(?=(....))" % re.escape(bytes(range(0x83, 0xE4, 4))), re.DOTALL)
 # The last byte of the first word of buffer_*, tbuffer_* and s_buffer_load_*. The last has its opcode before that.
-_ACCESS = re.compile(rb"[\xe0\xe1\xe8](?=..(.).)|\xc0(?<=(.).[\x20-\x33]\xc0)", re.DOTALL)
+# So has buffer_wbinvl1, which uses no descriptor.
+_ACCESS = re.compile(rb"[\xe0\xe1\xe8](?<![\xf8\xfc]\xe0)(?=..(.).)|\xc0(?<=(.).[\x20-\x33]\xc0)", re.DOTALL)
 # What gives an instruction a second word: operands, VOP2's opcodes, and the first nine bits of scalar encodings.
 _CONSTANT, _SDWA_AND_DPP = 0xFF, (0xF9, 0xFA)
 _MULTIPLY_ADDS_OF_A_CONSTANT = (0x17, 0x18, 0x24, 0x25)

@@ -173,12 +173,14 @@ class _Symbols:
         cure = "Its libraries are not those that it was built with. Take them all from one release."
         if not certain:
             cure += " If it is a plug-in, its host may define them."
+        # Debian's own plug-in for a program that the cell lacks, such as UCX's for its benchmark.
+        is_idle = context.is_cell and user.path.startswith("/usr/lib/") and not (user.code or user.rocm_library)
         yield context.finding(
             Rule.SYMBOL_MISSING,
             user.path,
             message + self._where_else(process, missing[0][0]),
             cure,
-            Severity.ERROR if certain else Severity.WARNING,
+            Severity.ERROR if certain else Severity.NOTE if is_idle else Severity.WARNING,
         )
 
     def _where_else(self, process: Process, symbol: str) -> str:
