@@ -20,6 +20,14 @@ checks:
     judges_numbers: true
     counts:
       passed: '^ *(\d+)/\d+ tests passed'
+  - name: llama-test
+    summary: llama.cpp's own tests find that its GPU backend agrees with its CPU backend, on every operation that it offers.
+    runs: upstream
+    package: llama.cpp-tests
+    command: [test-backend-ops, -b, ROCm0]
+    deadline: 7200
+    judges_numbers: true
+    cases: backend-ops
 stacks:
   sid:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]

@@ -29,10 +29,7 @@ checks:
     long_steps: "*quick*:*pre_checkin*"
     deadline: 7200
     judges_numbers: true
-    counts:
-      passed: '^\[ +PASSED +\] (\d+) tests?\b'
-      failed: '^\[ +FAILED +\] (\d+) tests?\b'
-      skipped: '^\[ +SKIPPED +\] (\d+) tests?\b'
+    cases: gtest
   # Here, as it needs only rocBLAS, and Debian's rocWMMA is no component.
   - name: rocwmma-test
     summary: rocWMMA's own validation of its plain matrix product passes.

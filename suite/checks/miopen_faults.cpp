@@ -47,6 +47,7 @@ void fused_step(const Miopen& miopen, const Conv& conv, const char* suffix = "")
         if (!status) status = miopenCompileFusionPlan(miopen, plan);
         if (status == miopenStatusUnsupportedOp) unsupported("MIOpen has no fused kernel for it here");
         require_miopen(status, "making the fusion plan");
+        covers(Operation::Fusion);
 
         for (int run = 1; run <= repeats(); ++run) {
             const Values x = small_integers(conv.type, conv.x().count()), w = small_integers(conv.type, conv.w().count());
@@ -84,6 +85,7 @@ void reduce(const Miopen& miopen, std::size_t rows, std::size_t columns, int axi
                    "miopenReduceTensor");
     Values sums(out.count());
     for (std::size_t i = 0; i < values.size(); ++i) sums[axis == 0 ? i % columns : i / columns] += values[i];
+    covers(Operation::Reduction);
     out.expect({sums, {}}, what);
 }
 #endif

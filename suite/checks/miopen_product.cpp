@@ -28,6 +28,7 @@ void reduce(const Miopen& miopen, miopenReduceCalculationOp_t operation, std::si
     require_miopen(miopenReduceCalculationForward(miopen, MIOPEN_REDUCE_CALCULATION_NOT_PROPAGATE_NAN, size ? workspace.data() : nullptr,
                                                   size, of_in, in.data(), 0, operation, of_out, out.data()),
                    "miopenReduceCalculationForward");
+    covers(Operation::Calculation);
     out.expect({results, {}}, multiplies ? "the products" : "the sums");
 }
 

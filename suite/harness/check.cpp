@@ -198,6 +198,7 @@ void expect(bool holds, const std::string& detail) {
 
 void launches_nothing() { journal::write("launches-nothing", ""); }
 void named_for(const std::string& kind, const std::string& pattern) { journal::write("named-for", kind + '\t' + pattern); }
+void covers(const char* group, unsigned number) { journal::write("covers", format("%s\t%u", group, number)); }
 void note(const std::string& text) { journal::write("note", text); }
 
 void metric(const std::string& name, double value, const std::string& unit) {

@@ -61,6 +61,8 @@ void launches_nothing();
 // For a check that is named for a kind of kernel. Where launches can be seen, which is without a GPU, it is
 // inapplicable unless one of them matches this extended shell pattern.
 void named_for(const std::string& kind, const std::string& pattern);
+// For a library that compiles its kernels as it runs, so that they cannot be counted: the step exercises this member of a group.
+void covers(const char* group, unsigned number);
 // Runs body(0) ... body(count - 1) on as many new threads, and passes on how they ended.
 void on_threads(int count, const std::function<void(int)>& body);
 

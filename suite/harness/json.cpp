@@ -33,6 +33,8 @@ std::string metric_json(const std::vector<std::string>& metric) {
     return format(R"({"name":%s,"value":%s,"unit":%s})", quoted(metric[0]).c_str(), metric[1].c_str(), quoted(metric[2]).c_str());
 }
 
+std::string cover_json(const std::string& cover) { return '[' + quoted(split(cover, 2)[0]) + ',' + split(cover, 2)[1] + ']'; }
+
 // virtual-gpu/src/processor/tallies.cpp writes `kernel`: seven numbers, its symbol, its name and its library.
 std::string tally_json(const std::string& kernel, const std::vector<std::uint64_t>& indices) {
     const std::vector<std::string> parts = split(kernel, 10);
@@ -78,9 +80,9 @@ std::size_t add_findings(std::string& json, const std::vector<Finding>& findings
 
 std::string to_json(const Result& result, const Options& options) {
     const auto shared_fields = [&](const std::string& name, const std::string& status, const std::string& detail, const Step& step) {
-        return format(R"("name":%s,"status":"%s","detail":%s,"kernels":%s,"missing_files":%s)", quoted(name).c_str(),
+        return format(R"("name":%s,"status":"%s","detail":%s,"kernels":%s,"covers":%s,"missing_files":%s)", quoted(name).c_str(),
                       status.c_str(), quoted(detail).c_str(),
-                      array(step.kernels, quoted).c_str(), array(step.missing_files, quoted).c_str());
+                      array(step.kernels, quoted).c_str(), array(step.covers, cover_json).c_str(), array(step.missing_files, quoted).c_str());
     };
     const auto step_json = [&](const Step& step) { return '{' + shared_fields(step.name, step.status, step.detail, step) + '}'; };
 
@@ -100,6 +102,7 @@ std::string to_json(const Result& result, const Options& options) {
     field("stand_in", quoted_or_null(result.stand_in));
     field("runtime", quoted_or_null(result.runtime));
     field("absent", quoted_or_null(result.absent));
+    field("stopped", quoted_or_null(result.stopped));
     field("applies", result.applies ? "true" : "false");
     field("kfd", result.kfd ? "true" : "false");
     field("unkillable", result.unkillable ? "true" : "false");

@@ -16,6 +16,8 @@ const char* const usage = R"(usage: gfxcheck [OPTION]... MODULE CHECK
   --device N         the device under test (0)
   --seed N           for the data, and the emulator's order of waves (1)
   --deadline SECONDS for the whole check (120)
+  --stop-after SECONDS   stop a PROGRAM, with no blame, at its first output after so long
+  --stop-silent SECONDS  the same when it has printed nothing for so long
   --step PATTERN     run only the steps whose labels match
   --left-out PATTERN skip the steps whose labels match; may repeat
   --set KEY=VALUE    input for the check; may repeat
@@ -51,6 +53,8 @@ gfx::Options parse(char** arguments) {
         else if (word == "--device") read_number(next(), "%d%n", options.device);
         else if (word == "--seed") read_number(next(), "%lu%n", options.seed);
         else if (word == "--deadline") read_number(next(), "%lf%n", options.deadline);
+        else if (word == "--stop-after") read_number(next(), "%lf%n", options.stop_after);
+        else if (word == "--stop-silent") read_number(next(), "%lf%n", options.stop_silent);
         else if (word == "--step") options.only_steps = next();
         else if (word == "--left-out") options.left_out.push_back(next());
         else if (word == "--set") options.settings.push_back(next());

@@ -40,6 +40,9 @@ struct Options {
     int device = 0;
     std::uint64_t seed = 1;
     double deadline = 120;
+    // A watched program is stopped, with no blame, at its first output after this long, or after so long with none. 0: never.
+    double stop_after = 0;
+    double stop_silent = 0;
     std::string only_steps = "*";
     std::vector<std::string> left_out;
     std::vector<std::string> settings;
@@ -52,6 +55,7 @@ struct Options {
 // How a watched process ended.
 struct Ending {
     bool timed_out = false;
+    std::string stopped;  // "late" or "silent"
     bool unkillable = false;
     int signal = 0;
     int exit_code = 0;
@@ -75,6 +79,7 @@ struct Step {
     std::string status;  // empty while it runs
     std::string detail;
     std::vector<std::string> kernels;
+    std::vector<std::string> covers;  // each "group<TAB>number"
     std::vector<std::string> missing_files;
     std::vector<std::string> sought;  // kernels that no module has had so far
     std::string refused;              // the last module that was for another target
@@ -103,6 +108,7 @@ struct Result {
     std::string stand_in;
     std::string runtime;
     std::string absent;  // a library that the check needs and the image lacks
+    std::string stopped;
     bool kfd = false;
     // By all that the journal says of a kernel: the numbers of its tallies.
     std::map<std::string, std::vector<std::uint64_t>> tallies;

@@ -186,6 +186,7 @@ bool absorb(Result& result, Journal& journal, const Ending& ending, const Option
         }
         else if (kind == "kernel") add_once(current.kernels, text);
         else if (kind == "tally") result.tallies[split(text, 2)[1]].push_back(std::strtoull(text.c_str(), nullptr, 10));
+        else if (kind == "covers") add_once(current.covers, text);
         else if (kind == "missing") add_once(current.missing_files, text);
         else if (kind == "sought") add_once(current.sought, text);
         else if (kind == "found") current.sought.erase(std::remove(current.sought.begin(), current.sought.end(), text), current.sought.end());
@@ -219,7 +220,8 @@ bool absorb(Result& result, Journal& journal, const Ending& ending, const Option
     result.unkillable = ending.unkillable;
     if (result.output.empty()) result.output = ending.output;
     if (done) return false;
-    const bool clean = !ending.timed_out && !ending.signal && !ending.exit_code;
+    result.stopped = ending.stopped;
+    const bool clean = !ending.stopped.empty() || (!ending.timed_out && !ending.signal && !ending.exit_code);
     set(result.outside, outcome::ok, "");
     if (!clean || options.command.empty()) set_from_ending(in_step ? result.steps.back() : result.outside, ending, options);
     // The host might yet have freed it, so it only explains the lack of an answer.

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -56,6 +57,13 @@ bool relay(int from, std::string& kept, std::string* held) {
     return true;
 }
 
+const char* reason_to_stop(const Options& options, bool spoke, double started_at, double spoke_at) {
+    if (spoke) return options.stop_after > 0 && spoke_at > started_at + options.stop_after ? "late" : "";
+    // A program may take long to start.
+    const double patience = options.stop_silent * (activity::page().launches > 0 || activity::page().kernel[0] ? 1 : 5);
+    return patience > 0 && seconds_now() > spoke_at + patience ? "silent" : "";
+}
+
 void tell_progress(const Options& options) {
     const activity::Page page = activity::page();
     std::string line = "gfxforge: " + options.check + (page.step[0] ? format(", %.127s", page.step) : "");
@@ -83,14 +91,18 @@ Ending watch(const Options& options, double deadline, Inbox& inbox, Journal& jou
 
     Ending ending;
     int status = 0;
-    double told_at = seconds_now();
+    const double started_at = seconds_now();
+    double told_at = started_at, spoke_at = started_at;
+    std::size_t entries_by_then = 0;
     std::string unfinished_line;
     std::string* const held = options.emulates() ? &unfinished_line : nullptr;
     while (waitpid(child, &status, WNOHANG) == 0) {
         pollfd waiting[] = {{ends[0], POLLIN, 0}, {inbox.descriptor(), POLLIN, 0}};
         poll(waiting, 2, 50);
         inbox.receive(journal);
-        relay(ends[0], ending.output, held);
+        const bool spoke = relay(ends[0], ending.output, held);
+        if (spoke) spoke_at = seconds_now(), entries_by_then = journal.entries.size();
+        if (ending.stopped.empty() && !(ending.stopped = reason_to_stop(options, spoke, started_at, spoke_at)).empty()) kill(-child, SIGKILL);
         if (held && seconds_now() > told_at + seconds_between_news) {
             tell_progress(options);
             told_at = seconds_now();
@@ -107,6 +119,10 @@ Ending watch(const Options& options, double deadline, Inbox& inbox, Journal& jou
     }
     kill(-child, SIGKILL);
     inbox.receive(journal);
+    // Nothing has judged what the kernels computed that it first launched after its last words.
+    const auto is_kernel = [](const Entry& entry) { return entry.kind == "kernel"; };
+    auto& entries = journal.entries;
+    if (!ending.stopped.empty()) entries.erase(std::remove_if(entries.begin() + entries_by_then, entries.end(), is_kernel), entries.end());
     for (int blocks = 0; blocks < 256 && relay(ends[0], ending.output, held);) ++blocks;
     std::fwrite(unfinished_line.data(), 1, unfinished_line.size(), stderr);
     close(ends[0]);

@@ -129,6 +129,10 @@ struct Geometry {
 
 }  // namespace
 
+Shape dense_shape(const std::vector<std::size_t>& lengths) {
+    return make_shape(static_cast<int>(lengths[0]), static_cast<int>(lengths[1]), {lengths.begin() + 2, lengths.end()}, false);
+}
+
 const char* name_of(Direction direction) {
     return direction == Direction::Forward ? "forward" : direction == Direction::BackwardData ? "backward-data" : "backward-weights";
 }

@@ -15,6 +15,9 @@ struct Shape {
     std::size_t count() const { return lengths[0] * strides[0]; }
 };
 
+// With the last axis running fastest.
+Shape dense_shape(const std::vector<std::size_t>& lengths);
+
 struct Conv {
     // In two dimensions, square, with stride 1 and no padding. Change the fields for more.
     Conv(Type type, int batch, int in_channels, int out_channels, int size, int filter);

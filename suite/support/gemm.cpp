@@ -8,9 +8,10 @@ namespace {
 
 const double affordable_products = 1 << 20, nearest_integer = 0.4;
 
-Gemm::Matrix stored(int rows, int columns, bool transposed, int pad) {
+Gemm::Matrix stored(int rows, int columns, bool transposed, int pad, int leading) {
     if (transposed) std::swap(rows, columns);
-    return {rows, columns, rows + pad, static_cast<long>(rows + pad) * (columns + pad)};
+    if (leading == 0) leading = rows + pad;
+    return {rows, columns, leading, static_cast<long>(leading) * (columns + pad)};
 }
 
 std::size_t count_of(const Gemm& gemm, const Gemm::Matrix& matrix) { return matrix.stride * gemm.batch; }
@@ -66,9 +67,9 @@ Case make_case(const Gemm& gemm, bool integers) {
 
 }  // namespace
 
-Gemm::Matrix Gemm::a() const { return stored(m, k, transposes[0] != 'N', pad); }
-Gemm::Matrix Gemm::b() const { return stored(k, n, transposes[1] != 'N', pad); }
-Gemm::Matrix Gemm::c() const { return stored(m, n, false, pad); }
+Gemm::Matrix Gemm::a() const { return stored(m, k, transposes[0] != 'N', pad, lda); }
+Gemm::Matrix Gemm::b() const { return stored(k, n, transposes[1] != 'N', pad, ldb); }
+Gemm::Matrix Gemm::c() const { return stored(m, n, false, pad, ldc); }
 
 std::string Gemm::label() const {
     std::string text = name_of(types.input);
@@ -77,6 +78,7 @@ std::string Gemm::label() const {
     text += format(" %s %dx%dx%d", transposes, m, n, k);
     if (batch > 1) text += format(" batch %d", batch);
     if (pad) text += format(" pad %d", pad);
+    if (lda || ldb || ldc) text += format(" leading %d %d %d", a().leading, b().leading, c().leading);
     if (alpha != 1) text += format(" alpha %d", alpha);
     if (beta) text += format(" beta %d", beta);
     return text;

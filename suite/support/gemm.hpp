@@ -21,6 +21,7 @@ struct Gemm {
     int alpha = 1;
     int beta = 0;
     bool may_refuse = false;  // a library that says it has no kernel for this does not fail
+    int lda = 0, ldb = 0, ldc = 0;  // 0: the rows, and the padding
 
     struct Matrix {
         int rows, columns, leading;

@@ -3,7 +3,7 @@
 namespace gfx {
 namespace {
 
-const int most_algorithms = 8;
+const int most_algorithms = 8, most_solvers = 256;
 // For the runtime, the kernels and the guard zones; and for the patterns, the reference and MIOpen's compiler.
 const std::size_t device_margin = std::size_t(256) << 20, host_need = std::size_t(512) << 20;
 
@@ -52,6 +52,27 @@ struct Calls {
                 : miopenConvolutionBackwardWeights(handle, &one, y, in_y, x, in_x, conv, choice.bwd_weights_algo, &zero, w, in_w, space, size),
             "the convolution");
     }
+
+    std::vector<miopenConvSolution_t> solutions() const {
+        std::vector<miopenConvSolution_t> found(most_solvers);
+        std::size_t count = 0;
+        require_miopen(direction == Direction::Forward        ? miopenConvolutionForwardGetSolution(handle, w, x, conv, y, most_solvers, &count, found.data())
+                       : direction == Direction::BackwardData ? miopenConvolutionBackwardDataGetSolution(handle, y, w, conv, x, most_solvers, &count, found.data())
+                                                              : miopenConvolutionBackwardWeightsGetSolution(handle, y, x, conv, w, most_solvers, &count, found.data()),
+                       "the listing of solvers");
+        found.resize(count);
+        return found;
+    }
+
+    void run(const ConvCase& data, const miopenConvSolution_t& solution, void* space) const {
+        void *in_x = data.x.data(), *in_w = data.w.data(), *in_y = data.y.data();
+        const std::size_t size = solution.workspace_size;
+        const std::uint64_t id = solution.solution_id;
+        require_miopen(direction == Direction::Forward        ? miopenConvolutionForwardImmediate(handle, w, in_w, x, in_x, conv, y, in_y, space, size, id)
+                       : direction == Direction::BackwardData ? miopenConvolutionBackwardDataImmediate(handle, y, in_y, w, in_w, conv, x, in_x, space, size, id)
+                                                              : miopenConvolutionBackwardWeightsImmediate(handle, y, in_y, x, in_x, conv, w, in_w, space, size, id),
+                       format("solver %lu", id).c_str());
+    }
 };
 
 // The three directions number their algorithms alike.
@@ -92,6 +113,7 @@ Miopen::Miopen() { require_miopen(miopenCreate(&handle_.raw), "miopenCreate"); }
 void Miopen::verify(const Conv& conv, Direction direction, int runs) const {
     require_memory(conv.bytes() + device_margin, host_need);
     const Calls calls(handle_, conv, direction);
+    covers(direction == Direction::Forward ? Operation::ConvForward : direction == Direction::BackwardData ? Operation::ConvBackwardData : Operation::ConvBackwardWeights);
     // Given less workspace than it asks for, Find leaves out the algorithms that need more.
     const std::size_t wanted = calls.workspace_bytes();
     const std::size_t size = conv.bytes() + device_margin + wanted <= free_device_memory() ? wanted : 0;
@@ -109,6 +131,27 @@ void Miopen::verify(const Conv& conv, Direction direction, int runs) const {
                                integers ? "small integers" : "random data"));
             workspace.expect_guards("the workspace");
         }
+}
+
+void Miopen::verify_solvers(const Conv& conv, Direction direction) const {
+    const Calls calls(handle_, conv, direction);
+    // Before a search these are guesses, but a dilated convolution asks for too little workspace without them.
+    std::size_t size = calls.workspace_bytes();
+    for (const miopenConvSolution_t& guess : calls.solutions()) size = std::max(size, guess.workspace_size);
+    ConvCase data(conv, direction);
+    data.fill(false);
+    const Buffer room(Type::U8, size);
+    calls.find(data, size ? room.data() : nullptr, size);
+    for (const miopenConvSolution_t& solution : calls.solutions()) {
+        const Buffer workspace(Type::U8, solution.workspace_size);
+        covers("miopen-solvers", solution.solution_id);
+        for (const bool integers : {true, false}) {
+            data.fill(integers);
+            calls.run(data, solution, solution.workspace_size ? workspace.data() : nullptr);
+            data.expect(format("the result by solver %lu (%s)", solution.solution_id, integers ? "small integers" : "random data"));
+            workspace.expect_guards("the workspace");
+        }
+    }
 }
 
 void Miopen::conv_steps(const Conv& conv, int runs) const {

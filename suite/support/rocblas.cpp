@@ -5,21 +5,6 @@
 namespace gfx {
 namespace {
 
-rocblas_operation operation(char letter) {
-    return letter == 'N' ? rocblas_operation_none : letter == 'T' ? rocblas_operation_transpose : rocblas_operation_conjugate_transpose;
-}
-
-rocblas_datatype datatype(Type type) {
-    switch (type) {
-        case Type::F16: return rocblas_datatype_f16_r;
-        case Type::BF16: return rocblas_datatype_bf16_r;
-        case Type::F32: return rocblas_datatype_f32_r;
-        case Type::I8: return rocblas_datatype_i8_r;
-        case Type::I32: return rocblas_datatype_i32_r;
-        default: failed(format("a fault of the check itself: gemm_ex of %s", name_of(type)));
-    }
-}
-
 struct Call {
     rocblas_handle handle;
     const Gemm& gemm;
@@ -37,7 +22,7 @@ struct Call {
     }
 
     rocblas_status mixed() const {
-        const rocblas_datatype in = datatype(gemm.types.input), out = datatype(gemm.types.output), compute = datatype(gemm.types.compute);
+        const rocblas_datatype in = datatype_of(gemm.types.input), out = datatype_of(gemm.types.output), compute = datatype_of(gemm.types.compute);
         const Gemm::Matrix of_a = gemm.a(), of_b = gemm.b(), of_c = gemm.c();
         if (gemm.batch == 1)
             return rocblas_gemm_ex(handle, op_a, op_b, gemm.m, gemm.n, gemm.k, alpha.as(), a.data(), in, of_a.leading, b.data(), in,
@@ -64,6 +49,24 @@ struct Call {
 
 }  // namespace
 
+rocblas_operation operation_of(char letter) {
+    return letter == 'N' ? rocblas_operation_none : letter == 'T' ? rocblas_operation_transpose : rocblas_operation_conjugate_transpose;
+}
+
+rocblas_datatype datatype_of(Type type) {
+    switch (type) {
+        case Type::F16: return rocblas_datatype_f16_r;
+        case Type::BF16: return rocblas_datatype_bf16_r;
+        case Type::F32: return rocblas_datatype_f32_r;
+        case Type::F64: return rocblas_datatype_f64_r;
+        case Type::C32: return rocblas_datatype_f32_c;
+        case Type::C64: return rocblas_datatype_f64_c;
+        case Type::I8: return rocblas_datatype_i8_r;
+        case Type::I32: return rocblas_datatype_i32_r;
+        default: failed(format("a fault of the check itself: gemm_ex of %s", name_of(type)));
+    }
+}
+
 void require_rocblas(rocblas_status status, const char* call) {
     if (status == rocblas_status_success) return;
     const std::string detail = format("%s returned %s", call, rocblas_status_to_string(status));
@@ -80,7 +83,7 @@ void Rocblas::gemm(const Gemm& gemm, const Buffer& a, const Buffer& b, Buffer& c
 #endif
     const Type compute = gemm.types.compute;
     const Call call = {handle_, gemm, a, b, c, Scalar(compute, gemm.alpha), Scalar(compute, gemm.beta),
-                       operation(gemm.transposes[0]), operation(gemm.transposes[1])};
+                       operation_of(gemm.transposes[0]), operation_of(gemm.transposes[1])};
     const rocblas_status status = call.make();
     if (gemm.may_refuse && status == rocblas_status_not_implemented) unsupported("rocBLAS refuses it");
     require_rocblas(status, "rocBLAS's gemm");

@@ -16,6 +16,9 @@ namespace gfx {
 
 void require_rocblas(rocblas_status status, const char* call);
 
+rocblas_operation operation_of(char letter);
+rocblas_datatype datatype_of(Type type);
+
 // A handle on the device that is current when it is made.
 class Rocblas {
 public:

@@ -344,6 +344,8 @@ class ProgramCheck(RecipeEntry):
     runs: Literal["quick", "always", "long", "upstream", "on-request"] = "always"
     needs: tuple[Name, ...] = ()
     package: Annotated[str, matching(r"(\{package\}|[a-z0-9])[a-z0-9.+-]+", "a Debian package name")] | None = None
+    # The kind of test program that it is, if its cases can be listed and chosen.
+    cases: Literal["gtest", "backend-ops"] | None = None
     steps: Line = "*"
     long_steps: Line = ""
     deadline: Annotated[int, Field(gt=0)] = 120

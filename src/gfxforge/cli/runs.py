@@ -104,6 +104,8 @@ def show_run(out: Output, run: Run, *, kernels: bool = False, cost: bool = False
             for kernel in step.kernels:
                 out.say(f"  {result.name}{'' if step is result else f' {step.name}'}: {kernel}")
     show_cost(out, run, by_kernel=cost)
+    if run.coverage:
+        out.say(f"  Kernels launched and judged: {'; '.join(map(str, run.coverage))}.")
     show_findings(out, run, source)
     for warning in run.warnings:
         out.note(f"warning: {warning}", "yellow")

@@ -11,28 +11,26 @@ from gfxforge.base.errors import BadInput, suggest
 from gfxforge.base.ladder import RUNGS, Task
 from gfxforge.catalog import load_catalog
 from gfxforge.cli.counts import read_count
-from gfxforge.cli.flags.groups import CardFlags, CardlessFlags, RungFlags, SuiteFlags
+from gfxforge.cli.flags.groups import CardFlags, CardlessFlags, RungFlags, SuiteFlags, UpstreamFlags
 from gfxforge.cli.selection import selection_of
 from gfxforge.engine import Mount
 from gfxforge.inputs.convolutions import read_convolutions
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.suppressions import read_suppressions
+from gfxforge.suite.upstream.sample import Shard
 
 _RUNS_ON_A_CARD = 3
 _LONGEST_DEADLINE = 7 * 24 * 3600
 
 
-def read_options(
-    flags: SuiteFlags, checks: Sequence[str] = (), *, seed: str | None = None, upstream: bool = False
-) -> SuiteOptions:
+def read_options(flags: SuiteFlags, checks: Sequence[str] = (), *, seed: str | None = None) -> SuiteOptions:
     options = SuiteOptions(
         checks=tuple(named_checks(checks, load_catalog(selection_of(flags).recipes), long=flags.long))
         if checks
         else (),
         step=flags.step,
         long=flags.long,
-        upstream=upstream,
         deadline=None if flags.deadline is None else _read_deadline(flags.deadline),
         model=None if flags.model is None else _read_model(Path(flags.model).expanduser()),
         mounts=read_mounts(flags.mount),
@@ -45,6 +43,10 @@ def read_options(
         raise BadInput(
             "--convolutions chooses a cell, and gives no check its lines.", next_step="Add --miopen-lines FILE."
         )
+    if isinstance(flags, UpstreamFlags):
+        budget = None if flags.budget is None else 60 * read_count("budget", flags.budget, 1, _LONGEST_DEADLINE // 60)
+        shard = Shard() if flags.shard is None else _read_shard(flags.shard)
+        options = replace(options, upstream=flags.upstream, budget=budget, shard=shard)
     if isinstance(flags, CardFlags):
         options = replace(options, gpu=flags.gpu, risky=flags.risky)
     if isinstance(flags, CardlessFlags):
@@ -82,6 +84,13 @@ def _read_deadline(text: str) -> float:
     if not 0 < seconds <= _LONGEST_DEADLINE:
         raise BadInput(f"--deadline is {text!r}.", next_step=f"Give seconds, over 0 and up to {_LONGEST_DEADLINE}.")
     return seconds
+
+
+def _read_shard(text: str) -> Shard:
+    found = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text)
+    if not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise BadInput(f"--shard is {text!r}.", next_step="Write NUMBER/COUNT, counting from 1, as in 2/8.")
+    return Shard(int(found[1]), int(found[2]))
 
 
 def _read_model(path: Path) -> Path:

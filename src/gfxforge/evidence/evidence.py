@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gfxforge.base.ladder import LADDER, Rung, Status, Task, height
+from gfxforge.evidence.coverage import Coverage, joined
 from gfxforge.evidence.record import Record, RecordedCheck
 
 
@@ -87,6 +88,11 @@ class Evidence:
     def success(self, kind: Task) -> Record | None:
         """The newest that reached its rung."""
         return next((record for record in reversed(self._counted) if record.kind is kind and not record.failed), None)
+
+    @property
+    def coverage(self) -> list[Coverage]:
+        """Of all runs together, since the libraries' own tests are run in parts."""
+        return joined(each for record in self.records for each in record.coverage)
 
     @property
     def passes(self) -> list[Record]:

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, Field, WithJsonSchema, model_validator
 
 from gfxforge.base import cell_id
 from gfxforge.base.ladder import RUNGS, STATUSES, Rung, Status, Task
+from gfxforge.evidence.coverage import Coverage
 from gfxforge.evidence.report import Card, Metric, Outcome, Stored
 
 FORMAT = 1
@@ -116,6 +117,7 @@ class Record(Stored):
     files: Count | None = Field(default=None, description="How many files with device code an inspection read.")
     findings: tuple[RecordedFinding, ...] = ()
     checks: tuple[RecordedCheck, ...] = ()
+    coverage: tuple[Coverage, ...] = Field(default=(), description="What its good steps launched, on the emulator.")
     warnings: tuple[str, ...] = ()
     stand_in: str | None = Field(default=None, description="What stood in for the GPU, if anything did.")
     cards: tuple[Card, ...] = ()

@@ -97,6 +97,7 @@ def run_record(run: Run) -> Record:
         as_shipped=run.as_shipped,
         seconds=_rounded(sum(check.seconds for check in run.checks)),
         checks=[_check(check) for check in run.checks],
+        coverage=run.coverage,
         warnings=[_line(warning) for warning in run.warnings],
         stand_in=run.stand_in or next((check.stand_in for check in run.checks if check.stand_in), None),
         cards=run.cards,

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validat
 
 from gfxforge.base.ladder import LADDER, STATUSES, Rung, Status
 from gfxforge.evidence.cost import KernelCost, total
+from gfxforge.evidence.coverage import Coverage
 from gfxforge.evidence.findings import Finding
 
 FORMAT = 1
@@ -72,6 +73,8 @@ class StepResult(BaseModel, defer_build=True):
     status: Outcome
     detail: str = ""
     kernels: list[str] = []
+    # What it exercises in a library that compiles its kernels as it runs: a group, and a number in that.
+    covers: list[tuple[str, int]] = Field(default=[], exclude=True)
     missing_files: list[str] = Field(default=[], exclude=True)
 
 
@@ -102,6 +105,8 @@ class CheckResult(StepResult):
     trace: str | None = None
     # The run lists them, with those that were suppressed apart.
     findings: list[Finding] = Field(default=[], exclude=True)
+    # Why gfxcheck has ended a program early, with no blame: "late" or "silent".
+    stopped: str | None = Field(default=None, exclude=True)
     absent: str | None = Field(default=None, exclude=True)
     # False if what the check is about does not exist in this image, so that it is not required.
     applies: bool = Field(default=True, exclude=True)
@@ -156,6 +161,7 @@ class Run(BaseModel, defer_build=True):
     seed: int | None = None
     warnings: list[str] = []
     checks: list[CheckResult] = []
+    coverage: list[Coverage] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -20,6 +20,7 @@ from gfxforge.image.origin import origin_of
 from gfxforge.inspect.findings import Finding, Rule
 from gfxforge.inspect.inner import InnerArchives, Nesting
 from gfxforge.inspect.inspection import InspectedFile, Inspection, TargetCode
+from gfxforge.inspect.libraries import kernels_in, remember
 from gfxforge.inspect.reading.archives import (
     ARCHIVE_NAME,
     COMPRESSED_NAME,
@@ -63,6 +64,8 @@ def inspect_image(
     tree = FileTree(name, InputKind.IMAGE, image.environment)
     with engine.export(image.id) as chunks:
         found = inspect_members(RuleContext(tree, catalog, devices, origin is not None), tar_members(name, chunks))
+    if len(asked) == 1:
+        remember(image.content_id, str(asked[0]), found.kernels)
     judged = (_excused(finding, image, catalog) for finding in found.findings)
     findings = sorted([*overridden, *judged], key=lambda finding: finding.severity.rank)
     return replace(found, arch=_spelt(asked), findings=tuple(findings), content_id=image.content_id)
@@ -138,10 +141,12 @@ def inspect_members(context: RuleContext, members: Iterable[Member], nesting: Ne
         inner = InnerArchives(context, scanner, inspect_inner, nesting)
         tree.read(members, inner.scan)
         findings = [each for each in run_rules(context) if each.rule is not Rule.NO_DEVICE_CODE or inner.hold_nothing]
+        is_counted = tree.form is InputKind.IMAGE and len(context.devices) == 1
+        kernels = kernels_in(tree.files.values(), context.devices[0]) if is_counted else {}
     findings = sorted([*findings, *inner.findings()], key=lambda finding: finding.severity.rank)
     files = [_describe(tree, file) for _, file in sorted(tree.files.items()) if _is_listed(tree, file)]
     files += (file for inspection in inner.inspections for file in inspection.files)
-    return Inspection(tree.name, _spelt(context.devices), tuple(files), tuple(findings))
+    return Inspection(tree.name, _spelt(context.devices), tuple(files), tuple(findings), kernels=kernels)
 
 
 def _is_listed(tree: FileTree, file: File) -> bool:

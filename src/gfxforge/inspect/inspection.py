@@ -1,6 +1,7 @@
 """The result of an inspection."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from gfxforge.base.words import counted
@@ -56,6 +57,8 @@ class Inspection:
     findings: tuple[Finding, ...]
     cell: str | None = None
     content_id: str | None = None
+    # By library. Only of an image that is judged as one target.
+    kernels: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def errors(self) -> list[Finding]:

@@ -14,7 +14,7 @@ from gfxforge.catalog import Catalog
 from gfxforge.catalog.model import ProgramCheck
 from gfxforge.catalog.spelling import split_list
 
-FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "any-target", "alone", "trace", "python")
+FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "any-target", "alone", "trace", "python", "upstream")
 # The flag that supplies each kind of input.
 INPUT_FLAGS = {"model": "--model", "conv": "--miopen-lines"}
 DEFAULT_DEADLINE = 120
@@ -47,6 +47,10 @@ class Check:
     def on_request(self) -> bool:
         """No pattern and no --long takes it in."""
         return bool(self.flags & {"upstream", "on-request"})
+
+    @property
+    def has_cases(self) -> bool:
+        return bool(self.program and self.program.cases)
 
     @property
     def has_kernels(self) -> bool:

@@ -9,6 +9,7 @@ from gfxforge.engine import Mount
 from gfxforge.inputs.convolutions import Convolution
 from gfxforge.suite.checks import Check
 from gfxforge.suite.suppressions import Suppression
+from gfxforge.suite.upstream.sample import Shard
 
 _MODEL = "/gfxforge-model.gguf"
 
@@ -22,6 +23,9 @@ class SuiteOptions:
     long: bool = False
     risky: bool = False
     upstream: bool = False
+    # For each library's own tests: the seconds after which no case is begun, and the part of them to run.
+    budget: float | None = None
+    shard: Shard = field(default_factory=Shard)
     seed: int | None = None
     # For every check, in place of its own.
     deadline: float | None = None
@@ -57,6 +61,8 @@ class SuiteOptions:
     def chosen(self, known: Sequence[Check], usual: Sequence[Check]) -> list[Check]:
         """Giving a check its input asks for it, too."""
         named = self.checks or ([check for check in known if not check.on_request] if self.long else usual)
-        return [
-            each for each in known if each in named or self.inputs(each) or (self.upstream and "upstream" in each.flags)
-        ]
+        return [each for each in known if each in named or self.inputs(each) or self._takes_upstream(each)]
+
+    def _takes_upstream(self, check: Check) -> bool:
+        """One that cannot be divided goes to one of the shards."""
+        return self.upstream and "upstream" in check.flags and (check.has_cases or self.shard.has(check.name))

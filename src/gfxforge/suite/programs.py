@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from gfxforge.base import labels, paths
@@ -43,25 +44,32 @@ def command_of(program: ProgramCheck, subject: Subject, options: SuiteOptions) -
     return ["/bin/sh", "-c", _RUN, *(filled(word, words) for word in program.command)]
 
 
-class OutputJudge:
+class Lines:
     """Reads a program's output line by line, since there may be gigabytes of it."""
 
-    def __init__(self, program: ProgramCheck) -> None:
-        self.program = program
-        self.counts = dict.fromkeys(map(str, program.counts), 0)
-        self.expected = program.expect is None
-        self._pending = b""
+    def __init__(self, take: Callable[[str], None]) -> None:
+        self._take, self._pending = take, b""
 
     def read(self, chunk: bytes) -> None:
         *lines, self._pending = (self._pending[-_LONGEST_LINE:] + chunk).split(b"\n")
-        for line in (each.decode(errors="replace") for each in lines):
-            self.expected = self.expected or bool(re.search(self.program.expect or "", line))
-            for word, pattern in self.program.counts.items():
-                if (found := re.search(pattern, line)) and (found[1] or "").isdecimal():
-                    self.counts[word] = int(found[1])
+        for line in lines:
+            self._take(line.decode(errors="replace"))
+
+
+class OutputJudge:
+    def __init__(self, program: ProgramCheck) -> None:
+        self.program, self.lines = program, Lines(self._take)
+        self.counts = dict.fromkeys(map(str, program.counts), 0)
+        self.expected = program.expect is None
+
+    def _take(self, line: str) -> None:
+        self.expected = self.expected or bool(re.search(self.program.expect or "", line))
+        for word, pattern in self.program.counts.items():
+            if (found := re.search(pattern, line)) and (found[1] or "").isdecimal():
+                self.counts[word] = int(found[1])
 
     def judge(self, result: CheckResult, *, computes: bool) -> None:
-        self.read(b"\n")
+        self.lines.read(b"\n")
         result.counts = self.counts or None
         tally = ", ".join(f"{number} {word}" for word, number in self.counts.items())
         if self.counts.get("failed") and (result.status.is_good or result.status is Outcome.FAILED):

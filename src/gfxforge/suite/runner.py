@@ -15,6 +15,7 @@ from gfxforge.suite import warnings
 from gfxforge.suite.backends import Backend
 from gfxforge.suite.checks import all_checks
 from gfxforge.suite.compiler import Progress, silent
+from gfxforge.suite.coverage import coverage_of
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.rules import plan_checks, plan_wheel_checks
 from gfxforge.suite.session import COMMAND_DEADLINE, OnOutput, Session
@@ -32,6 +33,8 @@ def run_suite(
     if options.upstream and all(upstream):
         why = next(iter(upstream), "no component has any")
         raise BadInput(f"--upstream runs the libraries' own tests, and {why}.", next_step="Leave --upstream out.")
+    if (options.budget or options.shard.count > 1) and not any(each.check.has_cases for each in planned):
+        raise BadInput("--budget and --shard divide the libraries' own tests.", next_step="Add --upstream.")
     session = Session.open(engine, backend, options, planned, progress)
 
     run = _new_run(backend, options)
@@ -49,6 +52,8 @@ def run_suite(
     run.partial = options.step is not None or any(each.required and each.check not in checks for each in as_usual)
     if run.status is not Status.FAILED:
         run.whole = run.as_shipped and not run.partial
+    if backend.device.is_virtual and backend.way.computes and run.as_shipped and run.cell:
+        run.coverage = coverage_of(run, engine, subject)
     return _concluded(run, backend, options, on_update)
 
 

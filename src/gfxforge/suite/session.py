@@ -24,6 +24,7 @@ from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.programs import OutputJudge, command_of, program_mounts
 from gfxforge.suite.rules import PlannedCheck
 from gfxforge.suite.subject import Subject
+from gfxforge.suite.upstream.batches import Batches
 
 COMMAND_DEADLINE = 1800
 # gfxcheck keeps the deadline. The container's own is for when gfxcheck itself is stuck.
@@ -80,7 +81,11 @@ class Session:
 
     def run_check(self, planned: PlannedCheck, device: int = 0, on_output: OnOutput | None = None) -> CheckResult:
         result, options = self._run_check(planned, device, on_output), self.options
-        result.cases, result.partial, result.on_wheel = options.cases(planned.check), planned.partial, planned.on_wheel
+        result.cases, result.on_wheel = options.cases(planned.check), planned.on_wheel
+        result.partial |= planned.partial
+        # A step is meant for one library's tests, and need not match in the others'.
+        if options.step and "upstream" in planned.check.flags and result.status is Outcome.SKIPPED:
+            result.required = planned.check in options.checks
         hurried = options.deadline and result.status is Outcome.TIMED_OUT
         # Whatever the input, a wrong number is the image's. But a damaged model can crash a sound library.
         misfed = options.inputs(planned.check) and result.status.is_bad and result.status not in _FOUND
@@ -122,26 +127,28 @@ class Session:
         on_output: OnOutput | None = None,
         mounts: Sequence[Mount] = (),
         like: Check | None = None,
+        limits: Sequence[str] = (),
     ) -> CheckResult:
-        """The command gets the devices that the check `like` would."""
+        """The command gets the devices that the check `like` would. `limits` are more flags of gfxcheck."""
         must_launch = like.program.launches_kernels if like and like.program else self.options.must_launch
         flags = [] if must_launch else ["--launches-nothing"]
         for suppression in () if like else self.options.suppressions:
             flags += ["--suppress", suppression.rule]
-        return self._supervise(name, [*flags, "--", *command], deadline, on_output, mounts, like)
+        return self._supervise(name, [*flags, *limits, "--", *command], deadline, on_output, mounts, like)
 
     def _run_program(self, planned: PlannedCheck, program: ProgramCheck, deadline: float) -> CheckResult:
         backend, judge = self.backend, OutputJudge(program)
         if program.judges_numbers and not backend.way.computes:
             why = f"it judges numbers, and a {backend.rung.noun} computes none"
             return CheckResult(name=program.name, status=Outcome.SKIPPED, detail=why)
-        command = command_of(program, self.subject, self.options)
-        result = self.run_command(
-            program.name, command, deadline, judge.read, self.fetched[program.name], planned.check
-        )
-        result.required, result.is_program = planned.required, True
+        if program.cases:
+            result = Batches(self, planned.check, program).run()
+        else:
+            command, mounts = command_of(program, self.subject, self.options), self.fetched[program.name]
+            result = self.run_command(program.name, command, deadline, judge.lines.read, mounts, planned.check)
+            judge.judge(result, computes=backend.way.computes)
+        result.required, result.is_program = planned.required and result.applies, True
         result.stand_in = backend.stand_in or result.stand_in
-        judge.judge(result, computes=backend.way.computes)
         return result
 
     def _supervise(

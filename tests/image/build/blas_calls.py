@@ -8,7 +8,7 @@ from ctypes.util import find_library
 N, T, LEFT, UPPER, LOWER, NON_UNIT = 111, 112, 141, 121, 122, 131
 F16, F32, BF16 = 150, 151, 168
 
-hip = ctypes.CDLL(None)
+hip = ctypes.CDLL(find_library("amdhip64"))
 blas = ctypes.CDLL(find_library("rocblas"))
 handle, a, b, c = (c_void_p() for _ in range(4))
 assert blas.rocblas_create_handle(byref(handle)) == 0

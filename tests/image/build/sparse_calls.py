@@ -5,7 +5,7 @@ import os
 from ctypes import byref, c_size_t, c_void_p
 from ctypes.util import find_library
 
-hip = ctypes.CDLL(None)
+hip = ctypes.CDLL(find_library("amdhip64"))
 sparse = ctypes.CDLL(find_library("rocsparse"))
 handle, kind, *buffers = (c_void_p() for _ in range(9))
 assert sparse.rocsparse_create_handle(byref(handle)) == sparse.rocsparse_create_mat_descr(byref(kind)) == 0

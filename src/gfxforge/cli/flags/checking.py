@@ -14,6 +14,7 @@ from gfxforge.cli.flags.groups import (
     ResultsFlag,
     RungFlags,
     Selectors,
+    UpstreamFlags,
 )
 
 REPRO_TASKS = [rung.task for rung in LADDER if rung.runs_suite]
@@ -46,7 +47,7 @@ class RehearseFlags(RungFlags, CardlessFlags):
     """
 
 
-class EmulateFlags(RungFlags, CardlessFlags):
+class EmulateFlags(UpstreamFlags, RungFlags, CardlessFlags):
     """Run an image's own kernels on the CPU, and judge the numbers. Needs no GPU, and never yields `passed`.
 
     It also finds missing waits, races, undefined values and accesses outside an allocation. After --, give a COMMAND
@@ -56,13 +57,12 @@ class EmulateFlags(RungFlags, CardlessFlags):
     Example: emulate --arch gfx803 --mount model.gguf:/m.gguf -- llama-completion -m /m.gguf -ngl 99 -n 8 -p Hello
     """
 
-    upstream: bool = switch("Also run rocBLAS's and PyTorch's own tests, and record the counts. --step narrows them.")
     cost: bool = switch("List the kernels that ran the most instructions, with their bytes, spills and occupancy.")
     seed: str | None = option("The seed of the test data. Default: 1.")
     junit: str | None = option("Also write the results and findings to this file, as JUnit XML.")
 
 
-class ValidateFlags(RungFlags, CardFlags):
+class ValidateFlags(UpstreamFlags, RungFlags, CardFlags):
     """Run the GPU suite in an image, and judge whether it computes right answers on this machine's cards.
 
     With no target, it takes the cards that are present. It finds the image that was built for each.
@@ -71,7 +71,6 @@ class ValidateFlags(RungFlags, CardFlags):
     """
 
     list: bool = switch("Describe the checks and run nothing.")
-    upstream: bool = switch("Also run rocBLAS's and PyTorch's own tests, and record the counts.")
     seed: str | None = option("The seed of the test data. Default: a new one.")
     junit: str | None = option("Also write the results to this file, as JUnit XML.")
 

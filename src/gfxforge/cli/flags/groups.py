@@ -85,6 +85,12 @@ class RungFlags(SuiteFlags):
     miopen_lines: str | None = option("A file of MIOpenDriver lines, for the miopen-lines check.")
 
 
+class UpstreamFlags(Flags):
+    upstream: bool = switch("Also run the libraries' own tests, every Tensile kernel and every MIOpen solver.")
+    budget: str | None = option("Minutes for each library's own tests. The same command then goes on with the rest.")
+    shard: str | None = option("The part of those tests to run, such as 2/8, for one of several jobs.")
+
+
 class CardFlags(SuiteFlags):
     gpu: str | None = option("The GPUs to use, by number as `doctor` prints them. Default: all that match the image.")
     risky: bool = switch("Also run what is known to hang or fault this target. The card may take your screen with it.")

@@ -8,5 +8,5 @@ from gfxforge.cli.suite_options import read_options
 
 
 def emulate(out: Output, flags: EmulateFlags) -> int:
-    options = read_options(flags, flags.check, seed=flags.seed, upstream=flags.upstream)
+    options = read_options(flags, flags.check, seed=flags.seed)
     return run_selected(out, Task.EMULATE, flags, options, junit=flags.junit, cost=flags.cost)

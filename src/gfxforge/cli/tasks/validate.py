@@ -18,7 +18,7 @@ from gfxforge.suite.checks import Check, all_checks
 
 
 def validate(out: Output, flags: ValidateFlags) -> int:
-    options = read_options(flags, flags.check, seed=flags.seed, upstream=flags.upstream)
+    options = read_options(flags, flags.check, seed=flags.seed)
     if trailing_command():
         raise BadInput("`validate` takes no command.", next_step="`run -- COMMAND` runs one on the GPU.")
     if flags.list:

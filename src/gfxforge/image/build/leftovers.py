@@ -34,7 +34,7 @@ def everything(engine: Engine) -> Iterator[Leftover]:
         size = sum(record.size_bytes for record in records)
         yield Leftover("build cache", f"{len(records)} records", size, partial(_prune, records))
     names = ("suite", "compiles", "contexts", "identities", "recipes", "templates", "upstream")
-    caches = (paths.cache_dir() / name for name in (*names, "virtual-gpu", "cards"))
+    caches = (paths.cache_dir() / name for name in (*names, "virtual-gpu", "cards", "kernels"))
     for directory in (*caches, paths.state_dir() / "logs"):
         if files := [path for path in directory.rglob("*") if path.is_file()]:
             size = sum(path.lstat().st_size for path in files)

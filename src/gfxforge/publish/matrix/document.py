@@ -46,6 +46,7 @@ def _cell(entry: Entry) -> dict[str, Any]:
         "pull": entry.pull_reference,
         "components": [component.model_dump() for component in entry.components],
         "runs": [_run(record) for record in evidence.verdicts],
+        "coverage": [each.model_dump(exclude={"which"}) for each in evidence.coverage],
         "missing": [rung.task for rung in evidence.missing],
         "older_judge": entry.older_judge,
         "stale": [{"content_id": earlier.content_id, "status": earlier.status} for earlier in entry.history.others],

@@ -80,6 +80,8 @@ def _section(entry: Entry) -> list[str]:
     if stale := entry.history.stale:
         facts.append(f"Stale: another image of this cell was {stale.status} ({stale.records[-1].when:%Y-%m-%d})")
     blocks = [f"### {escape(entry.id)}", ". ".join(facts) + "."]
+    if coverage := entry.evidence.coverage:
+        blocks.append(f"Kernels launched and judged on the emulator: {escape('; '.join(map(str, coverage)))}.")
     if wrong := wrong_numbers(entry.evidence):
         blocks.append("\n".join(f"- Wrong in {escape(line)}" for line in wrong))
     runs = [record for record in entry.evidence.verdicts if not record.rung.on_hardware]

@@ -1,0 +1,1 @@
+"""Runs the libraries' own tests case by case, so that a run can be sampled, split and resumed."""

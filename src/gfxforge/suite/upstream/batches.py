@@ -1,0 +1,180 @@
+"""Runs one library's test program on batch after batch of its cases, until they or the time are used up."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from gfxforge.base import paths
+from gfxforge.base.digests import digest_of
+from gfxforge.base.textfile import TERMINAL_CODES
+from gfxforge.catalog.model import ProgramCheck
+from gfxforge.engine import Mount
+from gfxforge.evidence.cost import instructions_in, merged
+from gfxforge.evidence.judge import judge_of
+from gfxforge.evidence.report import CheckResult, Outcome, StepResult
+from gfxforge.suite.checks import LONG_RUN_FACTOR, Check
+from gfxforge.suite.programs import Lines, command_of
+from gfxforge.suite.upstream.runners import RUNNERS, Runner
+from gfxforge.suite.upstream.sample import Bookmark, in_turns
+
+if TYPE_CHECKING:
+    from gfxforge.suite.session import Session
+
+_CHOICE = "/gfxforge-cases"
+_FIRST_BATCH = 100
+# A program may take many seconds to start, and an interruption loses the batch that is under way.
+_BATCH_SECONDS = 300
+# The emulator gives up a case after this long. Some are sized for a card, and would take it days.
+_CASE_SECONDS = 30
+_NAMED = 3
+_ALARMING = (Outcome.TIMED_OUT, Outcome.CRASHED, Outcome.DEVICE_ASSERTION)
+
+
+@dataclass
+class Batches:
+    session: "Session"
+    check: Check
+    program: ProgramCheck
+    # Of each case: passed, failed, skipped or too_slow.
+    ended: dict[str, str] = field(default_factory=dict)
+    results: list[CheckResult] = field(default_factory=list)
+
+    @property
+    def runner(self) -> Runner:
+        return RUNNERS[str(self.program.cases)]
+
+    def run(self) -> CheckResult:
+        options, lines = self.session.options, list[str]()
+        listing = self._call(self.runner.listing, lines.append)
+        listed = dict.fromkeys(filter(options.shard.has, self.runner.cases(lines, options.step)))
+        if not listing.status.is_good:
+            return listing
+        if not listed:
+            return CheckResult(name=self.check.name, status=Outcome.SKIPPED, detail="no case matches", applies=False)
+        bookmark = self._bookmark()
+        self.ended = {name: word for name, word in bookmark.read().items() if name in listed}
+        earlier, order = len(self.ended), in_turns(listed, self.runner.family, options.seed)
+        end = monotonic() + (options.budget or options.deadline or self.session.deadline_of(self.check))
+        size = _FIRST_BATCH
+        while (left := end - monotonic()) > 0 and len(self.ended) < len(listed):
+            chosen = set(islice((name for name in order if name not in self.ended), size))
+            before, start = len(self.ended), monotonic()
+            goes_on = self._run_batch([name for name in listed if name in chosen], left)
+            bookmark.write(self.ended)
+            if not goes_on:
+                break
+            # Half of what is left, since a batch that is cut short has run only its first families.
+            seconds = min(_BATCH_SECONDS, (end - monotonic()) / 2)
+            fitting = int((len(self.ended) - before) * seconds / (monotonic() - start))
+            size = min(max(fitting, _FIRST_BATCH), 10 * size, self.runner.most_at_once)
+        if len(self.ended) == len(listed):
+            bookmark.remove()
+        return self._result(listing, len(listed), earlier)
+
+    def _bookmark(self) -> Bookmark:
+        backend, options = self.session.backend, self.session.options
+        image = (
+            backend.subject.image.content_id,
+            backend.device.where,
+            judge_of(backend.rung.task, backend.subject.catalog),
+        )
+        choice = options.step, options.long, str(options.shard), dict(options.environment), str(options.mounts)
+        return Bookmark(paths.state_dir("upstream") / f"{self.check.name}-{digest_of([image, choice])[:16]}.json")
+
+    def _call(
+        self,
+        arguments: Sequence[str],
+        read: Callable[[str], None],
+        mounts: Sequence[Mount] = (),
+        limits: Sequence[str] = (),
+    ) -> CheckResult:
+        session, lines = self.session, Lines(lambda line: read(TERMINAL_CODES.sub("", line).rstrip()))
+        command = [*command_of(self.program, session.subject, session.options), *arguments]
+        # It outlasts the last case of the run, and ends only one that hangs.
+        deadline = (session.options.deadline or session.deadline_of(self.check)) + _BATCH_SECONDS
+        session = session.with_environment(self.runner.environment).with_options(deadline=deadline)
+        mounts, flags = [*session.fetched[self.check.name], *mounts], ["--launches-nothing", *limits]
+        result = session.run_command(self.check.name, command, deadline, lines.read, mounts, self.check, flags)
+        lines.read(b"\n")
+        return result
+
+    def _run_batch(self, names: list[str], seconds: float) -> bool:
+        """Says whether another may follow."""
+        backend, verdicts = self.session.backend, dict[str, str]()
+
+        def read(line: str) -> None:
+            # A program may list a case twice.
+            if (found := self.runner.ended(line)) and verdicts.get(found[0]) != "failed":
+                verdicts[found[0]] = found[1]
+
+        limits = ["--stop-after", str(seconds)]
+        if backend.device.is_virtual:
+            limits += ["--stop-silent", str(_CASE_SECONDS * (LONG_RUN_FACTOR if self.session.options.long else 1))]
+        arguments, text = self.runner.choosing(names, _CHOICE)
+        with tempfile.NamedTemporaryFile("w", dir=paths.cache_dir()) as file:
+            file.write(text)
+            file.flush()
+            Path(file.name).chmod(0o644)
+            result = self._call(arguments, read, [Mount(Path(file.name), _CHOICE)], limits)
+        verdicts = {name: verdicts[name] for name in names if name in verdicts}
+        _judge(result, names, verdicts)
+        self.ended |= verdicts
+        self.results.append(result)
+        # A card is left in peace after a hang or a crash.
+        return bool(verdicts) and (backend.device.is_virtual or result.status not in _ALARMING)
+
+    def _result(self, listing: CheckResult, cases: int, earlier: int) -> CheckResult:
+        results, counts = self.results, Counter(self.ended.values()) + Counter(left=cases - len(self.ended))
+        tally = ", ".join(f"{number:,} {word.replace('_', ' ')}" for word, number in counts.items())
+        gravest = min(results, key=lambda each: (not each.status.is_bad, each.status.is_good), default=listing)
+        result = gravest.model_copy(deep=True)
+        if gravest.status.is_good and not counts["passed"]:
+            result.status = Outcome.SKIPPED
+        result.detail = tally if gravest.status.is_good else f"{gravest.detail} ({tally})"
+        result.counts = {"passed": 0, "failed": 0, "skipped": 0, **counts}
+        result.steps = [
+            StepResult(name=f"batch {number}", status=each.status, detail=each.detail, kernels=each.kernels)
+            for number, each in enumerate(results, 1)
+        ]
+        result.kernels = sorted({kernel for each in results for kernel in each.kernels})
+        result.findings = [finding for each in results for finding in each.findings]
+        result.costs = merged(cost for each in results for cost in each.costs)
+        result.instructions = None if listing.instructions is None else instructions_in(result.cost)
+        result.seconds = sum(each.seconds for each in (listing, *results))
+        result.partial = bool(counts["left"] or counts["too_slow"]) or self.session.options.shard.count > 1
+        result.notes = [
+            *([f"{earlier:,} cases are counted from earlier runs."] if earlier else []),
+            *(["The same command goes on with the cases that are left."] if counts["left"] else []),
+        ]
+        return result
+
+
+def _judge(result: CheckResult, names: list[str], verdicts: dict[str, str]) -> None:
+    """Completes the result and the verdicts, each by the other."""
+    failed = [name for name, word in verdicts.items() if word == "failed"]
+    if result.status is Outcome.NOT_EMULATED:
+        # After a kernel that the emulator cannot run, the numbers are garbage.
+        verdicts |= dict.fromkeys(failed, "skipped")
+    elif failed and (result.status.is_good or result.status is Outcome.FAILED):
+        result.status, result.detail = Outcome.WRONG, ", ".join(failed[:_NAMED]) + (", ..." if failed[_NAMED:] else "")
+    elif result.status.is_bad and result.findings:
+        # A hazard leaves the numbers right. Its cases must not count as done.
+        blamed = {test for finding in result.findings for test in finding.tests} & verdicts.keys()
+        verdicts |= dict.fromkeys(blamed or verdicts, "failed")
+    last = max((index for index, name in enumerate(names) if name in verdicts), default=-1)
+    # The program has passed over these.
+    verdicts |= {name: "skipped" for name in names[: max(last, 0)] if name not in verdicts}
+    if not (unfinished := names[last + 1 :]) or result.stopped == "late":
+        return
+    if result.stopped == "silent":
+        verdicts[unfinished[0]] = "too_slow"
+    elif result.status.is_good:
+        verdicts |= dict.fromkeys(unfinished, "skipped")
+    elif result.status is not Outcome.WRONG:
+        verdicts[unfinished[0]] = "failed" if result.status.is_bad else "skipped"
+        result.detail = f"{unfinished[0]}: {result.detail}"

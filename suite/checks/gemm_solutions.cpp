@@ -1,0 +1,107 @@
+// needs: rocblas
+#define ROCBLAS_BETA_FEATURES_API
+#define ROCBLAS_NO_DEPRECATED_WARNINGS
+#include <algorithm>
+#include <set>
+
+#include "support/rocblas.hpp"
+#include "support/scalar.hpp"
+
+using namespace gfx;
+
+#if ROCBLAS_VERSION_MAJOR >= 3
+namespace {
+
+// Tensile has other kernels for a batch that comes as lists of pointers.
+enum class Batch { Strided, Listed };
+
+Buffer pointers_into(const Buffer& buffer, long stride, int count) {
+    Values addresses;
+    for (long item = 0; item < count; ++item)
+        addresses.push_back(static_cast<double>(reinterpret_cast<std::uintptr_t>(buffer.data()) + item * stride * size_of(buffer.type())));
+    return {Type::I64, addresses};
+}
+
+struct Product {
+    const Rocblas& rocblas;
+    const Gemm& gemm;
+    Batch batch;
+    const Buffer &a, &b, &c;
+
+    // Both functions of each pair start with the same arguments.
+    template <typename Strided, typename Listed, typename... Rest>
+    rocblas_status call(Strided strided, Listed listed, Rest... rest) const {
+        const rocblas_datatype in = datatype_of(gemm.types.input), out = datatype_of(gemm.types.output);
+        const rocblas_datatype compute = datatype_of(gemm.types.compute);
+        const rocblas_operation op_a = operation_of(gemm.transposes[0]), op_b = operation_of(gemm.transposes[1]);
+        const Scalar alpha(gemm.types.compute, gemm.alpha), beta(gemm.types.compute, gemm.beta);
+        const Gemm::Matrix of_a = gemm.a(), of_b = gemm.b(), of_c = gemm.c();
+        if (batch == Batch::Strided)
+            return strided(rocblas, op_a, op_b, gemm.m, gemm.n, gemm.k, alpha.as(), a.data(), in, of_a.leading, of_a.stride, b.data(), in,
+                           of_b.leading, of_b.stride, beta.as(), c.data(), out, of_c.leading, of_c.stride, c.data(), out, of_c.leading,
+                           of_c.stride, gemm.batch, compute, rocblas_gemm_algo_solution_index, rest...);
+        const Buffer to_a = pointers_into(a, of_a.stride, gemm.batch), to_b = pointers_into(b, of_b.stride, gemm.batch);
+        const Buffer to_c = pointers_into(c, of_c.stride, gemm.batch);
+        const rocblas_status status = listed(rocblas, op_a, op_b, gemm.m, gemm.n, gemm.k, alpha.as(), to_a.data(), in, of_a.leading,
+                                             to_b.data(), in, of_b.leading, beta.as(), to_c.data(), out, of_c.leading, to_c.data(), out,
+                                             of_c.leading, gemm.batch, compute, rocblas_gemm_algo_solution_index, rest...);
+        synchronize();
+        return status;
+    }
+
+    std::vector<int> solutions() const {
+        const auto list = [&](int* into, int* count) {
+            require_rocblas(call(rocblas_gemm_strided_batched_ex_get_solutions, rocblas_gemm_batched_ex_get_solutions, 0U, into, count),
+                            "the listing of solutions");
+        };
+        int count = 0;
+        list(nullptr, &count);
+        std::vector<int> indices(count);
+        if (count > 0) list(indices.data(), &count);
+        std::sort(indices.begin(), indices.end());
+        return indices;
+    }
+
+    void run(int index) const {
+        require_rocblas(call(rocblas_gemm_strided_batched_ex, rocblas_gemm_batched_ex, index, 0U), "rocBLAS's gemm_ex");
+    }
+};
+
+struct Sizes {
+    int m, n, k, pad;
+};
+
+// Each solution gets the first that it takes. Many want multiples of some size, a whole tile, or a long sum to split.
+const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0}, {264, 264, 160, 0}, {256, 256, 1024, 0}, {1, 1, 65, 0}};
+
+void try_solutions(const Rocblas& rocblas, const Precision& types, const char* transposes, Batch batch) {
+    std::set<int> tried;
+    for (const Sizes& sizes : all_sizes) {
+        const Gemm gemm = {types, transposes, sizes.m, sizes.n, sizes.k, sizes.pad + 1, sizes.pad, 2, -1};
+        const Buffer some(types.output, 1);
+        for (const int index : Product{rocblas, gemm, batch, some, some, some}.solutions()) {
+            if (!tried.insert(index).second) continue;
+            const GemmCall call = [&](const Gemm&, const Buffer& a, const Buffer& b, Buffer& c) {
+                Product{rocblas, gemm, batch, a, b, c}.run(index);
+            };
+            step(format("%s%s solution %d", gemm.label().c_str(), batch == Batch::Listed ? " listed" : "", index),
+                 [&] { verify_gemm(gemm, call); });
+        }
+    }
+}
+
+}  // namespace
+#endif
+
+GFX_CHECK("gemm-solutions", "Every one of Tensile's solutions is right, at ragged sizes where it takes them.", "upstream deadline=3600") {
+#if ROCBLAS_VERSION_MAJOR >= 3
+    // Otherwise it loads only the files that it would choose from.
+    rocblas_initialize();
+    const Rocblas rocblas;
+    for (const Precision& types : gemm_precisions())
+        for (const char* transposes : transposes_of(types.input))
+            for (const Batch batch : {Batch::Strided, Batch::Listed}) try_solutions(rocblas, types, transposes, batch);
+#else
+    inapplicable("rocBLAS lists its solutions from ROCm 5.6");
+#endif
+}
