@@ -398,8 +398,11 @@ compatibility:
   - code: [gfx900]
     runs_on: [gfx902, gfx90c]
     grounds: the three have the same features and errata
-    relabel: [rocblas, llama-cpp, rocsolver, rocsparse, rocfft]
+    relabel: [rocblas, llama-cpp]
     stacks: [sid]
+    not_relabelled:
+      rocsparse: &rocprim rocPRIM's host code knows only gfx900 of the three, and sizes the others' sorts differently
+      rocsolver: *rocprim
   - code: [gfx1010]
     runs_on: [gfx1011, gfx1012, gfx1013]
     grounds: the same errata; gfx1011 and gfx1012 only add dot products, and gfx1013 ray tracing

@@ -18,9 +18,3 @@ GFX_CHECK("miopen-sweep", "MIOpen is right on a network's first layer, on a stri
     half.pad = {1, 1};
     for (const Conv& conv : {first, shortcut, half}) miopen.conv_steps(conv, repeats(10));
 }
-
-GFX_CHECK("miopen-lines", "MIOpen is right on each convolution of the file given with --miopen-lines.", "input=conv deadline=3600") {
-    const Miopen miopen;
-    if (settings("conv").empty()) skipped("no convolutions were given");
-    for (const std::string& row : settings("conv")) miopen.conv_steps(Conv(row));
-}

@@ -6,7 +6,8 @@
 
 using namespace gfx;
 
-GFX_CHECK("miopen-batch-norm", "Batch norm is right in inference and in training, forward and backward, at odd sizes too.", "deadline=600") {
+GFX_CHECK("miopen-batch-norm", "Batch norm is right in inference and in training, forward and backward, at odd sizes too.",
+          "deadline=600") {
     const Miopen miopen;
     const auto square = [](Type type, std::size_t side) { return BatchNorm{type, {3, 3, side, side}}; };
     // Reads of four start above 1,024 elements backward, and at 4,096 forward.

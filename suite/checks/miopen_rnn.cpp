@@ -31,10 +31,15 @@ Expected roughly(const Values& values) {
 class Network {
 public:
     Network(const Miopen& miopen, miopenRNNMode_t mode, bool both_ways)
-        : directions(both_ways ? 2 : 1), mode_(mode), gates_(mode == miopenLSTM ? 4 : mode == miopenGRU ? 3 : 1) {
+        : directions(both_ways ? 2 : 1),
+          mode_(mode),
+          gates_(mode == miopenLSTM  ? 4
+                 : mode == miopenGRU ? 3
+                                     : 1) {
         GFX_MIOPEN(miopenCreateRNNDescriptor(&descriptor.raw));
-        GFX_MIOPEN(miopenSetRNNDescriptor(descriptor, hidden, layers, miopenRNNlinear, both_ways ? miopenRNNbidirection : miopenRNNunidirection,
-                                          mode, miopenRNNwithBias, miopenRNNdefault, miopenFloat));
+        GFX_MIOPEN(miopenSetRNNDescriptor(descriptor, hidden, layers, miopenRNNlinear,
+                                          both_ways ? miopenRNNbidirection : miopenRNNunidirection, mode, miopenRNNwithBias,
+                                          miopenRNNdefault, miopenFloat));
         GFX_MIOPEN(miopenGetRNNParamsSize(miopen, descriptor, of_input, &weight_count, miopenFloat));
         weight_count /= sizeof(float);
         const TensorDescriptor unused(Type::F32, dense_shape({1, 1}));
@@ -153,12 +158,13 @@ void verify(const Miopen& miopen, miopenRNNMode_t mode, bool both_ways) {
 
     const Buffer dy(Type::F32, slopes.sequence), dhy(Type::F32, slopes.states), dcy(Type::F32, slopes.cells), dw(Type::F32, weights.size());
     const Buffer dx(Type::F32, x.count()), dhx(Type::F32, states.count()), dcx(Type::F32, states.count());
-    require_miopen(miopenRNNBackwardData(miopen, net.descriptor, steps, of_y.data(), y.data(), of_y.data(), dy.data(), of_state, dhy.data(),
-                                         of_state, dcy.data(), of_w, w.data(), of_state, hx.data(), of_state, cx.data(), of_x.data(),
-                                         dx.data(), of_state, dhx.data(), of_state, dcx.data(), workspace.data(), room, reserve.data(), kept),
-                   "miopenRNNBackwardData");
-    require_miopen(miopenRNNBackwardWeights(miopen, net.descriptor, steps, of_x.data(), x.data(), of_state, hx.data(), of_y.data(), y.data(),
-                                            of_w, dw.data(), workspace.data(), room, reserve.data(), kept),
+    require_miopen(
+        miopenRNNBackwardData(miopen, net.descriptor, steps, of_y.data(), y.data(), of_y.data(), dy.data(), of_state, dhy.data(), of_state,
+                              dcy.data(), of_w, w.data(), of_state, hx.data(), of_state, cx.data(), of_x.data(), dx.data(), of_state,
+                              dhx.data(), of_state, dcx.data(), workspace.data(), room, reserve.data(), kept),
+        "miopenRNNBackwardData");
+    require_miopen(miopenRNNBackwardWeights(miopen, net.descriptor, steps, of_x.data(), x.data(), of_state, hx.data(), of_y.data(),
+                                            y.data(), of_w, dw.data(), workspace.data(), room, reserve.data(), kept),
                    "miopenRNNBackwardWeights");
     if (rehearsing()) return;
     const auto loss = [&] {

@@ -22,9 +22,9 @@ Conv in_three_dimensions(Conv conv) {
 
 // Each solver is for some of these.
 std::vector<Conv> problems(Type type) {
-    std::vector<Conv> all = {ragged(type, 5, 7, 1),     ragged(type, 16, 32, 1), ragged(type, 16, 32, 1, 2), ragged(type, 5, 7, 3),
-                             ragged(type, 16, 32, 3),   ragged(type, 5, 7, 5, 2), ragged(type, 3, 9, 7, 2),
-                             in_three_dimensions(ragged(type, 3, 5, 3))};
+    std::vector<Conv> all = {
+        ragged(type, 5, 7, 1),   ragged(type, 16, 32, 1),  ragged(type, 16, 32, 1, 2), ragged(type, 5, 7, 3),
+        ragged(type, 16, 32, 3), ragged(type, 5, 7, 5, 2), ragged(type, 3, 9, 7, 2),   in_three_dimensions(ragged(type, 3, 5, 3))};
     Conv wide(type, 2, 3, 8, 67, 11), last = ragged(type, 16, 32, 3), dilated = ragged(type, 5, 7, 3), spectral(type, 16, 16, 16, 14, 5);
     wide.stride = {4, 4};
     last.channels_last = true;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
 namespace gfx {
 namespace {
@@ -70,6 +71,13 @@ std::atomic<std::uint64_t> generator{0};
 }  // namespace
 
 const char* name_of(Type type) { return traits(type).name; }
+
+Type type_named(const std::string& name) {
+    for (int number = 0; number <= static_cast<int>(Type::I64); ++number)
+        if (name == name_of(static_cast<Type>(number))) return static_cast<Type>(number);
+    throw std::invalid_argument("there is no type " + name);
+}
+
 std::size_t size_of(Type type) { return traits(type).size; }
 std::size_t parts_of(Type type) { return traits(type).parts; }
 bool is_integer(Type type) { return traits(type).precision == 0; }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace gfx {
@@ -13,6 +14,7 @@ using Values = std::vector<double>;
 enum class Type { F16, BF16, F32, F64, C32, C64, I8, U8, I32, I64 };
 
 const char* name_of(Type type);
+Type type_named(const std::string& name);
 std::size_t size_of(Type type);
 // Numbers per element: 2 for the complex types, else 1.
 std::size_t parts_of(Type type);

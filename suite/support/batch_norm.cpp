@@ -25,7 +25,8 @@ Values marked_values(Type type, const Shape& shape) {
 
 Expected roughly(Type type, const Values& values) {
     Expected expected{values, {}};
-    for (double value : values) expected.bounds.push_back((type == Type::F32 ? 1e-3 : type == Type::F16 ? 4e-3 : 3e-2) * (1 + std::fabs(value)));
+    for (double value : values)
+        expected.bounds.push_back((type == Type::F32 ? 1e-3 : type == Type::F16 ? 4e-3 : 3e-2) * (1 + std::fabs(value)));
     return expected;
 }
 
@@ -134,8 +135,9 @@ void forward(const Miopen& miopen, const Layer& layer, bool fused) {
 void infer(const Miopen& miopen, const Layer& layer) {
     const Buffer y(layer.type, layer.x.size()), mean(Type::F32, layer.mean.values), variance(Type::F32, layer.variance);
     float one = 1, zero = 0;
-    require_miopen(miopenBatchNormalizationForwardInference(miopen, layer.mode, &one, &zero, layer.of_data, layer.on_x.data(), layer.of_data, y.data(),
-                                                            layer.of_channels, layer.on_scale.data(), layer.on_bias.data(), mean.data(), variance.data(), epsilon),
+    require_miopen(miopenBatchNormalizationForwardInference(miopen, layer.mode, &one, &zero, layer.of_data, layer.on_x.data(),
+                                                            layer.of_data, y.data(), layer.of_channels, layer.on_scale.data(),
+                                                            layer.on_bias.data(), mean.data(), variance.data(), epsilon),
                    "miopenBatchNormalizationForwardInference");
     y.expect(roughly(layer.type, layer.y), "y");
 }
@@ -174,7 +176,8 @@ void backward(const Miopen& miopen, const Layer& layer, BatchNorm::Pass pass) {
 
 std::string BatchNorm::label() const {
     std::string text = name_of(type);
-    for (std::size_t axis = 0; axis < lengths.size(); ++axis) text += format(axis == 0 ? " n%zu" : axis == 1 ? " c%zu" : axis == 2 ? " %zu" : "x%zu", lengths[axis]);
+    for (std::size_t axis = 0; axis < lengths.size(); ++axis)
+        text += format(axis == 0 ? " n%zu" : axis == 1 ? " c%zu" : axis == 2 ? " %zu" : "x%zu", lengths[axis]);
     return text + (spatial ? "" : " per activation");
 }
 

@@ -1,6 +1,7 @@
 // flags: -O2
 #include "support/gemm.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace gfx {
@@ -56,7 +57,7 @@ Case make_case(const Gemm& gemm, bool integers) {
         return padded(gemm, matrix, integers ? small_integers(type, dense(matrix)) : random_values(type, dense(matrix)));
     };
     Case made;
-    const double room = std::fmin(exact_limit(types.output), exact_limit(types.compute)) / (8.0 * std::abs(gemm.alpha));
+    const double room = std::fmin(exact_limit(types.output), exact_limit(types.compute)) / (8.0 * std::max(std::abs(gemm.alpha), 1));
     made.a = integers && gemm.k > room / 2 ? padded(gemm, gemm.a(), sparse_units(types.input, dense(gemm.a()), gemm.k, room)) : draw(types.input, gemm.a());
     made.b = draw(types.input, gemm.b());
     // With beta 0, C is poison, which a right kernel never reads.

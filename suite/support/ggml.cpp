@@ -18,7 +18,8 @@ void fill_tensor(ggml_tensor* tensor) {
     std::vector<char> bytes(ggml_nbytes(tensor));
     if (tensor->type == GGML_TYPE_I32) {
         const std::size_t limit = std::strtoul(ggml_get_name(tensor), nullptr, 10);
-        for (std::size_t i = 0; i < bytes.size() / 4; ++i) encode(Type::I32, static_cast<double>(limit != 0 ? i % limit : i), &bytes[4 * i]);
+        for (std::size_t i = 0; i < bytes.size() / 4; ++i)
+            encode(Type::I32, static_cast<double>(limit != 0 ? i % limit : i), &bytes[4 * i]);
     } else {
         const std::int64_t rows = std::min(ggml_nrows(tensor), most_distinct_rows);
         const Values drawn = random_values(Type::F32, rows * tensor->ne[0]);
@@ -67,7 +68,9 @@ std::vector<float> Graph::result() const {
     return values;
 }
 
-ggml_tensor* matrix(ggml_context* context, int columns, int rows, ggml_type type) { return ggml_new_tensor_2d(context, type, columns, rows); }
+ggml_tensor* matrix(ggml_context* context, int columns, int rows, ggml_type type) {
+    return ggml_new_tensor_2d(context, type, columns, rows);
+}
 
 ggml_tensor* attention(ggml_context* context, const Attention& shape) {
     const auto cache = [&] { return ggml_new_tensor_3d(context, GGML_TYPE_F16, shape.size, shape.keys, shape.key_heads); };

@@ -12,7 +12,7 @@ from gfxforge.base.ladder import Task
 from gfxforge.engine import Finished, Mount
 from gfxforge.evidence import Evidence, Results, read_results
 from gfxforge.host import EngineKind
-from gfxforge.inputs.convolutions import parse_convolutions
+from gfxforge.inputs.replay import Replay
 from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
@@ -21,7 +21,7 @@ from support.sample_records import checks, on_card, record, rehearsed, saved
 from support.scripted_gpu import subject_of
 
 SUBJECT = subject_of("gfx803")
-LINES, OTHER_LINES = (parse_convolutions(f"MIOpenDriver conv -n {count}", "test") for count in (1, 2))
+LINES, OTHER_LINES = ({"conv": Replay([f"bnorm f32 training 1 {count} 3 8 8"], {})} for count in (1, 2))
 
 
 class Machine:
@@ -105,7 +105,7 @@ def test_an_interrupted_run_keeps_what_it_found(machine, task):
     [
         ("linear-layer", {"long": True}, {}),
         ("linear-layer", {"seed": 7}, {}),
-        ("miopen-lines", {"convolutions": LINES}, {"convolutions": OTHER_LINES}),
+        ("miopen-lines", {"replays": LINES}, {"replays": OTHER_LINES}),
     ],
 )
 def test_only_a_pass_on_the_same_cases_answers_a_failure(machine, check, asked, other):
@@ -122,7 +122,7 @@ def test_only_a_pass_on_the_same_cases_answers_a_failure(machine, check, asked, 
         ({"linear-layer": "wrong"}, {"environment": {"LD_PRELOAD": "/shim.so"}}),
         ({"linear-layer": "wrong"}, {"mounts": [Mount(Path("/a"), "/usr/lib")]}),
         ({"linear-layer": "timed-out"}, {"deadline": 0.1}),
-        ({"miopen-lines": "crashed"}, {"convolutions": LINES}),
+        ({"miopen-lines": "crashed"}, {"replays": LINES}),
         ({"linear-layer": Finished(137, "", "", out_of_memory=True)}, {}),
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from gfxforge.base.ladder import Task
 from gfxforge.binaries.targets import TargetId
 from gfxforge.inputs.convolutions import parse_convolutions
+from gfxforge.inputs.replay import Replay
 from gfxforge.suite.backends import way_of
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
@@ -19,7 +20,7 @@ def convolve(engine, catalog, image, lines, *, arch="gfx803", modes=None, user=N
     target = catalog.targets[arch]
     options = SuiteOptions(
         checks=named_checks(["miopen-lines"]),
-        convolutions=parse_convolutions(lines, "test"),
+        replays={"conv": Replay([each.as_row() for each in parse_convolutions(lines, "test")], {})},
         environment={"MIOPEN_FIND_MODE": "NORMAL", **environment},
         mounts=mounts,
         user=user,

@@ -122,7 +122,8 @@ bool RegisterChecker::only_defines(const Instruction& instruction) {
     u64 doubtful = 0;
     for (unsigned index = 0; index < instruction.watched.size(); ++index) {
         const u16 slot = instruction.watched[index];
-        doubtful |= awaited_[slot] | ((undefined_[slot] | with_states_[slot]) & lanes_of(slot) & -u64{bit(instruction.watched_sources, index)});
+        doubtful |=
+            awaited_[slot] | ((undefined_[slot] | with_states_[slot]) & lanes_of(slot) & -u64{bit(instruction.watched_sources, index)});
     }
     if (doubtful != 0) return false;
     for (unsigned index = 0; index < instruction.watched_results; ++index) {

@@ -44,9 +44,9 @@ def run_selected(
 ) -> int:
     """Runs the checks, or the command after --, on each selected image."""
     program = trailing_command()
-    if program and (options.checks or options.step or options.long or options.model or options.convolutions):
+    if program and (options.checks or options.step or options.long or options.model or options.replays):
         raise BadInput(
-            "A command runs in place of the checks, so --check, --step, --long, --model and --miopen-lines do nothing.",
+            "A command runs in place of the checks, so --check, --step, --long, --model and logs to replay do nothing.",
             next_step="Leave them out. --mount gives the command a file.",
         )
     if isinstance(flags, CardlessFlags) and flags.suppressions is not None and not program:

@@ -14,7 +14,8 @@ from gfxforge.cli.counts import read_count
 from gfxforge.cli.flags.groups import CardFlags, CardlessFlags, RungFlags, SuiteFlags, UpstreamFlags
 from gfxforge.cli.selection import selection_of
 from gfxforge.engine import Mount
-from gfxforge.inputs.convolutions import read_convolutions
+from gfxforge.inputs.miopen_calls import read_miopen_calls
+from gfxforge.inputs.products import read_products
 from gfxforge.suite.checks import named_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.suppressions import read_suppressions
@@ -37,9 +38,12 @@ def read_options(flags: SuiteFlags, checks: Sequence[str] = (), *, seed: str | N
         environment=dict(map(read_variable, flags.env)),
         seed=None if seed is None else read_count("seed", seed, 0, 10**15),
     )
-    if isinstance(flags, RungFlags) and flags.miopen_lines is not None:
-        options = replace(options, convolutions=read_convolutions(Path(flags.miopen_lines).expanduser()))
-    elif flags.convolutions is not None and any(check.input == "conv" for check in options.checks):
+    if isinstance(flags, RungFlags):
+        logs = ("conv", flags.miopen_lines, read_miopen_calls), ("product", flags.rocblas_lines, read_products)
+        replays = {kind: read(Path(log).expanduser()) for kind, log, read in logs if log is not None}
+        options = replace(options, replays=replays)
+    lacks_lines = "conv" not in options.replays and any(check.input == "conv" for check in options.checks)
+    if flags.convolutions is not None and lacks_lines:
         raise BadInput(
             "--convolutions chooses a cell, and gives no check its lines.", next_step="Add --miopen-lines FILE."
         )

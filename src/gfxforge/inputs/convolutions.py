@@ -18,6 +18,7 @@ LARGEST_NUMBER = 2**31 - 1
 # A log repeats its lines at every step of a training run.
 LARGEST_FILE_BYTES = 256 << 20
 FAULTS_SHOWN = 10
+HOW_TO_LOG = "Run your program with MIOPEN_ENABLE_LOGGING_CMD=1 and keep the lines of its log that name MIOpenDriver."
 
 # MIOpenDriver's options that shape a convolution, as long name: (letter, default).
 OPTIONS = {
@@ -169,6 +170,18 @@ def read_convolutions(path: Path) -> tuple[Convolution, ...]:
 
 
 def parse_convolutions(text: str, source: str) -> tuple[Convolution, ...]:
+    if not (found := convolutions_in(text, source)):
+        raise BadInput(f"{source} holds no convolution.", next_step=HOW_TO_LOG)
+    return found
+
+
+def commands_in(text: str) -> Iterable[str]:
+    """Of any operation, each from its name on."""
+    lines = (_unquoted(line) for _, line in _logical_lines(text))
+    return (line[driver.end() :] for line in lines if (driver := _DRIVER.search(line)))
+
+
+def convolutions_in(text: str, source: str) -> tuple[Convolution, ...]:
     """Each problem once, with all the directions that its lines ask for, sorted so that line order does not count."""
     directions: dict[Convolution, int] = {}
     faults = []
@@ -181,16 +194,13 @@ def parse_convolutions(text: str, source: str) -> tuple[Convolution, ...]:
         if found:
             problem = replace(found, directions=0)
             directions[problem] = directions.get(problem, 0) | found.directions
-    how = "Run your program with MIOPEN_ENABLE_LOGGING_CMD=1 and keep the lines of its log that name MIOpenDriver."
     if faults:
         more = [f"... and {len(faults) - FAULTS_SHOWN} more"] if len(faults) > FAULTS_SHOWN else []
         raise BadInput(
             f"{source} has lines that are not convolutions that gfxforge can use.",
             detail="\n".join(faults[:FAULTS_SHOWN] + more),
-            next_step=f"Correct them, or start them with #. To make such a file: {how}",
+            next_step=f"Correct them, or start them with #. To make such a file: {HOW_TO_LOG}",
         )
-    if not directions:
-        raise BadInput(f"{source} holds no convolution.", next_step=how)
     return tuple(sorted(replace(problem, directions=wanted) for problem, wanted in directions.items()))
 
 

@@ -16,7 +16,7 @@ from gfxforge.catalog.spelling import split_list
 
 FLAGS = ("quick", "long", "optional", "all-devices", "multi-gpu", "any-target", "alone", "trace", "python", "upstream")
 # The flag that supplies each kind of input.
-INPUT_FLAGS = {"model": "--model", "conv": "--miopen-lines"}
+INPUT_FLAGS = {"model": "--model", "conv": "--miopen-lines", "product": "--rocblas-lines"}
 DEFAULT_DEADLINE = 120
 LONG_RUN_FACTOR = 10
 # Shows whether the runtime finds the card at all, so it explains every other failure.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gfxforge.engine import Mount
-from gfxforge.inputs.convolutions import Convolution
+from gfxforge.inputs.replay import Replay
 from gfxforge.suite.checks import Check
 from gfxforge.suite.suppressions import Suppression
 from gfxforge.suite.upstream.sample import Shard
@@ -30,7 +30,8 @@ class SuiteOptions:
     # For every check, in place of its own.
     deadline: float | None = None
     model: Path | None = None
-    convolutions: Sequence[Convolution] = ()
+    # By the kind of input that a check takes.
+    replays: Mapping[str, Replay] = field(default_factory=dict)
     mounts: Sequence[Mount] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     # In place of the image's own.
@@ -46,7 +47,7 @@ class SuiteOptions:
     def inputs(self, check: Check) -> list[str]:
         if check.input == "model" and self.model:
             return [_MODEL]
-        return [convolution.as_row() for convolution in self.convolutions] if check.input == "conv" else []
+        return list(self.replays[check.input].rows) if check.input in self.replays else []
 
     def cases(self, check: Check) -> list[str]:
         """Names for what a check runs besides its usual cases. A model goes by its size, as it may be huge."""

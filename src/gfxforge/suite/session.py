@@ -83,6 +83,8 @@ class Session:
         result, options = self._run_check(planned, device, on_output), self.options
         result.cases, result.on_wheel = options.cases(planned.check), planned.on_wheel
         result.partial |= planned.partial
+        if (replay := options.replays.get(planned.check.input or "")) and replay.lack:
+            result.detail = "; ".join(filter(None, (result.detail, replay.lack)))
         # A step is meant for one library's tests, and need not match in the others'.
         if options.step and "upstream" in planned.check.flags and result.status is Outcome.SKIPPED:
             result.required = planned.check in options.checks

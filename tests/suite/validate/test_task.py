@@ -71,6 +71,7 @@ def test_libraries_that_report_success_and_compute_nothing_are_wrong(default_ima
 @pytest.mark.parametrize(("tests", "status"), [("*asum.*bad_arg*", "emulated"), ("*asum.*quick*f32_r*", "wrong")])
 def test_upstream_counts_what_rocblas_test_reports(default_image, tests, status):
     flags = ["--image", default_image, *IDLE, "--check", "runtime", "--upstream", "--step", tests]
-    result = on_virtual_cards("validate", *flags, exit_code=1)["runs"][0]["checks"][-1]
-    assert (result["name"], result["status"]) == ("rocblas-test", status)
+    (run,) = on_virtual_cards("validate", *flags, exit_code=1)["runs"]
+    (result,) = (check for check in run["checks"] if check["name"] == "rocblas-test")
+    assert result["status"] == status
     assert result["counts"]["failed" if status == "wrong" else "passed"] > 0

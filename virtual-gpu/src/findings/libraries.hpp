@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "findings/lines.hpp"
 #include "common/metadata.hpp"
+#include "findings/lines.hpp"
 
 namespace vgpu {
 

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "common/cards.hpp"
-#include "common/symbols.hpp"
 #include "common/metadata.hpp"
+#include "common/symbols.hpp"
 
 namespace vgpu {
 namespace {

@@ -22,8 +22,8 @@ activity::Tally& open_tally(const std::string& kernel, u64 code, u32 threads, co
     if (index == activity::overflow) return shared.tallies[index];
     const std::shared_ptr<Library> library = library_at(code);
     const KernelFacts facts = (library && library->metadata ? library->metadata->of(kernel) : std::nullopt).value_or(KernelFacts{});
-    report("tally", format("%lu\t%u\t%u\t%u\t%lu\t%lu\t%lu\t%lu\t", index, threads, lanes, packet.lds_bytes,
-                           facts.vgprs, facts.sgprs, facts.spilled_vgprs, facts.spilled_sgprs) +
+    report("tally", format("%lu\t%u\t%u\t%u\t%lu\t%lu\t%lu\t%lu\t", index, threads, lanes, packet.lds_bytes, facts.vgprs, facts.sgprs,
+                           facts.spilled_vgprs, facts.spilled_sgprs) +
                         kernel + '\t' + demangled(kernel) + '\t' + (library ? library->file : ""));
     return shared.tallies[index];
 }

@@ -83,6 +83,7 @@ class RungFlags(SuiteFlags):
         "Checks to run, as a list of names or shell patterns. `validate --list` describes them."
     )
     miopen_lines: str | None = option("A file of MIOpenDriver lines, for the miopen-lines check.")
+    rocblas_lines: str | None = option("A log that ROCBLAS_LAYER=2 has written, for the rocblas-lines check.")
 
 
 class UpstreamFlags(Flags):

@@ -64,7 +64,8 @@ class Batches:
         while (left := end - monotonic()) > 0 and len(self.ended) < len(listed):
             chosen = set(islice((name for name in order if name not in self.ended), size))
             before, start = len(self.ended), monotonic()
-            goes_on = self._run_batch([name for name in listed if name in chosen], left)
+            # rocblas-test takes a minute to start, and a short budget must still reach some cases.
+            goes_on = self._run_batch([name for name in listed if name in chosen], left + listing.seconds)
             bookmark.write(self.ended)
             if not goes_on:
                 break
