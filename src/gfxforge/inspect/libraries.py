@@ -23,7 +23,7 @@ def library_of(path: str) -> str | None:
 
 
 def kernels_in(files: Iterable[File], device: TargetId) -> Kernels:
-    kernels = defaultdict(set)
+    kernels: dict[str, set[str]] = defaultdict(set)
     for file in files:
         if not file.fault and (library := library_of(file.path)):
             kernels[library] |= file.kernels_for(device)

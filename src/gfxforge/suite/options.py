@@ -47,7 +47,7 @@ class SuiteOptions:
     def inputs(self, check: Check) -> list[str]:
         if check.input == "model" and self.model:
             return [_MODEL]
-        return list(self.replays[check.input].rows) if check.input in self.replays else []
+        return list(replay.rows) if (replay := self.replays.get(check.input or "")) else []
 
     def cases(self, check: Check) -> list[str]:
         """Names for what a check runs besides its usual cases. A model goes by its size, as it may be huge."""

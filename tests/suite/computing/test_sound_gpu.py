@@ -38,6 +38,24 @@ def test_the_default_image_is_emulated(sound):
     assert {"linear-layer", "gemm-sweep", "miopen-conv", "llama-ops", "quantize", "peer-copy"} < set(statuses)
 
 
+def test_a_run_says_how_much_of_each_library_it_judged(sound, emulate):
+    whole, part = (
+        {each["library"]: each for each in run["coverage"]} for run in (sound, emulate("--check", "rocblas-gemm"))
+    )
+    assert 0 == part["ggml-hip"]["launched"] < whole["ggml-hip"]["launched"] < whole["ggml-hip"]["kernels"]
+    assert 0 < part["rocblas-tensile"]["launched"] < whole["rocblas-tensile"]["launched"]
+    assert whole["miopen-operations"]["launched"] > 3
+
+
+def test_a_users_calls_are_replayed_and_the_others_named(emulate, tmp_path):
+    (tmp_path / "rocblas").write_text("rocblas-bench -f gemm -r f16_r -m 33 -n 5 -k 9\nrocblas-bench -f axpy -n 5\n")
+    (tmp_path / "miopen").write_text("MIOpenDriver bnorm -n 2 -c 3 -H 9 -W 7 -m 1\nMIOpenDriver rnn\n")
+    logs = ["--rocblas-lines", tmp_path / "rocblas", "--miopen-lines", tmp_path / "miopen"]
+    checks = emulate("--check", "*-lines", *logs)["checks"]
+    assert {check["status"] for check in checks} == {"emulated"}
+    assert sorted(check["detail"].rpartition("lines not taken: ")[2] for check in checks) == ["1 of axpy", "1 of rnn"]
+
+
 def test_a_check_that_is_named_for_a_kind_of_kernel_launches_one(sound):
     checks = {check["name"]: check for check in sound["checks"]}
     assert any(re.search(r"_GSU([2-9]|\d\d)", kernel) for kernel in checks["gemm-split-k"]["kernels"])

@@ -123,7 +123,7 @@ class Batches:
             Path(file.name).chmod(0o644)
             result = self._call(arguments, read, [Mount(Path(file.name), _CHOICE)], limits)
         verdicts = {name: verdicts[name] for name in names if name in verdicts}
-        _judge(result, names, verdicts)
+        judge_batch(result, names, verdicts)
         self.ended |= verdicts
         self.results.append(result)
         # A card is left in peace after a hang or a crash.
@@ -132,7 +132,8 @@ class Batches:
     def _result(self, listing: CheckResult, cases: int, earlier: int) -> CheckResult:
         results, counts = self.results, Counter(self.ended.values()) + Counter(left=cases - len(self.ended))
         tally = ", ".join(f"{number:,} {word.replace('_', ' ')}" for word, number in counts.items())
-        gravest = min(results, key=lambda each: (not each.status.is_bad, each.status.is_good), default=listing)
+        telling = (each for each in results if each.status is not Outcome.SKIPPED)
+        gravest = min(telling, key=lambda each: (not each.status.is_bad, each.status.is_good), default=listing)
         result = gravest.model_copy(deep=True)
         if gravest.status.is_good and not counts["passed"]:
             result.status = Outcome.SKIPPED
@@ -155,7 +156,7 @@ class Batches:
         return result
 
 
-def _judge(result: CheckResult, names: list[str], verdicts: dict[str, str]) -> None:
+def judge_batch(result: CheckResult, names: list[str], verdicts: dict[str, str]) -> None:
     """Completes the result and the verdicts, each by the other."""
     failed = [name for name, word in verdicts.items() if word == "failed"]
     if result.status is Outcome.NOT_EMULATED:
@@ -167,6 +168,9 @@ def _judge(result: CheckResult, names: list[str], verdicts: dict[str, str]) -> N
         # A hazard leaves the numbers right. Its cases must not count as done.
         blamed = {test for finding in result.findings for test in finding.tests} & verdicts.keys()
         verdicts |= dict.fromkeys(blamed or verdicts, "failed")
+    elif result.status.is_good and "passed" not in verdicts.values():
+        # Whatever it has launched, nothing was judged.
+        result.status = Outcome.SKIPPED
     last = max((index for index, name in enumerate(names) if name in verdicts), default=-1)
     # The program has passed over these.
     verdicts |= {name: "skipped" for name in names[: max(last, 0)] if name not in verdicts}
@@ -174,7 +178,7 @@ def _judge(result: CheckResult, names: list[str], verdicts: dict[str, str]) -> N
         return
     if result.stopped == "silent":
         verdicts[unfinished[0]] = "too_slow"
-    elif result.status.is_good:
+    elif result.status.is_good or result.status is Outcome.SKIPPED:
         verdicts |= dict.fromkeys(unfinished, "skipped")
     elif result.status is not Outcome.WRONG:
         verdicts[unfinished[0]] = "failed" if result.status.is_bad else "skipped"

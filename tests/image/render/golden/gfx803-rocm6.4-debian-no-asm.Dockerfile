@@ -79,13 +79,14 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/repack.sh libmiopen1=6.4.3 '' ''
 
 # Fetch libggml0-backend-hip and cut it down to gfx803
-FROM system AS repack-libggml0-backend-hip
+FROM core AS repack-libggml0-backend-hip
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/libggml0-backend-hip.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-sid-repack-libggml0-backend-hip,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh libggml0-backend-hip=0.27.0 '' '' --arch gfx803
 
@@ -106,11 +107,6 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       libhipblas2=6.4.4 \
       llama.cpp-tools=0.7.0
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
-    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=source=components/llama-cpp,target=/gfxforge/components/llama-cpp \
-    sh /gfxforge/scripts/setup.sh /gfxforge/components/llama-cpp/setup.sh
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/configure-clang.sh,target=/gfxforge/scripts/configure-clang.sh \
     sh /gfxforge/scripts/configure-clang.sh 21 'gfx1100 gfx1101 gfx1102 gfx1103' -real-true16 -disable-adv-copy-opt
 
@@ -125,6 +121,11 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=source=components/miopen,target=/gfxforge/components/miopen \
     sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=source=components/llama-cpp,target=/gfxforge/components/llama-cpp \
+    sh /gfxforge/scripts/setup.sh /gfxforge/components/llama-cpp/setup.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
