@@ -65,14 +65,15 @@ def read_page(path: Path) -> str:
 
 
 def with_rows(page: str, rows: Iterable[Row]) -> str:
-    """Rows that were not measured this time stay."""
-
-    def table(old: re.Match[str]) -> str:
-        lines = {line.split("|")[1].strip(): line for line in old[1].splitlines()[2:] if line.startswith("|")}
-        lines |= {row.work: _line(row.cells()) for row in rows}
-        return "\n".join((_line(HEADER), "|---" * len(HEADER) + "|", *lines.values(), ""))
-
-    return _BETWEEN_MARKS.sub(table, page, count=1)
+    """Rows that were not measured this time stay. One that no table has yet goes into the last."""
+    tables = [
+        {line.split("|")[1].strip(): line for line in table.splitlines()[2:] if line.startswith("|")}
+        for table in _BETWEEN_MARKS.findall(page)
+    ]
+    for row in rows:
+        next((table for table in tables if row.work in table), tables[-1])[row.work] = _line(row.cells())
+    texts = ("\n".join((_line(HEADER), "|---" * len(HEADER) + "|", *table.values(), "")) for table in tables)
+    return _BETWEEN_MARKS.sub(lambda _: next(texts), page)
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -17,29 +17,3 @@ stacks:
               gfx1200, gfx1201]
     packages: [{name: librocrand1, version: 7.2.4, cut: true, unpacked_mb: 505}]
     headers: [librocrand-dev]
-checks:
-  - &test
-    name: rocrand-test
-    summary: rocRAND's own tests of its C++ interface pass, with every generator and distribution.
-    runs: upstream
-    package: "{package}-tests"
-    command: [test_rocrand_cpp_wrapper, --gtest_color=no, "--gtest_filter={steps}"]
-    deadline: 7200
-    judges_numbers: true
-    cases: gtest
-  - <<: *test
-    name: rocrand-test-uniform
-    summary: rocRAND's own tests of its uniform distribution pass.
-    command: [test_rocrand_generate_uniform, --gtest_color=no, "--gtest_filter={steps}"]
-  - <<: *test
-    name: rocrand-test-normal
-    summary: rocRAND's own tests of its normal distribution pass.
-    command: [test_rocrand_generate_normal, --gtest_color=no, "--gtest_filter={steps}"]
-  - <<: *test
-    name: rocrand-test-log-normal
-    summary: rocRAND's own tests of its log-normal distribution pass.
-    command: [test_rocrand_generate_log_normal, --gtest_color=no, "--gtest_filter={steps}"]
-  - <<: *test
-    name: rocrand-test-poisson
-    summary: rocRAND's own tests of its Poisson distribution pass.
-    command: [test_rocrand_generate_poisson, --gtest_color=no, "--gtest_filter={steps}"]

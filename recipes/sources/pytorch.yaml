@@ -122,7 +122,7 @@ rules:
     options: {CMAKE_HIP_ARCHITECTURES: "{arch}", PYTHON_ROOT: "{python}"}
     device_code: ["**/libtorch_hip.so", "**/libtorchvision_hip.so"]
     job_mb: 2000
-    estimate: {cpu_minutes: 110, disk_mb: 2000, basis: "timed once by hand, on an EPYC of the first generation"}
+    estimate: {cpu_minutes: 45, disk_mb: 2000, basis: "as measured for gfx803"}
     lacks: ["fused attention, Triton for torch.compile, and a few more things that docs/pytorch.md lists"]
   - gives_way: true
     limits:

@@ -64,6 +64,7 @@ class Machine:
 def machine(tmp_path, monkeypatch):
     monkeypatch.setattr("gfxforge.suite.session.compile_suite", lambda *_: tmp_path)
     monkeypatch.setattr("gfxforge.suite.backends.virtual_gpu.compiled_virtual_gpu", lambda: tmp_path)
+    monkeypatch.setattr("gfxforge.suite.runner.coverage_of", lambda *_: [])
     monkeypatch.setattr(pipeline, "build_sdk", lambda *_, **__: None)
     monkeypatch.setattr(pipeline, "compile_virtual_gpu_meanwhile", lambda _: None)
     monkeypatch.setattr(pipeline, "compile_virtual_gpu", lambda _: tmp_path)

@@ -12,8 +12,8 @@ GEMM = (
 )
 ROW = "f32 f32 f32 TN 1 32 2 1 1 1 2 2 1"
 MIXED = (
-    "./rocblas-bench -f gemm_strided_batched_ex --transposeA N --transposeB T -m 9 -n 8 -k 7 --alpha 0.125 --a_type f16_r "
-    "--lda 16 --b_type f16_r --ldb 8 --beta 0 --c_type f16_r --ldc 9 --batch_count 3 --compute_type f32_r"
+    "./rocblas-bench -f gemm_strided_batched_ex --transposeA N --transposeB T -m 9 -n 8 -k 7 --alpha 0.125 "
+    "--a_type f16_r --lda 16 --b_type f16_r --ldb 8 --beta 0 --c_type f16_r --ldc 9 --batch_count 3 --compute_type s"
 )
 NORM = "MIOpen(HIP): Command [LogCmdBNorm] ./bin/MIOpenDriver bnorm -n 2 -c 3 -H 9 -W 7 -m 1 --forw 1 -b 0 -s 1"
 

@@ -10,7 +10,7 @@ def targets_of(files: Sequence[TargetsFile]) -> dict[str, Target]:
     """An entry keeps the processor's facts that it does not give, also if that was only recognised before."""
     entries: list[Processor] = [entry for file in files for entry in file.other_processors]
     own = [(target.name, target) for file in files for target in file.targets]
-    targets = overlaid(own, "generation", "since", "lds_kib")
+    targets = overlaid(own, "generation", "since", "lds_kib", "large_register_file")
     processors = overlaid([*((entry.name, entry) for entry in entries), *own], "machine", "generic")
     return {
         name: target.model_copy(update={"machine": processors[name].machine, "generic": processors[name].generic})

@@ -23,7 +23,7 @@ def recipes_with(directory, *checks):
 def judged(program, output, status=Outcome.PASSED, computes=True):
     judge, result = OutputJudge(program), CheckResult(name="", status=status)
     for start in range(0, len(output), 7):
-        judge.read(output[start : start + 7].encode())
+        judge.lines.read(output[start : start + 7].encode())
     judge.judge(result, computes=computes)
     return result
 
@@ -31,14 +31,14 @@ def judged(program, output, status=Outcome.PASSED, computes=True):
 @pytest.mark.parametrize(
     ("output", "exited", "status", "counts"),
     [
-        ("[  PASSED  ] 12 tests.\n[  SKIPPED ] 1 test, listed below:", "passed", "passed", (12, 0, 1)),
-        ("[  PASSED  ] 9 tests.\n[  FAILED  ] 3 tests, listed below:\n", "failed", "wrong", (9, 3, 0)),
-        ("[  PASSED  ] 0 tests.\n", "passed", "skipped", (0, 0, 0)),
-        ("[ RUN      ] gemm\n", "crashed", "crashed", (0, 0, 0)),
+        ("In all: 12 passed, 0 failed, 1 skipped", "passed", "passed", (12, 0, 1)),
+        ("In all: 9 passed, 3 failed, 0 skipped\n", "failed", "wrong", (9, 3, 0)),
+        ("In all: 0 passed, 0 failed, 0 skipped\n", "passed", "skipped", (0, 0, 0)),
+        ("abs float32\n", "crashed", "crashed", (0, 0, 0)),
     ],
 )
 def test_counts_decide(catalog, output, exited, status, counts):
-    (check,) = named_checks(["rocblas-test"], catalog)
+    (check,) = named_checks(["pytorch-operators"], catalog)
     result = judged(check.program, output, exited)
     assert (result.status, tuple(result.counts.values())) == (status, counts)
 

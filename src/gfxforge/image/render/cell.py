@@ -55,11 +55,12 @@ def render_cell(
         files |= repack.mends.files
     mended = [repack for repack in repacks if repack.mends and not repack.package.cut]
     setups = [part for part in cell.included if part.packaging and f"components/{part.name}/setup.sh" in files]
-    # A set-up script needs its component, so it waits for one that is compiled or mended.
+    # A set-up script needs its component, so it waits for one that is compiled or mended, but not for a plug-in.
     late = [
         part
         for part in setups
-        if part in cell.from_recipes or any(each.mends for each in repacks_for(part, cell, catalog))
+        if part in cell.from_recipes
+        or any(each.mends and not each.package.mended for each in repacks_for(part, cell, catalog))
     ]
     core = core_packages(stack, catalog)
     context = render_context(

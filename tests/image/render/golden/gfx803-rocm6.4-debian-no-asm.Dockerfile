@@ -107,6 +107,11 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
       libhipblas2=6.4.4 \
       llama.cpp-tools=0.7.0
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
+    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
+    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
+    --mount=source=components/llama-cpp,target=/gfxforge/components/llama-cpp \
+    sh /gfxforge/scripts/setup.sh /gfxforge/components/llama-cpp/setup.sh
+RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/configure-clang.sh,target=/gfxforge/scripts/configure-clang.sh \
     sh /gfxforge/scripts/configure-clang.sh 21 'gfx1100 gfx1101 gfx1102 gfx1103' -real-true16 -disable-adv-copy-opt
 
@@ -121,11 +126,6 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=source=components/miopen,target=/gfxforge/components/miopen \
     sh /gfxforge/scripts/setup.sh /gfxforge/components/miopen/setup.sh
-RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
-    --mount=source=scripts/setup.sh,target=/gfxforge/scripts/setup.sh \
-    --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
-    --mount=source=components/llama-cpp,target=/gfxforge/components/llama-cpp \
-    sh /gfxforge/scripts/setup.sh /gfxforge/components/llama-cpp/setup.sh
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/assemble.sh,target=/gfxforge/scripts/assemble.sh \
     --mount=from=repack-librocblas4,source=/out,target=/gfxforge/debs/repack-librocblas4 \
