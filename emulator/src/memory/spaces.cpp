@@ -49,7 +49,7 @@ void access_lds_edge(Wave& wave, const Instruction& instruction, const Registers
 void prefetch(const Span& span, const Row& offsets, u64 lanes, u32 length, bool writes) {
     constexpr u64 line = 64;
     const u64 first = offsets[lowest_bit(lanes)];
-    const u64 end = std::min<u64>(offsets[highest_bit(lanes)] + length, first + max_lanes * 16);
+    const u64 end = std::min<u64>(offsets[highest_bit(lanes)] + length, first + u64{max_lanes} * 16);
     const Stamps& stamps = *span.allocation->stamps;
     for (u64 offset = first; offset < end; offset += line) {
         __builtin_prefetch(span.bytes.data + offset);
