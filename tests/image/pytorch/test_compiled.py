@@ -15,13 +15,16 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(6 * 3600)]
 
 CELL = ("--arch", "gfx803", "--with", "pytorch")
 SMOLLM2 = "https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct/resolve/main"
-# Of ComfyUI's requirements, those that import torch, with the modules that they hold.
-COMFYUI = {
+# ComfyUI's requirements, with the modules that they hold. Left out are its pictures of workflows, and its window.
+_NAMED_ALIKE = (
+    "aiohttp alembic av blake3 einops kornia psutil pydantic requests safetensors scipy sentencepiece simpleeval "
+    "spandrel sqlalchemy tokenizers torchsde tqdm yarl comfy_aimdo comfyui_embedded_docs comfyui_frontend_package "
+    "pydantic_settings"
+)
+COMFYUI = {name: name for name in _NAMED_ALIKE.split()} | {
     "comfy-kitchen==0.2.39": "comfy_kitchen",
-    "kornia": "kornia",
-    "spandrel": "spandrel",
-    "torchsde": "torchsde",
-    "einops": "einops",
+    "pyopengl": "OpenGL",
+    "pyyaml": "yaml",
 }
 
 
