@@ -218,7 +218,10 @@ Expected ConvCase::reference(std::size_t first, std::size_t count) const {
         else geometry.sum_wide(index, add);
         expected.values.push_back(sum);
         const bool exact = integers_ && magnitude <= exact_limit(conv_.type);
-        expected.bounds.push_back(exact ? nearest_integer : transform_loss * error_bound(conv_.type, compute, terms(), magnitude + 1, sum));
+        // Going backward, the solvers that use GEMM round partial sums to bf16, and those may be far larger than the whole.
+        const bool rounds_parts = conv_.type == Type::BF16 && (direction_ != Direction::Forward || conv_.transposed);
+        const double rounded = rounds_parts ? std::fmax(std::fabs(sum), magnitude / transform_loss) : sum;
+        expected.bounds.push_back(exact ? nearest_integer : transform_loss * error_bound(conv_.type, compute, terms(), magnitude + 1, rounded));
     }
     return expected;
 }

@@ -5,7 +5,7 @@ import pytest
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.suite.upstream.batches import judge_batch
 from gfxforge.suite.upstream.runners import RUNNERS
-from gfxforge.suite.upstream.sample import Bookmark, Shard, in_turns
+from gfxforge.suite.upstream.sample import Bookmark, Shard, first_of, in_turns
 
 GTEST, GGML = RUNNERS["gtest"], RUNNERS["backend-ops"]
 NAMES = [
@@ -44,6 +44,12 @@ def test_a_sample_takes_every_family_first_and_follows_its_seed():
     order = in_turns(NAMES, GTEST.family, 1)
     assert ({GTEST.family(name) for name in order[:3]}, sorted(order)) == ({"gemm", "dot", "scal"}, sorted(NAMES))
     assert in_turns(NAMES, GTEST.family, 1) == order != in_turns(NAMES, GTEST.family, 2)
+
+
+def test_a_batch_fits_in_one_argument():
+    assert first_of(NAMES, 2) == set(NAMES[:2])
+    (argument,) = GTEST.choosing(list(first_of((f"{number:0200}" for number in range(5000)), 5000)))
+    assert 100 << 10 < len(argument) < 128 << 10
 
 
 def test_shards_share_out_every_case_once():

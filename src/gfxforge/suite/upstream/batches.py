@@ -1,11 +1,8 @@
 """Runs one library's test program on batch after batch of its cases, until they or the time are used up."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -13,19 +10,17 @@ from gfxforge.base import paths
 from gfxforge.base.digests import digest_of
 from gfxforge.base.textfile import TERMINAL_CODES
 from gfxforge.catalog.model import ProgramCheck
-from gfxforge.engine import Mount
 from gfxforge.evidence.cost import instructions_in, merged
 from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.report import CheckResult, Outcome, StepResult
 from gfxforge.suite.checks import LONG_RUN_FACTOR, Check
 from gfxforge.suite.programs import Lines, command_of
 from gfxforge.suite.upstream.runners import RUNNERS, Runner
-from gfxforge.suite.upstream.sample import Bookmark, in_turns
+from gfxforge.suite.upstream.sample import Bookmark, first_of, in_turns
 
 if TYPE_CHECKING:
     from gfxforge.suite.session import Session
 
-_CHOICE = "/gfxforge-cases"
 _FIRST_BATCH = 100
 # A program may take many seconds to start, and an interruption loses the batch that is under way.
 _BATCH_SECONDS = 300
@@ -61,18 +56,23 @@ class Batches:
         earlier, order = len(self.ended), in_turns(listed, self.runner.family, options.seed)
         end = monotonic() + (options.budget or options.deadline or self.session.deadline_of(self.check))
         size = _FIRST_BATCH
+        # With nothing to choose, one process runs them all.
+        if not (options.budget or earlier) and listed.keys() == set(self.runner.cases(lines, None)):
+            end = end if self._run_batch(list(listed), end - monotonic(), ()) else 0
+            bookmark.write(self.ended)
         while (left := end - monotonic()) > 0 and len(self.ended) < len(listed):
-            chosen = set(islice((name for name in order if name not in self.ended), size))
+            chosen = first_of((name for name in order if name not in self.ended), size)
+            names = [name for name in listed if name in chosen]
             before, start = len(self.ended), monotonic()
             # rocblas-test takes a minute to start, and a short budget must still reach some cases.
-            goes_on = self._run_batch([name for name in listed if name in chosen], left + listing.seconds)
+            goes_on = self._run_batch(names, left + listing.seconds, self.runner.choosing(names))
             bookmark.write(self.ended)
             if not goes_on:
                 break
             # Half of what is left, since a batch that is cut short has run only its first families.
             seconds = min(_BATCH_SECONDS, (end - monotonic()) / 2)
             fitting = int((len(self.ended) - before) * seconds / (monotonic() - start))
-            size = min(max(fitting, _FIRST_BATCH), 10 * size, self.runner.most_at_once)
+            size = min(max(fitting, _FIRST_BATCH), 10 * len(names))
         if len(self.ended) == len(listed):
             bookmark.remove()
         return self._result(listing, len(listed), earlier)
@@ -87,24 +87,18 @@ class Batches:
         choice = options.step, options.long, str(options.shard), dict(options.environment), str(options.mounts)
         return Bookmark(paths.state_dir("upstream") / f"{self.check.name}-{digest_of([image, choice])[:16]}.json")
 
-    def _call(
-        self,
-        arguments: Sequence[str],
-        read: Callable[[str], None],
-        mounts: Sequence[Mount] = (),
-        limits: Sequence[str] = (),
-    ) -> CheckResult:
+    def _call(self, arguments: Sequence[str], read: Callable[[str], None], limits: Sequence[str] = ()) -> CheckResult:
         session, lines = self.session, Lines(lambda line: read(TERMINAL_CODES.sub("", line).rstrip()))
         command = [*command_of(self.program, session.subject, session.options), *arguments]
         # It outlasts the last case of the run, and ends only one that hangs.
         deadline = (session.options.deadline or session.deadline_of(self.check)) + _BATCH_SECONDS
         session = session.with_environment(self.runner.environment).with_options(deadline=deadline)
-        mounts, flags = [*session.fetched[self.check.name], *mounts], ["--launches-nothing", *limits]
+        mounts, flags = session.fetched[self.check.name], ["--launches-nothing", *limits]
         result = session.run_command(self.check.name, command, deadline, lines.read, mounts, self.check, flags)
         lines.read(b"\n")
         return result
 
-    def _run_batch(self, names: list[str], seconds: float) -> bool:
+    def _run_batch(self, names: list[str], seconds: float, arguments: Sequence[str]) -> bool:
         """Says whether another may follow."""
         backend, verdicts = self.session.backend, dict[str, str]()
 
@@ -116,12 +110,7 @@ class Batches:
         limits = ["--stop-after", str(seconds)]
         if backend.device.is_virtual:
             limits += ["--stop-silent", str(_CASE_SECONDS * (LONG_RUN_FACTOR if self.session.options.long else 1))]
-        arguments, text = self.runner.choosing(names, _CHOICE)
-        with tempfile.NamedTemporaryFile("w", dir=paths.cache_dir()) as file:
-            file.write(text)
-            file.flush()
-            Path(file.name).chmod(0o644)
-            result = self._call(arguments, read, [Mount(Path(file.name), _CHOICE)], limits)
+        result = self._call(arguments, read, limits)
         verdicts = {name: verdicts[name] for name in names if name in verdicts}
         judge_batch(result, names, verdicts)
         self.ended |= verdicts

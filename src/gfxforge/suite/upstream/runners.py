@@ -14,7 +14,6 @@ class Runner(ABC):
 
     listing: ClassVar[tuple[str, ...]]
     environment: ClassVar[dict[str, str]] = {}
-    most_at_once: ClassVar[int]
     # Has the groups `name` and `word`.
     _ENDED: ClassVar[re.Pattern[str]]
     _WORDS: ClassVar[dict[str, Verdict]]
@@ -23,8 +22,8 @@ class Runner(ABC):
     def cases(self, lines: Iterable[str], step: str | None) -> Iterator[str]: ...
 
     @abstractmethod
-    def choosing(self, names: Sequence[str], path: str) -> tuple[list[str], str]:
-        """More arguments, and the text of a file that will be at `path`."""
+    def choosing(self, names: Sequence[str]) -> list[str]:
+        """More arguments."""
 
     @abstractmethod
     def family(self, name: str) -> str:
@@ -38,8 +37,7 @@ class Runner(ABC):
 class GoogleTest(Runner):
     listing = ("--gtest_list_tests",)
     # Without it, ROCm's programs name only the cases that fail.
-    environment: ClassVar = {"GTEST_LISTENER": "VERBOSE_PASS_IN_LOG"}
-    most_at_once = 20_000
+    environment: ClassVar = {"GTEST_LISTENER": "PASS_LINE_IN_LOG"}
     _ENDED = re.compile(r"\[ +(?P<word>OK|FAILED|SKIPPED) +\] (?P<name>[^\s,]+\.[^\s,]+).* \(\d+ ms\)$")
     _WORDS: ClassVar = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
     _LISTED = re.compile(r"(?:(?P<suite>[\w/]+\.)|  (?P<case>[\w/]+))(?:  # .*)?")
@@ -52,8 +50,9 @@ class GoogleTest(Runner):
             if suite and listed["case"] and "DISABLED_" not in suite + listed["case"]:
                 yield suite + listed["case"]
 
-    def choosing(self, names: Sequence[str], path: str) -> tuple[list[str], str]:
-        return [f"--gtest_flagfile={path}"], f"--gtest_filter={':'.join(names)}\n"
+    def choosing(self, names: Sequence[str]) -> list[str]:
+        # A file of flags could hold more, but rocblas-test sets its filter aside.
+        return [f"--gtest_filter={':'.join(names)}"]
 
     def family(self, name: str) -> str:
         return name.partition(".")[0]
@@ -63,8 +62,6 @@ class BackendOps(Runner):
     """ggml's test-backend-ops."""
 
     listing = ("support",)
-    # They go in one argument, which may have 128 KiB.
-    most_at_once = 300
     _ENDED = re.compile(r"(?P<name>\b[A-Z][A-Z0-9_]*\(\w+=.*\)): (?P<word>OK|FAIL|not supported)")
     _WORDS: ClassVar = {"OK": "passed", "FAIL": "failed", "not supported": "skipped"}
     _LISTED = re.compile(r" *(\w+\(.*\)): SUPPORTED")
@@ -73,8 +70,8 @@ class BackendOps(Runner):
         names = (listed[1] for listed in map(self._LISTED.fullmatch, lines) if listed)
         return (name for name in names if not step or fnmatchcase(name, step) or fnmatchcase(self.family(name), step))
 
-    def choosing(self, names: Sequence[str], path: str) -> tuple[list[str], str]:
-        return ["-o", ",".join(names)], ""
+    def choosing(self, names: Sequence[str]) -> list[str]:
+        return ["-o", ",".join(names)]
 
     def family(self, name: str) -> str:
         return name.partition("(")[0]

@@ -6,9 +6,13 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from gfxforge.base.files import write_atomically
+
+# Linux allows 128 KiB.
+_ARGUMENT_BYTES = 120_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,16 @@ def in_turns(names: Iterable[str], family: Callable[[str], str], seed: int | Non
         return taken[family(name)]
 
     return sorted(shuffled, key=turn)
+
+
+def first_of(names: Iterable[str], count: int) -> set[str]:
+    """So many, or as many as fit in one argument."""
+    chosen, size = set(), 0
+    for name in islice(names, count):
+        if (size := size + len(name.encode()) + 1) > _ARGUMENT_BYTES:
+            break
+        chosen.add(name)
+    return chosen
 
 
 @dataclass(frozen=True)
