@@ -104,7 +104,8 @@ issues:
         kernels: getf2_small_kernel
         site: pivot-row
         why: every wave must have searched the column before the pivot's row overwrites it
-  - id: rocsolver-panel-wait
+  - &panel-wait
+    id: rocsolver-panel-wait
     title: rocSOLVER's LU factorization of panels passes a barrier before its writes are done
     # The package's kernels for its other targets have the wait.
     targets: [gfx90a, gfx942, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102, gfx1151]
@@ -121,6 +122,12 @@ issues:
         kernels: getf2_panel_kernel
         site: unwaited
         why: the next pivot is searched among the numbers that the other waves have just written
+  - <<: *panel-wait
+    id: rocsolver-panel-wait-rdna1
+    title: rocSOLVER's LU factorization of panels on RDNA 1 passes a barrier before its writes are done
+    targets: [gfx1010, gfx1011, gfx1012, gfx1013]
+    stacks: [sid]
+    signs: []
   - id: rocsolver-bisection-race
     title: rocSOLVER's bisection and inverse iteration lack barriers
     rocm: ">=5.2"
