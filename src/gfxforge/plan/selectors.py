@@ -127,8 +127,9 @@ def quick_way(cell: Cell, catalog: Catalog) -> Cell | None:
     if not (catalog.compatible_target(cell.arch) and (cell.compiled or any(part.giver for part in cell.parts))):
         return None
     other = default_cell(cell.target, catalog, compatible=True)
-    serves = isinstance(other, Cell) and not other.compiled and all(other.has(part.name) for part in cell.compiled)
-    return other if isinstance(other, Cell) and serves else None
+    if not isinstance(other, Cell) or other.compiled:
+        return None
+    return other if all(other.has(part.name) for part in cell.compiled) else None
 
 
 def _compatible_target(target: Target, catalog: Catalog) -> Target:

@@ -55,20 +55,18 @@ class Batches:
         self.ended = {name: word for name, word in bookmark.read().items() if name in listed}
         earlier, order = len(self.ended), in_turns(listed, self.runner.family, options.seed)
         end = monotonic() + (options.budget or options.deadline or self.session.deadline_of(self.check))
-        size = _FIRST_BATCH
+        size, goes_on = _FIRST_BATCH, True
         # With nothing to choose, one process runs them all.
         if not (options.budget or earlier) and listed.keys() == set(self.runner.cases(lines, None)):
-            end = end if self._run_batch(list(listed), end - monotonic(), ()) else 0
+            goes_on = self._run_batch(list(listed), end - monotonic(), ())
             bookmark.write(self.ended)
-        while (left := end - monotonic()) > 0 and len(self.ended) < len(listed):
+        while goes_on and (left := end - monotonic()) > 0 and len(self.ended) < len(listed):
             chosen = first_of((name for name in order if name not in self.ended), size)
             names = [name for name in listed if name in chosen]
             before, start = len(self.ended), monotonic()
             # rocblas-test takes a minute to start, and a short budget must still reach some cases.
             goes_on = self._run_batch(names, left + listing.seconds, self.runner.choosing(names))
             bookmark.write(self.ended)
-            if not goes_on:
-                break
             # Half of what is left, since a batch that is cut short has run only its first families.
             seconds = min(_BATCH_SECONDS, (end - monotonic()) / 2)
             fitting = int((len(self.ended) - before) * seconds / (monotonic() - start))
