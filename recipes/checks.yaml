@@ -12,6 +12,9 @@ left_out:
   - checks: [rocwmma-test]
     stacks: [trixie, sid]
     reason: Debian packages rocWMMA's tests only for ROCm 7.2
+  - checks: [hipblaslt-test]
+    stacks: [sid]
+    reason: Debian packages the data of hipBLASLt's tests only for ROCm 7.2
   - checks: [miopen-rnn]
     except_targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1030, gfx1031, gfx1100, gfx1101, gfx1102, gfx1200, gfx1201]
     reason: the weights' gradients need a reduction that MIOpen cannot compile for this target, so the call returns an error

@@ -25,3 +25,14 @@ stacks:
     targets: [gfx908, gfx90a, gfx1100, gfx1101, gfx1102, gfx1151, gfx1200, gfx1201]
     packages: [{name: libhipblaslt1, version: 7.2.4, cut: true, unpacked_mb: 890}]
     headers: [libhipblaslt-dev, libhipblas-common-dev]
+checks:
+  - name: hipblaslt-test
+    summary: hipBLASLt's own quick tests pass; in a long run, those that it runs before a check-in too.
+    runs: upstream
+    package: "{package}-tests"
+    command: [hipblaslt-test, --gtest_color=no, "--gtest_filter={steps}-*known_bug*"]
+    steps: "*quick*"
+    long_steps: "*quick*:*pre_checkin*"
+    deadline: 7200
+    judges_numbers: true
+    cases: gtest

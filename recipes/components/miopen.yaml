@@ -57,3 +57,12 @@ stacks:
     # The data package is 800 MB of timings and models that rank solvers which Debian's build lacks.
     packages: [{name: libmiopen1, version: 7.2.4, drop_depends: [libmiopen-tests-data]}]
     headers: [libmiopen-dev]
+checks:
+  - name: miopen-test
+    summary: MIOpen's own tests pass.
+    runs: upstream
+    package: "{package}-tests"
+    command: [miopen_gtest, --gtest_color=no, "--gtest_filter={steps}"]
+    deadline: 7200
+    judges_numbers: true
+    cases: gtest

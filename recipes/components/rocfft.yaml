@@ -17,3 +17,12 @@ stacks:
               gfx1200, gfx1201]
     packages: [{name: librocfft0, version: 7.2.4, cut: true, unpacked_mb: 20}]
     headers: [librocfft-dev]
+checks:
+  - name: rocfft-test
+    summary: rocFFT's own tests pass.
+    runs: upstream
+    package: "{package}-tests"
+    command: [rocfft-test, --gtest_color=no, "--gtest_filter={steps}"]
+    deadline: 7200
+    judges_numbers: true
+    cases: gtest

@@ -17,3 +17,20 @@ stacks:
               gfx1200, gfx1201]
     packages: [{name: librocrand1, version: 7.2.4, cut: true, unpacked_mb: 505}]
     headers: [librocrand-dev]
+checks:
+  - name: rocrand-test
+    summary: rocRAND's own tests pass, with every generator and distribution.
+    runs: upstream
+    package: "{package}-tests"
+    command: [test_rocrand_cpp_wrapper, --gtest_color=no, "--gtest_filter={steps}"]
+    deadline: 7200
+    judges_numbers: true
+    cases: gtest
+  - name: rocrand-host-test
+    summary: rocRAND's own tests find the same numbers on the GPU as on the host.
+    runs: upstream
+    package: "{package}-tests"
+    command: [test_rocrand_host, --gtest_color=no, "--gtest_filter={steps}"]
+    deadline: 7200
+    judges_numbers: true
+    cases: gtest

@@ -17,3 +17,14 @@ stacks:
               gfx1200, gfx1201]
     packages: [{name: librocsparse1, version: 7.2.4, cut: true, unpacked_mb: 410}]
     headers: [librocsparse-dev]
+checks:
+  - name: rocsparse-test
+    summary: rocSPARSE's own quick tests pass; in a long run, those that it runs before a check-in too.
+    runs: upstream
+    package: "{package}-tests"
+    command: [rocsparse-test, --gtest_color=no, "--gtest_filter={steps}-*known_bug*"]
+    steps: "*quick*"
+    long_steps: "*quick*:*pre_checkin*"
+    deadline: 7200
+    judges_numbers: true
+    cases: gtest
