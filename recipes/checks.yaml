@@ -15,6 +15,12 @@ left_out:
   - checks: [hipblaslt-test]
     stacks: [sid]
     reason: Debian packages the data of hipBLASLt's tests only for ROCm 7.2
+  - checks: [rocblas-test]
+    steps: ["_/logging.*"]
+    reason: these cases read only the log, and compute with inputs that they never fill
+  - checks: [rocsolver-test]
+    steps: ["*CSRRF*"]
+    reason: Debian does not package the matrices that these cases read
   - checks: [miopen-rnn]
     except_targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1030, gfx1031, gfx1100, gfx1101, gfx1102, gfx1200, gfx1201]
     reason: the weights' gradients need a reduction that MIOpen cannot compile for this target, so the call returns an error
@@ -31,3 +37,10 @@ risky:
 
 # Run, but not needed for `passed`. A wrong answer still fails the cell.
 optional: []
+
+# Findings in the libraries' own tests that can change no result. The keys are those of a suppression.
+harmless:
+  - checks: [rocblas-test]
+    kind: global-race
+    kernel: rocblas_check_numerics_*
+    reason: each thread reads a flag only to spare a write, and all write true

@@ -25,12 +25,11 @@ stacks:
     packages: [{name: librocsolver0, version: 7.2.4, cut: true, unpacked_mb: 710}]
     headers: [librocsolver-dev]
 checks:
-  # Debian leaves out the matrices of the CSRRF tests.
   - name: rocsolver-test
     summary: rocSOLVER's own tests before a check-in pass; in a long run, its daily ones too.
     runs: upstream
     package: "{package}-tests"
-    command: [rocsolver-test, --gtest_color=no, "--gtest_filter={steps}-*known_bug*:*CSRRF*"]
+    command: [rocsolver-test, --gtest_color=no, "--gtest_filter={steps}-*known_bug*"]
     steps: "checkin*"
     long_steps: "*"
     deadline: 7200

@@ -41,7 +41,7 @@ class SuiteOptions:
     gpu: str | None = None
     # A command that launches no kernel on a virtual GPU has probably fallen back to the CPU.
     must_launch: bool = True
-    # Only for a command of the user's.
+    # A user's are only for a command of theirs.
     suppressions: Sequence[Suppression] = ()
 
     def inputs(self, check: Check) -> list[str]:

@@ -13,6 +13,7 @@ from gfxforge.catalog.values import Format, Line, Name, RecipeEntry
 from gfxforge.suite.checks import INPUT_FLAGS, Check, all_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.subject import Subject
+from gfxforge.suite.suppressions import Suppression, SuppressionEntry
 
 
 class CheckRule(Scope):
@@ -35,11 +36,16 @@ class CheckRule(Scope):
         return named and self.covers(subject.target.name, subject.stack)
 
 
+class HarmlessFinding(CheckRule, SuppressionEntry):
+    """A finding in a library's own tests that can change no result."""
+
+
 class ChecksFile(RecipeEntry):
     format: Format
     left_out: tuple[CheckRule, ...] = ()
     risky: tuple[CheckRule, ...] = ()
     optional: tuple[CheckRule, ...] = ()
+    harmless: tuple[HarmlessFinding, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,10 @@ class PlannedCheck:
     partial: bool = False
     # Whether it loads the ROCm inside a cell's wheel, and not the image's own.
     on_wheel: bool = False
+    harmless: tuple[Suppression, ...] = ()
+
+    def leaves_out(self, step: str) -> bool:
+        return any(fnmatchcase(step, pattern) for pattern in self.steps_left_out)
 
 
 def read_rules(catalog: Catalog) -> list[ChecksFile]:
@@ -62,7 +72,7 @@ def read_rules(catalog: Catalog) -> list[ChecksFile]:
     files = [document.parse(ChecksFile) for document in documents]
     names = [check.name for check in all_checks(catalog)]
     for document, file in zip(documents, files, strict=True):
-        for kind in ("left_out", "risky", "optional"):
+        for kind in ("left_out", "risky", "optional", "harmless"):
             for index, rule in enumerate(getattr(file, kind)):
                 # A misspelt name in a risky rule would hang somebody's desktop.
                 for key, words, known in (
@@ -111,7 +121,14 @@ def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: li
     asked = options.inputs(check) or (check.on_request and not reasons)
     required = not (reasons or optional) and all(map(subject.promises, check.needs))
     # The first file is the shipped one. A user's own rule could leave out the very step that has failed.
-    by_user = applying(rule for file in rules[1:] for rule in file.left_out)
+    by_user = applying(rule for file in rules[1:] for rule in (*file.left_out, *file.harmless))
     partial = options.step is not None or bool(by_user or (dangers and not risky))
     # What the user asked for, or supplied input for, must not be passed over in silence.
-    return PlannedCheck(check, required or bool(asked), reasons[0] if reasons else "", tuple(steps), partial)
+    required |= bool(asked)
+    harmless = tuple(
+        Suppression(f"checks.yaml ({rule.reason})", rule.rule)
+        for file in rules
+        for rule in file.harmless
+        if rule.applies(check, subject, in_doubt=False)
+    )
+    return PlannedCheck(check, required, reasons[0] if reasons else "", tuple(steps), partial, harmless=harmless)

@@ -132,9 +132,11 @@ class Session:
         limits: Sequence[str] = (),
     ) -> CheckResult:
         """The command gets the devices that the check `like` would. `limits` are more flags of gfxcheck."""
-        must_launch = like.program.launches_kernels if like and like.program else self.options.must_launch
+        program = like and like.program
+        # A batch may hold only cases of bad arguments.
+        must_launch = program.launches_kernels and not program.cases if program else self.options.must_launch
         flags = [] if must_launch else ["--launches-nothing"]
-        for suppression in () if like else self.options.suppressions:
+        for suppression in self.options.suppressions:
             flags += ["--suppress", suppression.rule]
         return self._supervise(name, [*flags, *limits, "--", *command], deadline, on_output, mounts, like)
 
@@ -144,7 +146,7 @@ class Session:
             why = f"it judges numbers, and a {backend.rung.noun} computes none"
             return CheckResult(name=program.name, status=Outcome.SKIPPED, detail=why)
         if program.cases:
-            result = Batches(self, planned.check, program).run()
+            result = Batches(self, planned, program).run()
         else:
             command, mounts = command_of(program, self.subject, self.options), self.fetched[program.name]
             result = self.run_command(program.name, command, deadline, judge.lines.read, mounts, planned.check)

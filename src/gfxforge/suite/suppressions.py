@@ -1,4 +1,4 @@
-"""A project's file of the findings that it accepts. gfxcheck matches them, and only for a user's own command."""
+"""Findings that are accepted, as in a project's file of them. gfxcheck matches them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ _Pattern = Annotated[
 ]
 
 
-class _Entry(RecipeEntry):
+class SuppressionEntry(RecipeEntry):
     kind: Kind
     kernel: _Pattern | None = None
     library: _Pattern | None = None
@@ -31,10 +31,14 @@ class _Entry(RecipeEntry):
             raise ValueError("an entry needs a kernel, a library or a test")
         return self
 
+    @property
+    def rule(self) -> str:
+        return "\t".join(part or "" for part in (self.kind, self.kernel, self.library, self.test))
+
 
 class _SuppressionsFile(RecipeEntry):
     format: Format
-    suppressions: tuple[_Entry, ...] = ()
+    suppressions: tuple[SuppressionEntry, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,6 @@ class Suppression:
 def read_suppressions(path: Path) -> tuple[Suppression, ...]:
     document = read_document(path)
     return tuple(
-        Suppression(
-            document.where("suppressions", index),
-            "\t".join(part or "" for part in (entry.kind, entry.kernel, entry.library, entry.test)),
-        )
+        Suppression(document.where("suppressions", index), entry.rule)
         for index, entry in enumerate(document.parse(_SuppressionsFile).suppressions)
     )

@@ -1,27 +1,32 @@
 """Runs one library's test program on batch after batch of its cases, until they or the time are used up."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from time import monotonic
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gfxforge.base import paths
 from gfxforge.base.digests import digest_of
 from gfxforge.base.textfile import TERMINAL_CODES
+from gfxforge.base.words import counted
 from gfxforge.catalog.model import ProgramCheck
+from gfxforge.engine import Mount
 from gfxforge.evidence.cost import instructions_in, merged
 from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.report import CheckResult, Outcome, StepResult
-from gfxforge.suite.checks import LONG_RUN_FACTOR, Check
+from gfxforge.suite.checks import LONG_RUN_FACTOR
 from gfxforge.suite.programs import Lines, command_of
-from gfxforge.suite.upstream.runners import RUNNERS, Runner
+from gfxforge.suite.rules import PlannedCheck
+from gfxforge.suite.upstream.runners import CHOICE, RUNNERS, Runner
 from gfxforge.suite.upstream.sample import Bookmark, first_of, in_turns
 
 if TYPE_CHECKING:
     from gfxforge.suite.session import Session
 
-_FIRST_BATCH = 100
+_FIRST_BATCH = 200
+_GROWTH = 30
 # A program may take many seconds to start, and an interruption loses the batch that is under way.
 _BATCH_SECONDS = 300
 # The emulator gives up a case after this long. Some are sized for a card, and would take it days.
@@ -33,44 +38,48 @@ _ALARMING = (Outcome.TIMED_OUT, Outcome.CRASHED, Outcome.DEVICE_ASSERTION)
 @dataclass
 class Batches:
     session: "Session"
-    check: Check
+    planned: PlannedCheck
     program: ProgramCheck
     # Of each case: passed, failed, skipped or too_slow.
     ended: dict[str, str] = field(default_factory=dict)
     results: list[CheckResult] = field(default_factory=list)
+    steps: list[StepResult] = field(default_factory=list)
 
     @property
     def runner(self) -> Runner:
         return RUNNERS[str(self.program.cases)]
 
+    @property
+    def command(self) -> list[str]:
+        return command_of(self.program, self.session.subject, self.session.options)
+
     def run(self) -> CheckResult:
-        options, lines = self.session.options, list[str]()
-        listing = self._call(self.runner.listing, lines.append)
-        listed = dict.fromkeys(filter(options.shard.has, self.runner.cases(lines, options.step)))
+        options, check, lines = self.session.options, self.planned.check, list[str]()
+        listing = self._call([*self.command, *self.runner.listing], lines.append)
+        wanted = (name for name in self.runner.cases(lines, options.step) if not self.planned.leaves_out(name))
+        listed = dict.fromkeys(filter(options.shard.has, wanted))
         if not listing.status.is_good:
             return listing
         if not listed:
-            return CheckResult(name=self.check.name, status=Outcome.SKIPPED, detail="no case matches", applies=False)
+            return CheckResult(name=check.name, status=Outcome.SKIPPED, detail="no case matches", applies=False)
         bookmark = self._bookmark()
         self.ended = {name: word for name, word in bookmark.read().items() if name in listed}
         earlier, order = len(self.ended), in_turns(listed, self.runner.family, options.seed)
-        end = monotonic() + (options.budget or options.deadline or self.session.deadline_of(self.check))
-        size, goes_on = _FIRST_BATCH, True
-        # With nothing to choose, one process runs them all.
-        if not (options.budget or earlier) and listed.keys() == set(self.runner.cases(lines, None)):
-            goes_on = self._run_batch(list(listed), end - monotonic(), ())
+        # rocblas-test takes a minute to start, however few cases it is to run.
+        left, start_up = options.budget or options.deadline or self.session.deadline_of(check), listing.seconds
+        size, goes_on = _FIRST_BATCH if options.budget else len(listed), True
+        while goes_on and left > 0 and len(self.ended) < len(listed):
+            chosen = first_of((name for name in order if name not in self.ended), size, self.runner.most_bytes)
+            before = len(self.ended)
+            goes_on = self._run_batch([name for name in listed if name in chosen], left + start_up)
             bookmark.write(self.ended)
-        while goes_on and (left := end - monotonic()) > 0 and len(self.ended) < len(listed):
-            chosen = first_of((name for name in order if name not in self.ended), size)
-            names = [name for name in listed if name in chosen]
-            before, start = len(self.ended), monotonic()
-            # rocblas-test takes a minute to start, and a short budget must still reach some cases.
-            goes_on = self._run_batch(names, left + listing.seconds, self.runner.choosing(names))
-            bookmark.write(self.ended)
+            spent = max(self.results[-1].seconds - start_up, self.results[-1].seconds / 10, 0.1)
+            left -= spent
             # Half of what is left, since a batch that is cut short has run only its first families.
-            seconds = min(_BATCH_SECONDS, (end - monotonic()) / 2)
-            fitting = int((len(self.ended) - before) * seconds / (monotonic() - start))
-            size = min(max(fitting, _FIRST_BATCH), 10 * len(names))
+            fitting = int((len(self.ended) - before) * min(_BATCH_SECONDS, left / 2) / spent)
+            size = max(min(fitting, _GROWTH * len(chosen)), _FIRST_BATCH)
+            # Another start would cost more than it brings.
+            goes_on &= left > start_up or not options.budget
         if len(self.ended) == len(listed):
             bookmark.remove()
         return self._result(listing, len(listed), earlier)
@@ -83,20 +92,26 @@ class Batches:
             judge_of(backend.rung.task, backend.subject.catalog),
         )
         choice = options.step, options.long, str(options.shard), dict(options.environment), str(options.mounts)
-        return Bookmark(paths.state_dir("upstream") / f"{self.check.name}-{digest_of([image, choice])[:16]}.json")
+        return Bookmark(paths.state_dir("upstream") / f"{self.program.name}-{digest_of([image, choice])[:16]}.json")
 
-    def _call(self, arguments: Sequence[str], read: Callable[[str], None], limits: Sequence[str] = ()) -> CheckResult:
-        session, lines = self.session, Lines(lambda line: read(TERMINAL_CODES.sub("", line).rstrip()))
-        command = [*command_of(self.program, session.subject, session.options), *arguments]
+    def _call(
+        self, command: Sequence[str], read: Callable[[str], None], choice: str = "", limits: Sequence[str] = ()
+    ) -> CheckResult:
+        session, check = self.session, self.planned.check
+        lines = Lines(lambda line: read(TERMINAL_CODES.sub("", line).rstrip()))
         # It outlasts the last case of the run, and ends only one that hangs.
-        deadline = (session.options.deadline or session.deadline_of(self.check)) + _BATCH_SECONDS
-        session = session.with_environment(self.runner.environment).with_options(deadline=deadline)
-        mounts, flags = session.fetched[self.check.name], ["--launches-nothing", *limits]
-        result = session.run_command(self.check.name, command, deadline, lines.read, mounts, self.check, flags)
+        deadline = (session.options.deadline or session.deadline_of(check)) + _BATCH_SECONDS
+        session = session.with_environment(self.runner.environment)
+        session = session.with_options(deadline=deadline, suppressions=self.planned.harmless)
+        with tempfile.NamedTemporaryFile("w", dir=paths.cache_dir("upstream")) as file:
+            Path(file.name).write_text(choice)
+            Path(file.name).chmod(0o644)
+            mounts = [*session.fetched[check.name], Mount(Path(file.name), CHOICE)]
+            result = session.run_command(check.name, command, deadline, lines.read, mounts, check, limits)
         lines.read(b"\n")
         return result
 
-    def _run_batch(self, names: list[str], seconds: float, arguments: Sequence[str]) -> bool:
+    def _run_batch(self, names: list[str], seconds: float) -> bool:
         """Says whether another may follow."""
         backend, verdicts = self.session.backend, dict[str, str]()
 
@@ -108,11 +123,22 @@ class Batches:
         limits = ["--stop-after", str(seconds)]
         if backend.device.is_virtual:
             limits += ["--stop-silent", str(_CASE_SECONDS * (LONG_RUN_FACTOR if self.session.options.long else 1))]
-        result = self._call(arguments, read, limits)
+        command, choice = self.runner.choosing(self.command, names)
+        result = self._call(command, read, choice, limits)
         verdicts = {name: verdicts[name] for name in names if name in verdicts}
+        all_right = "passed" in verdicts.values() and "failed" not in verdicts.values()
         judge_batch(result, names, verdicts)
         self.ended |= verdicts
         self.results.append(result)
+        name, kernels = f"batch {len(self.results)}", set(result.kernels)
+        if all_right and result.status is Outcome.HAZARD:
+            # A hazard in one kernel takes nothing from the others.
+            unsuppressed = (each for each in result.findings if not each.suppressed_by)
+            kernels &= {side.symbol for each in unsuppressed for side in (each, each.other) if side}
+            others = sorted(set(result.kernels) - kernels)
+            self.steps.append(StepResult(name=f"{name}, the rest", status=backend.good(result.stand_in), kernels=others))
+        self.steps.append(StepResult(name=name, status=result.status, detail=result.detail, kernels=sorted(kernels)))
+        self.session.say(f"  {self.program.name}: {counted(len(self.ended), 'case')} so far")
         # A card is left in peace after a hang or a crash.
         return bool(verdicts) and (backend.device.is_virtual or result.status not in _ALARMING)
 
@@ -126,10 +152,7 @@ class Batches:
             result.status = Outcome.SKIPPED
         result.detail = tally if gravest.status.is_good else f"{gravest.detail} ({tally})"
         result.counts = {"passed": 0, "failed": 0, "skipped": 0, **counts}
-        result.steps = [
-            StepResult(name=f"batch {number}", status=each.status, detail=each.detail, kernels=each.kernels)
-            for number, each in enumerate(results, 1)
-        ]
+        result.steps = self.steps
         result.kernels = sorted({kernel for each in results for kernel in each.kernels})
         result.findings = [finding for each in results for finding in each.findings]
         result.costs = merged(cost for each in results for cost in each.costs)
@@ -151,9 +174,9 @@ def judge_batch(result: CheckResult, names: list[str], verdicts: dict[str, str])
         verdicts |= dict.fromkeys(failed, "skipped")
     elif failed and (result.status.is_good or result.status is Outcome.FAILED):
         result.status, result.detail = Outcome.WRONG, ", ".join(failed[:_NAMED]) + (", ..." if failed[_NAMED:] else "")
-    elif result.status.is_bad and result.findings:
+    elif result.status.is_bad and any(not each.suppressed_by for each in result.findings):
         # A hazard leaves the numbers right. Its cases must not count as done.
-        blamed = {test for finding in result.findings for test in finding.tests} & verdicts.keys()
+        blamed = {test for each in result.findings if not each.suppressed_by for test in each.tests} & verdicts.keys()
         verdicts |= dict.fromkeys(blamed or verdicts, "failed")
     elif result.status.is_good and "passed" not in verdicts.values():
         # Whatever it has launched, nothing was judged.

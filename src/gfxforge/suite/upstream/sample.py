@@ -11,9 +11,6 @@ from pathlib import Path
 
 from gfxforge.base.files import write_atomically
 
-# Linux allows 128 KiB.
-_ARGUMENT_BYTES = 120_000
-
 
 @dataclass(frozen=True)
 class Shard:
@@ -32,17 +29,17 @@ def in_turns(names: Iterable[str], family: Callable[[str], str], seed: int | Non
     taken: Counter[str] = Counter()
 
     def turn(name: str) -> int:
-        taken[family(name)] += 1
-        return taken[family(name)]
+        taken[kin := family(name)] += 1
+        return taken[kin]
 
     return sorted(shuffled, key=turn)
 
 
-def first_of(names: Iterable[str], count: int) -> set[str]:
-    """So many, or as many as fit in one argument."""
+def first_of(names: Iterable[str], count: int, most_bytes: int) -> set[str]:
+    """So many, or as many as fit."""
     chosen, size = set(), 0
     for name in islice(names, count):
-        if (size := size + len(name.encode()) + 1) > _ARGUMENT_BYTES:
+        if (size := size + len(name.encode()) + 1) > most_bytes:
             break
         chosen.add(name)
     return chosen
