@@ -49,6 +49,10 @@ environment:
     targets: [gfx803]
     value: "0"
     reason: ConvBinWinogradRxSFused is reported to give wrong numbers for 1x1 filters
+  - name: MIOPEN_RNNFWD_EXP
+    value: "0"
+    reason: &streams an LSTM that is spread over several streams may use a layer's bias before it is added
+  - {name: MIOPEN_RNNFWD_exp, rocm: ">=5.5,<6.4", value: "0", reason: *streams}
 stacks:
   sid:
     packages: [{name: libmiopen1, version: 6.4.3}, libclang-cpp21, lld-21, rocm-device-libs-21]

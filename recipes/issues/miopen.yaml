@@ -57,6 +57,16 @@ issues:
         find: 'static_cast<FLOAT_ACCUM>\(0\)'
         put: 'FLOAT_ACCUM(op == decltype(op)::Prod)'
         why: a product starts from 1, and a NaN that is to be left out counts as 1
+  - id: miopen-lstm-streams
+    title: MIOpen's LSTM of several layers races between its streams
+    rocm: ">=5.5"
+    component: miopen
+    checks: [miopen-rnn]
+    signs: ['stream-race in kernel .* and Op\ddTensor\w* on stream']
+    cause: >-
+      From 32 time steps, an fp32 LSTM of several layers runs on several streams. One adds the biases of the upper
+      layers, and the stream that computes the second layer does not wait for it.
+    cure: Set MIOPEN_RNNFWD_EXP=0, as gfxforge's images do. Before ROCm 6.4, set MIOPEN_RNNFWD_exp=0 too.
   - id: miopen-fused-batch-norm
     title: MIOpen fails or crashes while it compiles a fusion plan with batch norm in training
     rocm: ">=7"

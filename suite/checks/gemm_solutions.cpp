@@ -72,7 +72,7 @@ struct Sizes {
 };
 
 // Each solution gets the first that it takes. Many want multiples of some size, a whole tile, or a long sum to split.
-const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0}, {264, 264, 160, 0}, {256, 256, 1024, 0}, {1, 1, 65, 0}};
+const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0}, {264, 264, 160, 0}, {256, 256, 1024, 0}, {1, 1, 65, 0}, {131, 1, 67, 1}, {67, 1, 4099, 1}, {64, 1, 4096, 0}, {1, 131, 67, 1}};
 
 void try_solutions(const Rocblas& rocblas, const Precision& types, const char* transposes, Batch batch) {
     std::set<int> tried;

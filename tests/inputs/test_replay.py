@@ -72,7 +72,23 @@ def test_too_many_calls_are_refused(log):
 def test_miopens_log_gives_convolutions_and_batch_norms(log):
     backward = "MIOpenDriver bnormfp16 -n 4 -c 3 -D 3 -H 9 -W 7 -m 1 --forw 0 -b 1 -s 1"
     replay = read_miopen_calls(
-        log("MIOpenDriver conv -n 2", NORM, backward, "MIOpenDriver rnn -n 2", NORM + " -L NHWC")
+        log("MIOpenDriver conv -n 2", NORM, backward, "MIOpenDriver pool -n 2", NORM + " -L NHWC")
     )
     assert replay.rows[1:] == ["bnorm f16 backward 1 4 3 3 9 7", "bnorm f32 training 1 2 3 9 7"]
-    assert replay.untaken == {"rnn": 1, "bnorm with channels last": 1}
+    assert replay.untaken == {"pool": 1, "bnorm with channels last": 1}
+
+
+LSTM = "MIOpenDriver rnn -n 3,3,1 -W 5 -H 7 -l 2 -b 1 -m lstm -p 0 -r 1 -q 0 -k 3"
+
+
+def test_a_recurrent_layers_two_backward_calls_are_one_replay(log):
+    replay = read_miopen_calls(log(*(f"{LSTM} {rest} -t 1 -w 1" for rest in ("-c 1 -F 1", "-F 2", "-F 4"))))
+    assert replay.rows == [f"rnn f32 lstm {last} 1 2 5 7 2 3 3 3 1" for last in ("backward", "inference")]
+
+
+@pytest.mark.parametrize(
+    ("more", "kind"),
+    [("-U 1 -P 0.5", "dropout"), ("-m relu", "ReLU going backward"), ("-n 1,3", "a batch that grows"), ("-n 3,", "a bad -n")],
+)
+def test_a_recurrent_layer_that_cannot_be_judged_is_named(log, more, kind):
+    assert read_miopen_calls(log(LSTM, f"{LSTM} {more}")).untaken == {f"rnn with {kind}": 1}

@@ -15,6 +15,8 @@ _BATCH_NORMS = {
     "bnormfp16fp32": "f16",
     "bnormbfp16fp32": "bf16",
 }
+_RNNS = {"rnn": "f32", "rnnfp16": "f16"}
+_MOST_STEPS = 10_000
 
 
 def read_miopen_calls(path: Path) -> Replay:
@@ -28,9 +30,11 @@ def _rows(command: str) -> list[str]:
     operation, *words = command.split()
     if operation.lower() in DATA_TYPES:
         return []
-    if operation not in _BATCH_NORMS:
+    if operation not in _BATCH_NORMS | _RNNS:
         raise NotTaken(operation[:40])
     try:
+        if operation in _RNNS:
+            return [_rnn_row(_RNNS[operation], options_in(words))]
         return list(_batch_norm_rows(_BATCH_NORMS[operation], options_in(words)))
     except ValueError as fault:
         raise NotTaken(f"{operation} with {fault}") from None
@@ -59,3 +63,27 @@ def _batch_norm_rows(data_type: str, options: Mapping[str, str]) -> Iterator[str
         raise ValueError("no pass")
     for name in filter(passes.get, passes):
         yield " ".join(map(str, ("bnorm", data_type, name, min(number("m", "mode", 0), 1), *lengths)))
+
+
+def _rnn_row(data_type: str, options: Mapping[str, str]) -> str:
+    def number(letter: str, name: str, default: int) -> int:
+        return number_in(options, [f"-{letter}", f"--{name}"], default)
+
+    for letter, name, what in (("U", "use_dropout", "dropout"), ("p", "inputmode", "no input layer"), ("q", "use_padding", "padding")):
+        if number(letter, name, 0):
+            raise ValueError(what)
+    if (cell := options.get("-m", options.get("--mode", "tanh"))) not in ("relu", "tanh", "lstm", "gru"):
+        raise ValueError("a bad -m")
+    batches = [number_in({"-n": each}, ["-n"]) for each in options.get("-n", options.get("--batchsize", "4")).split(",")]
+    sizes = [number("W", "in_h", 32), number("H", "hid_h", 32), number("l", "num_layer", 1), number("k", "seq_len", 10)]
+    if not all(sizes + batches):
+        raise ValueError("a size of 0")
+    if sizes[-1] > _MOST_STEPS:
+        raise ValueError(f"over {_MOST_STEPS:,} steps")
+    if batches != sorted(batches, reverse=True):
+        raise ValueError("a batch that grows")
+    last = "inference" if number("c", "fwdtype", 0) else "training" if number("F", "forw", 0) == 1 else "backward"
+    if (cell, last) == ("relu", "backward"):
+        raise ValueError("ReLU going backward")
+    shape = min(number("b", "bias", 0), 1), 2 if number("r", "bidirection", 0) else 1, *sizes, *batches
+    return " ".join(map(str, ("rnn", data_type, cell, last, *shape)))
