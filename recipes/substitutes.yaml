@@ -47,8 +47,3 @@ substitutes:
   - {name: migraphx, title: MIGraphX, instead: *framework}
   - {name: tensorflow, title: TensorFlow, instead: *framework}
   - {name: jax, title: JAX, instead: *framework}
-  - name: vulkan
-    title: Vulkan
-    instead: >-
-      llama.cpp runs on ROCm in these images. For its Vulkan backend, take llama.cpp's own Vulkan build, which needs
-      Mesa's driver and no ROCm.

@@ -12,6 +12,8 @@ using namespace gfx;
 #if ROCBLAS_VERSION_MAJOR >= 3
 namespace {
 
+const int widest_gap = 64;
+
 // Tensile has other kernels for a batch that comes as lists of pointers.
 enum class Batch { Strided, Listed };
 
@@ -59,11 +61,24 @@ struct Product {
         std::vector<int> indices(count);
         if (count > 0) list(indices.data(), &count);
         std::sort(indices.begin(), indices.end());
-        return indices;
+        // The list lacks the solutions that no tuned size leads to. They lie between the others, and answer to their index.
+        std::vector<int> all = indices;
+        for (std::size_t i = 1; i < indices.size(); ++i)
+            for (int index = std::max(indices[i - 1] + 1, 1); index < std::min(indices[i], indices[i - 1] + widest_gap); ++index)
+                if (by_index(index, rocblas_gemm_flags_check_solution_index) == rocblas_status_success) all.push_back(index);
+        return all;
     }
 
-    void run(int index) const {
-        require_rocblas(call(rocblas_gemm_strided_batched_ex, rocblas_gemm_batched_ex, index, 0U), "rocBLAS's gemm_ex");
+    rocblas_status by_index(int index, std::uint32_t flags = 0) const {
+        return call(rocblas_gemm_strided_batched_ex, rocblas_gemm_batched_ex, index, flags);
+    }
+
+    bool needs_workspace(int index) const {
+        std::size_t bytes = 0;
+        require_rocblas(rocblas_start_device_memory_size_query(rocblas), "the query of the workspace");
+        by_index(index);
+        require_rocblas(rocblas_stop_device_memory_size_query(rocblas, &bytes), "the query of the workspace");
+        return bytes > 0;
     }
 };
 
@@ -72,17 +87,19 @@ struct Sizes {
 };
 
 // Each solution gets the first that it takes. Many want multiples of some size, a whole tile, or a long sum to split.
-const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0}, {264, 264, 160, 0}, {256, 256, 1024, 0}, {1, 1, 65, 0}, {131, 1, 67, 1}, {67, 1, 4099, 1}, {64, 1, 4096, 0}, {1, 131, 67, 1}};
+const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0}, {264, 264, 160, 0}, {256, 256, 1024, 0}, {1, 1, 65, 0}, {131, 67, 1027, 1}, {67, 1, 15363, 1}, {64, 1, 15360, 0}};
 
 void try_solutions(const Rocblas& rocblas, const Precision& types, const char* transposes, Batch batch) {
-    std::set<int> tried;
+    std::set<std::pair<int, bool>> tried;
     for (const Sizes& sizes : all_sizes) {
         const Gemm gemm = {types, transposes, sizes.m, sizes.n, sizes.k, sizes.pad + 1, sizes.pad, 2, -1};
         const Buffer some(types.output, 1);
-        for (const int index : Product{rocblas, gemm, batch, some, some, some}.solutions()) {
-            if (!tried.insert(index).second) continue;
+        const Product asking{rocblas, gemm, batch, some, some, some};
+        for (const int index : asking.solutions()) {
+            // A split sum is added up by one kernel for odd lengths and another for even ones.
+            if (!tried.emplace(index, asking.needs_workspace(index) && gemm.m % 2 == 0).second) continue;
             const GemmCall call = [&](const Gemm&, const Buffer& a, const Buffer& b, Buffer& c) {
-                Product{rocblas, gemm, batch, a, b, c}.run(index);
+                require_rocblas(Product{rocblas, gemm, batch, a, b, c}.by_index(index), "rocBLAS's gemm_ex");
             };
             step(format("%s%s solution %d", gemm.label().c_str(), batch == Batch::Listed ? " listed" : "", index),
                  [&] { verify_gemm(gemm, call); });

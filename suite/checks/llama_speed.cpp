@@ -80,13 +80,30 @@ Backend stock_of(ggml_backend_t backend) {
     return {ggml_backend_dev_init(ggml_backend_reg_dev_get(stock, device().index), nullptr), ggml_backend_free};
 }
 
+// The same card through Vulkan. Null if the image has no such backend, or Mesa does not drive the card.
+Backend vulkan_of(ggml_backend_t backend) {
+    const auto address_of = [](ggml_backend_dev_t device) {
+        ggml_backend_dev_props properties{};
+        ggml_backend_dev_get_props(device, &properties);
+        return std::string(properties.device_id ? properties.device_id : "");
+    };
+    const std::string address = address_of(ggml_backend_get_device(backend));
+    ggml_backend_reg_t vulkan = ggml_backend_reg_by_name("Vulkan");
+    for (std::size_t i = 0; vulkan && i < ggml_backend_reg_dev_count(vulkan); ++i)
+        if (address_of(ggml_backend_reg_dev_get(vulkan, i)) == address)
+            return {ggml_backend_dev_init(ggml_backend_reg_dev_get(vulkan, i), nullptr), ggml_backend_free};
+    if (vulkan && !emulating() && !rehearsing()) note("Vulkan does not offer this card, so it was not timed.");
+    return {nullptr, ggml_backend_free};
+}
+
 }  // namespace
 
 // The speed of a wrong kernel is of no use, so the timed result is judged.
-GFX_CHECK("llama-speed", "Tokens a second, from one layer of an 8B model, with gfxforge's kernels and with ggml's own.",
+GFX_CHECK("llama-speed", "Tokens a second, from one layer of an 8B model, with gfxforge's kernels, with ggml's own, and through Vulkan.",
           "optional deadline=600") {
     ggml_backend_load_all();
     const Backend gpu = open_backend(format("ROCm%d", device().index)), cpu = open_backend("CPU"), stock = stock_of(gpu.get());
+    const Backend vulkan = vulkan_of(gpu.get());
     for (const Work& work : all_work)
         step(work.name, [&] {
             const MakeGraph make = [&](ggml_context* context) { return layer(context, work); };
@@ -94,14 +111,14 @@ GFX_CHECK("llama-speed", "Tokens a second, from one layer of an 8B model, with g
             const Graph on_cpu(cpu.get(), make);
             on_cpu.fill(seed);
             if (!rehearsing()) on_cpu.compute();
-            for (ggml_backend_t backend : {gpu.get(), stock.get()}) {
+            for (ggml_backend_t backend : {gpu.get(), stock.get(), vulkan.get()}) {
                 if (!backend) continue;
-                const std::string name = format("%s%s", work.name, backend == stock.get() ? ", stock" : "");
+                const std::string name = format("%s%s", work.name, backend == stock.get() ? ", stock" : backend == vulkan.get() ? ", Vulkan" : "");
                 const Graph graph(backend, make);
                 graph.fill(seed);
                 const double seconds = seconds_per_call([&] { graph.compute(); });
                 // The stock kernels are no part of the image.
-                if (backend == gpu.get()) expect_alike(graph.result(), on_cpu.result(), limit, name);
+                if (backend != stock.get()) expect_alike(graph.result(), on_cpu.result(), limit, name);
                 metric(name, tokens_of(work) / (layers * seconds), "tokens/s");
             }
         });
