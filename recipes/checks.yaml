@@ -16,8 +16,8 @@ left_out:
     stacks: [sid]
     reason: Debian packages the data of hipBLASLt's tests only for ROCm 7.2
   - checks: [rocblas-test]
-    steps: ["_/logging.*"]
-    reason: these cases read only the log, and compute with inputs that they never fill
+    steps: ["_/logging.*", "*_bad_arg*"]
+    reason: these cases judge only a log or a status, and compute with inputs that they never fill
   - checks: [rocsolver-test]
     steps: ["*CSRRF*"]
     reason: Debian does not package the matrices that these cases read

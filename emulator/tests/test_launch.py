@@ -24,6 +24,16 @@ def test_each_work_item_of_a_ragged_grid_runs_once(target):
     assert (counts == 1).all()
 
 
+def test_workgroups_that_store_one_value_at_the_same_moment_do_not_race():
+    data = np.zeros(64 * 4000, np.uint32)
+    body = "for (u32 row = 0; row < 4000; ++row) ((volatile u32*)p)[64 * row + X] = 7;"
+    with device_with(body, "gfx803", threads=4) as device, device.holding(data):
+        for _ in range(20):
+            data[:] = 0
+            device.run("k", data, grid=(64 * 4,), block=(64,))
+        assert (device.findings, set(data)) == ([], {7})
+
+
 def test_the_order_of_atomics_follows_the_seed_and_not_the_threads():
     def tickets(seed, threads):
         taken = np.zeros(1 + 256 * 50, np.uint32)

@@ -279,7 +279,7 @@ void store_global(Wave& wave, const Instruction& instruction, const Registers& r
         changing[word] |= lanes;
         restated |= lanes;
     }
-    stamp_write(wave, instruction, span, pattern, changing);
+    stamp_write(wave, instruction, span, pattern, changing, values);
     if (restated != 0) scatter_states(span, fresh, pattern);
 }
 

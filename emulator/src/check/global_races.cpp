@@ -86,7 +86,7 @@ public:
         for (word_ = 0; word_ < pattern_.words; ++word_) leave_read(found[word_]);
     }
 
-    void write(const u64* changing) {
+    void write(const u64* changing, const Row* values) {
         if (!has(Event::Atomic | Event::Coherent)) order_.note_plain_store(wave_);
         raise_to(stamps_.written_by, launch_order_.operation().serial);
         Row found[4];
@@ -101,7 +101,7 @@ public:
             if (has(Event::Atomic))
                 leave_atomic(found[word_], changing[word_]);
             else
-                leave_store(found[word_], changing[word_]);
+                leave_store(found[word_], changing[word_], values[word_]);
         }
         if (own_ && pattern_.bytes < 4 && (pattern_.lanes & (pattern_.lanes - 1)) == 0 && *changing != 0)
             launch_order_.note_small_store(first_byte(pattern_.lanes), *own_ | bytes_[lowest_bit(pattern_.lanes)]);
@@ -240,8 +240,20 @@ private:
         leave(stamps_.reads, found, lanes, extra);
     }
 
+    // A store leaves its stamp before its value. So another thread's may be about to make this one change nothing.
+    u64 still_changing(const Event& event, u64 lanes, const Row& values) const {
+        if (!launch_order_.owns(event) || order_.is_own(event) || order_.judge(wave_, event, false) == Verdict::Ordered) return lanes;
+        for (bool may_come = true; may_come && lanes != 0;) {
+            may_come = group_.launch().give_time_to(event.workgroup);
+            Row now[4];
+            gather(now, span_.bytes, pattern_);
+            lanes &= where([&](size_t lane) { return ((now[word_][lane] ^ values[lane]) & u32(low_bits(8 * pattern_.bytes))) != 0; });
+        }
+        return lanes;
+    }
+
     // Storing the value that is there races only with a write of another value.
-    void leave_store(const Row& found, u64 changing) {
+    void leave_store(const Row& found, u64 changing, const Row& values) {
         u64 lanes = pattern_.lanes;
         u64 repeating = 0;
         Row extra;
@@ -249,7 +261,8 @@ private:
         each_lane(reach_, [&](size_t lane) { extra[lane] &= stamp::unchanged; });
         each_event(found, live(found), [&](const Event& event, bool unchanged, u64 alike) {
             if (order_.is_fresh(wave_, event) && !unchanged) keep_bytes(extra, found, alike & changing);
-            const u64 meeting = alike & changing & overlapping(found);
+            u64 meeting = alike & changing & overlapping(found);
+            if (meeting != 0) meeting = still_changing(event, meeting, values);
             if (meeting != 0 && !(order_.is_own(event) && order_.polls_beside(first_byte(meeting)))) races(event, meeting, found);
             if (unchanged || (alike & ~changing) == 0) return;
             // A change says more, so its stamp stays, unless it is of the past.
@@ -430,8 +443,9 @@ void stamp_read(const Wave& wave, const Instruction& instruction, const Span& sp
     if (span.has_stamps()) Visit(wave, instruction, span, pattern).read();
 }
 
-void stamp_write(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, const u64* changing) {
-    if (span.has_stamps()) Visit(wave, instruction, span, pattern).write(changing);
+void stamp_write(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, const u64* changing,
+                 const Row* values) {
+    if (span.has_stamps()) Visit(wave, instruction, span, pattern).write(changing, values);
 }
 
 void stamp_access(Device& device, const gfxemu_access& access) {

@@ -8,8 +8,9 @@ namespace gfxemu {
 struct Device;
 
 void stamp_read(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern);
-// For a store or an atomic. `changing` has, for each word, the lanes that give it another value.
-void stamp_write(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, const u64* changing);
+// For a store or an atomic. `changing` has, for each word, the lanes that give it another value. Only a store has `values`.
+void stamp_write(const Wave& wave, const Instruction& instruction, const Span& span, const Pattern& pattern, const u64* changing,
+                 const Row* values = nullptr);
 // For what is no kernel. Reports and throws if it races.
 void stamp_access(Device& device, const gfxemu_access& access);
 // The same for an access that was made before the last launch ran, with nothing to order the two. It leaves no stamp.

@@ -1,6 +1,8 @@
 #include "run/launch.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "base/float_mode.hpp"
@@ -102,6 +104,14 @@ bool Launch::run() {
     forbid_undoing();
     order_->operation().talks = true;
     return false;
+}
+
+bool Launch::give_time_to(u64 workgroup) {
+    const auto runs_it = [&](const Position& position) { return position.workgroup.load(std::memory_order_acquire) == workgroup; };
+    if (std::none_of(positions_.begin(), positions_.end(), runs_it) || moments_ <= 0) return false;
+    --moments_;
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+    return true;
 }
 
 void Launch::start() {

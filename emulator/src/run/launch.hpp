@@ -64,6 +64,8 @@ public:
     void note_overwrite(const Span& span, const Pattern& pattern, const Row* old);
     // Before something that a trial must not repeat, as the host may see it.
     void forbid_undoing();
+    // Waits a moment if another thread is running this workgroup, and says so. A launch has only so many moments.
+    bool give_time_to(u64 workgroup);
     // Null if no allocation holds it.
     const Allocation* find(u64 address);
     // The state for the undefined bytes that a store leaves.
@@ -124,6 +126,7 @@ private:
     std::vector<Position> positions_;
     std::atomic<bool> takes_turns_{false};
     std::atomic<bool> undoable_{true};
+    std::atomic<int> moments_{1000};
     std::atomic<u64> first_failed_{nobody};
     std::atomic<i64> seconds_reported_{0};
     std::deque<std::unique_ptr<Workgroup>> parked_;  // guarded by the turn
