@@ -1,7 +1,5 @@
 // needs: llama-cpp
-#include "harness/data.hpp"
 #include "support/ggml.hpp"
-#include "support/likeness.hpp"
 
 using namespace gfx;
 
@@ -10,26 +8,13 @@ namespace {
 // Both sides quantize a product's activations, each in its own way. Garbage gives an error near 1.
 const double product_limit = 1e-3, elementwise_limit = 1e-6;
 
-std::vector<float> result_of(const Graph& graph, std::uint64_t seed) {
-    graph.fill(seed);
-    graph.compute();
-    return graph.result();
-}
-
 }  // namespace
 
 GFX_CHECK("llama-ops", "llama.cpp's GPU backend agrees with its CPU backend on a transformer's operations.", "quick") {
     ggml_backend_load_all();
     const Backend gpu = open_backend(format("ROCm%d", device().index)), cpu = open_backend("CPU");
     const auto compare = [&](const std::string& label, double limit, const MakeGraph& make) {
-        step(label, [&] {
-            const Graph on_gpu(gpu.get(), make), on_cpu(cpu.get(), make);
-            for (int run = 1; run <= repeats(); ++run) {
-                const std::uint64_t seed = random_bits();
-                const std::vector<float> result = result_of(on_gpu, seed);
-                if (!rehearsing()) expect_alike(result, result_of(on_cpu, seed), limit, format("run %d", run));
-            }
-        });
+        step(label, [&] { expect_agreement(gpu.get(), cpu.get(), make, limit, "run", repeats()); });
     };
 
     // One token takes the matrix-vector kernels, a few take the quantized tiles, and many take hipBLAS.

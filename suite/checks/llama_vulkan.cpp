@@ -1,9 +1,7 @@
 // needs: llama-cpp vulkan
 #include <cstdlib>
 
-#include "harness/data.hpp"
 #include "support/ggml.hpp"
-#include "support/likeness.hpp"
 
 using namespace gfx;
 
@@ -21,14 +19,7 @@ GFX_CHECK("llama-vulkan", "llama.cpp's Vulkan backend agrees with its CPU backen
     const auto compare = [&](const std::string& name, const MakeGraph& make) {
         step(name, [&] {
             launches_nothing();
-            const std::uint64_t seed = random_bits();
-            const auto result_on = [&](ggml_backend_t backend) {
-                const Graph graph(backend, make);
-                graph.fill(seed);
-                graph.compute();
-                return graph.result();
-            };
-            expect_alike(result_on(vulkan.get()), result_on(cpu.get()), 1e-3, name);
+            expect_agreement(vulkan.get(), cpu.get(), make, 1e-3, name);
         });
     };
     for (const ggml_type type : {GGML_TYPE_F16, GGML_TYPE_Q4_K, GGML_TYPE_Q8_0})

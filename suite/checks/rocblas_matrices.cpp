@@ -1,6 +1,8 @@
 // needs: rocblas
 // flags: -O2
 // The sizes and factors are those at which rocBLAS 4 changes from one kernel to another.
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "support/blas_steps.hpp"
@@ -8,7 +10,6 @@
 using namespace gfx;
 using namespace gfx::blas;
 
-#if ROCBLAS_VERSION_MAJOR >= 4
 namespace {
 
 struct Factors {
@@ -93,8 +94,8 @@ void symm(const Trial& trial) {
     }
 }
 
-void trmm(const Trial& trial) {
-    const int m = 37, n = 35;
+void trmm(const Trial& trial, int m, int n) {
+    // The last letter says whether the result takes B's place.
     for (const std::string& letters : words_of({"LR", "UL", "NTC", "NU", "IO"})) {
         const Triangular a(trial, letters.substr(1), letters[0] == 'L' ? m : n);
         const Operand b = trial.matrix(m, n), other = trial.matrix(m, n), &c = letters[4] == 'I' ? b : other;
@@ -124,10 +125,11 @@ void trsm(const Trial& trial) {
         for (const int others : {1, 35}) solve(trial, letters, 67, others);
         if (letters[3] == 'U' || trial.form.batch == Form::Strided) continue;
         for (const int order : {3, 7, 11, 15, 19, 23, 27, 31, 35})
-            for (const int others : {3, 67}) solve(trial, letters, order, others);
+            for (const int others : {3, order > 32 ? 131 : 67}) solve(trial, letters, order, others);
     }
 }
 
+#if ROCBLAS_VERSION_MAJOR >= 4
 // Products in which a minimum takes the place of the sum, or of the multiplication.
 void minimum_product(const Trial& trial, const std::string& letters, int m, int n, int k, double alpha) {
     const Operand a = trial.matrix(letters[0], m, k), b = trial.matrix(letters[1], k, n), c = trial.matrix(m, n), d = trial.matrix(m, n);
@@ -154,23 +156,46 @@ void minimum_products(const Trial& trial) {
             minimum_product(trial, letters, 256, 256, 4, alpha);
         }
 }
-
-}  // namespace
 #endif
 
+}  // namespace
+
 GFX_CHECK("rocblas-level3", "rocBLAS's own kernels for matrices are right, in each type and form of batch.", "upstream deadline=3600") {
-#if ROCBLAS_VERSION_MAJOR >= 4
+    if (ROCBLAS_VERSION_MAJOR < 4) inapplicable("it calls rocBLAS as that is from ROCm 6");
     const Rocblas rocblas;
     for (const char* routine : {"syrk", "herk", "syrkx", "herkx", "syr2k", "her2k"}) steps(rocblas, routine, rank_updates);
     for (const char* routine : {"symm", "hemm"}) steps(rocblas, routine, symm);
     steps(rocblas, "gemmt", gemmt);
-    steps(rocblas, "trmm", trmm);
+    steps(rocblas, "trmm", [](const Trial& trial) {
+        trmm(trial, 37, 35);
+        trmm(trial, 13, 11);
+    });
     steps(rocblas, "trsm", trsm);
+#if ROCBLAS_VERSION_MAJOR >= 4
     for (const Type type : {Type::F16, Type::F32, Type::F64})
         for (const bool on_device : {false, true}) {
             const Form form{Form::Single, on_device, 1};
             step(format("geam_ex %s%s", name_of(type), form.label().c_str()), [&] { minimum_products({rocblas, "geam", type, form}); });
         }
+#endif
+}
+
+GFX_CHECK("rocblas-trsm", "A complex triangular solve conjugates the diagonal too.", "") {
+    // Before ROCm 5.6 it comes only with Tensile.
+    if (!dlsym(RTLD_DEFAULT, "rocblas_ctrsm")) inapplicable("this rocBLAS has no trsm");
+    const Rocblas rocblas;
+    const auto conjugated = [&](Type type, Form form, const char* letters) {
+        const Trial trial{rocblas, "trsm", type, form};
+        step(trial.name() + form.label() + " " + letters, [&] { solve(trial, letters, 67, 35); });
+    };
+    conjugated(Type::C32, {Form::Single, false, 1}, "LUCN");
+    conjugated(Type::C64, {Form::Listed, false, 2}, "LLCN");
+}
+
+GFX_CHECK("rocblas-min-plus", "A min-plus product of whole tiles stays inside its operands.", "") {
+#if ROCBLAS_VERSION_MAJOR >= 4
+    const Rocblas rocblas;
+    minimum_product({rocblas, "geam", Type::F32, {Form::Single, false, 1}}, "NNM", 256, 64, 12, 1);
 #else
     inapplicable("it calls rocBLAS as that is from ROCm 6");
 #endif

@@ -7,12 +7,15 @@
 #include <cstdlib>
 
 #include "harness/data.hpp"
+#include "support/likeness.hpp"
 
 namespace gfx {
 namespace {
 
 // Quantizing a whole layer's weights would take longer than all else. So the rows repeat, at a distance that no tile has.
 const std::int64_t most_distinct_rows = 521;
+// The IQ types search a table for each block.
+const std::int64_t most_searched_rows = 7;
 
 void fill_tensor(ggml_tensor* tensor) {
     std::vector<char> bytes(ggml_nbytes(tensor));
@@ -21,10 +24,13 @@ void fill_tensor(ggml_tensor* tensor) {
         for (std::size_t i = 0; i < bytes.size() / 4; ++i)
             encode(Type::I32, static_cast<double>(limit != 0 ? i % limit : i), &bytes[4 * i]);
     } else {
-        const std::int64_t rows = std::min(ggml_nrows(tensor), most_distinct_rows);
+        const bool is_slow = ggml_type_name(tensor->type)[0] == 'i';
+        const std::int64_t rows = std::min(ggml_nrows(tensor), is_slow ? most_searched_rows : most_distinct_rows);
         const Values drawn = random_values(Type::F32, rows * tensor->ne[0]);
         const std::vector<float> floats(drawn.begin(), drawn.end());
-        const std::size_t size = ggml_quantize_chunk(tensor->type, floats.data(), bytes.data(), 0, rows, tensor->ne[0], nullptr);
+        const std::vector<float> importance(tensor->ne[0], 1);
+        const std::size_t size = ggml_quantize_chunk(tensor->type, floats.data(), bytes.data(), 0, rows, tensor->ne[0],
+                                                     ggml_quantize_requires_imatrix(tensor->type) ? importance.data() : nullptr);
         for (std::size_t at = size; at < bytes.size(); at += size) std::copy_n(bytes.data(), std::min(size, bytes.size() - at), &bytes[at]);
     }
     ggml_backend_tensor_set(tensor, bytes.data(), 0, bytes.size());
@@ -68,15 +74,29 @@ std::vector<float> Graph::result() const {
     return values;
 }
 
+void expect_agreement(ggml_backend_t backend, ggml_backend_t cpu, const MakeGraph& make, double limit, const std::string& what, int runs) {
+    const Graph tried(backend, make), trusted(cpu, make);
+    for (int run = 1; run <= runs; ++run) {
+        const std::uint64_t seed = random_bits();
+        const auto result_of = [&](const Graph& graph) {
+            graph.fill(seed);
+            graph.compute();
+            return graph.result();
+        };
+        const std::vector<float> result = result_of(tried);
+        if (!rehearsing()) expect_alike(result, result_of(trusted), limit, runs > 1 ? format("%s %d", what.c_str(), run) : what);
+    }
+}
+
 ggml_tensor* matrix(ggml_context* context, int columns, int rows, ggml_type type) {
     return ggml_new_tensor_2d(context, type, columns, rows);
 }
 
 ggml_tensor* attention(ggml_context* context, const Attention& shape) {
-    const auto cache = [&] { return ggml_new_tensor_3d(context, GGML_TYPE_F16, shape.size, shape.keys, shape.key_heads); };
+    const auto cache = [&](int size) { return ggml_new_tensor_3d(context, shape.cache, size, shape.keys, shape.key_heads); };
     ggml_tensor* const queries = ggml_new_tensor_3d(context, GGML_TYPE_F32, shape.size, shape.tokens, shape.heads);
-    ggml_tensor* const keys = cache();
-    ggml_tensor* const values = cache();
+    ggml_tensor* const keys = cache(shape.size);
+    ggml_tensor* const values = cache(shape.value_size != 0 ? shape.value_size : shape.size);
     ggml_tensor* const mask = shape.masked ? matrix(context, shape.keys, shape.tokens, GGML_TYPE_F16) : nullptr;
     // With a mild scale, every result would be near the mean of the values, whatever the scores.
     return ggml_flash_attn_ext(context, queries, keys, values, mask, 4 / std::sqrt(static_cast<float>(shape.size)), 0, shape.cap);

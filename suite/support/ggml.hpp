@@ -33,6 +33,10 @@ private:
     std::unique_ptr<ggml_backend_buffer, decltype(&ggml_backend_buffer_free)> memory_;
 };
 
+// Wrong unless the relative squared error against the CPU's backend is within the limit, on fresh data in each run.
+void expect_agreement(ggml_backend_t backend, ggml_backend_t cpu, const MakeGraph& make, double limit, const std::string& what,
+                      int runs = 1);
+
 ggml_tensor* matrix(ggml_context* context, int columns, int rows, ggml_type type = GGML_TYPE_F32);
 
 struct Attention {
@@ -43,6 +47,8 @@ struct Attention {
     int key_heads;
     bool masked = true;
     float cap = 0;
+    ggml_type cache = GGML_TYPE_F16;
+    int value_size = 0;  // if it is not that of the keys
 };
 
 ggml_tensor* attention(ggml_context* context, const Attention& shape);

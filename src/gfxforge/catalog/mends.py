@@ -31,6 +31,13 @@ class BaseMend(VariantScope):
         return self.model_dump(mode="json", exclude={*VariantScope.model_fields, "cured_in_packages_of", "with_option"})
 
 
+def _check_put(put: str, key: str, pattern: str) -> None:
+    try:
+        re.sub(pattern, put, "")
+    except (re.error, IndexError) as error:
+        raise ValueError(f"put does not suit {key}: {error}") from None
+
+
 class TextMend(BaseMend):
     kind: Literal["text"]
     within: Regex = ""
@@ -39,10 +46,7 @@ class TextMend(BaseMend):
 
     @model_validator(mode="after")
     def _names_only_its_groups(self) -> Self:
-        try:
-            re.sub(self.find, self.put, "")
-        except (re.error, IndexError) as error:
-            raise ValueError(f"put does not suit find: {error}") from None
+        _check_put(self.put, "find", self.find)
         return self
 
 
@@ -61,7 +65,19 @@ class ReplacementMend(BaseMend):
     kernels: Regex
     # What each of their names must also match. Its named groups become macros, with the value of a number.
     signature: Regex
-    source: Literal["ldl", "triangle-copy", "quantized-product", "attention"]
+    source: Literal["ldl", "triangle-copy", "substitution", "quantized-product", "attention"]
+
+
+class TwinMend(BaseMend):
+    kind: Literal["twin"]
+    kernels: Regex
+    # What takes the place of the match, to give the twin's name.
+    put: str
+
+    @model_validator(mode="after")
+    def _names_only_its_groups(self) -> Self:
+        _check_put(self.put, "kernels", self.kernels)
+        return self
 
 
 class InstructionMend(BaseMend):
@@ -84,6 +100,6 @@ class GridLimitMend(BaseMend):
 
 
 Mend = Annotated[
-    TextMend | BarrierMend | ReplacementMend | InstructionMend | BufferDescriptorsMend | GridLimitMend,
+    TextMend | BarrierMend | ReplacementMend | TwinMend | InstructionMend | BufferDescriptorsMend | GridLimitMend,
     Field(discriminator="kind"),
 ]

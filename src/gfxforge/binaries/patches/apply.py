@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import FormatError, Refusal
 from ..walk import regular_files
-from . import barriers, buffer_descriptors, grid_limit, repair, replacement, saturation, shared_mean, text, vector_sign
+from . import barriers, buffer_descriptors, grid_limit, repair, replacement, saturation, shared_mean, text, twin, vector_sign
 from .code import Change, Mend
 from .stock import keeping_stock
 
@@ -18,6 +18,7 @@ _KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
     "text": text.mend,
     "barrier": barriers.mend,
     "replacement": replacement.mend,
+    "twin": twin.mend,
     "saturation": saturation.mend,
     "shared-mean": shared_mean.mend,
     "vector-sign": vector_sign.mend,
