@@ -263,3 +263,11 @@ issues:
       This line does not say why. A silent crash in a matrix product is often a missing Tensile file, and on gfx803 some
       host kernels crash where others work.
     cure: Run `inspect` and `rehearse` on the image, and the program again with AMD_LOG_LEVEL=3.
+  - id: ggml-row-overread
+    title: llama.cpp reads a few rows past quantized weights whose rows are not a multiple of 8
+    component: llama-cpp
+    signs: ['(?:out-of-bounds|global-race|undefined-value) in kernel \w*mul_mat_vec_q']
+    cause: >-
+      For up to 8 tokens, a block takes several rows, and only its writes stop at the last. What it reads beyond is dropped,
+      so no number is wrong. A card would fault only if the weights ended where its mapped memory does.
+    cure: Nothing is needed for a model that runs. In your own graph, round the rows up to a multiple of 8.

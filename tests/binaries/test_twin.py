@@ -6,6 +6,7 @@ import pytest
 
 from gfxforge.binaries.errors import Refusal
 from gfxforge.binaries.patches import twin
+from support import require_tool
 
 MEND = {"kernels": r"(productILb\dE)Lb0E", "put": r"\1Lb1E"}
 FAULTY, SOUND, OTHER = "_Z7productILb1ELb0EEvv", "_Z7productILb1ELb1EEvv", "_Z3sumILb1ELb0EEvv"
