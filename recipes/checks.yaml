@@ -19,6 +19,9 @@ left_out:
     steps: ["_/logging.*", "*_bad_arg*"]
     reason: these cases judge only a log or a status, and compute with inputs that they never fill
   - checks: [rocsolver-test]
+    steps: ["*LOGGING*", "*MEMORY_MODEL*"]
+    reason: these cases judge only a log or a size, and compute with inputs that they never fill
+  - checks: [rocsolver-test]
     steps: ["*CSRRF*"]
     reason: Debian does not package the matrices that these cases read
   - checks: [miopen-rnn]
@@ -44,3 +47,25 @@ harmless:
     kind: global-race
     kernel: rocblas_check_numerics_*
     reason: each thread reads a flag only to spare a write, and all write true
+  - checks: [rocsolver-test]
+    kind: global-race
+    kernel: bdsqr_chk_completed
+    reason: the value is only the first guess of a compare-and-swap
+  - checks: [rocsolver-test]
+    kind: global-race
+    kernel: getf2_panel_kernel
+    reason: several threads read `info`, and all but the one that writes it drop the value
+  - checks: [rocsolver-test]
+    kind: lds-race
+    kernel: "*stedc_mergeVectors_kernel<*, false, *"
+    reason: all waves read a norm, and only the one that overwrites it uses it
+  - checks: [rocsolver-test]
+    kind: global-race
+    kernel: stedc*_kernel
+    test: "*/[SH][YE]GVD*"
+    reason: these cases factor a matrix that is not positive definite, and drop the NaNs that follow
+  - checks: [rocsolver-test]
+    kind: undefined-value
+    kernel: larf_*
+    test: "*/GESVDX*"
+    reason: the vectors that were not asked for are transformed too, and never used

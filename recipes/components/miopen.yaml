@@ -63,10 +63,12 @@ stacks:
     headers: [libmiopen-dev]
 checks:
   - name: miopen-test
-    summary: MIOpen's own tests pass.
+    summary: MIOpen's own smoke tests pass; in a long run, all its tests.
     runs: upstream
     package: "{package}-tests"
     command: [miopen_gtest, --gtest_color=no, "--gtest_filter={steps}"]
+    steps: "Smoke/GPU_*"
+    long_steps: "*"
     deadline: 7200
     judges_numbers: true
     cases: gtest

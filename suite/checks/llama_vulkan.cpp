@@ -11,6 +11,8 @@ GFX_CHECK("llama-vulkan", "llama.cpp's Vulkan backend agrees with its CPU backen
     // ggml passes over a CPU device unless it is given its number.
     setenv("VK_LOADER_DRIVERS_SELECT", "*lvp*", 1);
     setenv("GGML_VK_VISIBLE_DEVICES", "0", 1);
+    // With that device's cooperative matrices, products leave some results unwritten.
+    setenv("GGML_VK_DISABLE_COOPMAT", "1", 1);
     ggml_backend_load_all();
     // That skips the check in an image that does not promise the backend.
     if (!ggml_backend_dev_by_name("Vulkan0")) load_library("ggml-vulkan");

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from gfxforge.suite.session import Session
 
 _FIRST_BATCH = 200
-_GROWTH = 30
+# A guess, so that a slow start is not paid for a few cases.
+_CASES_A_SECOND = 50
+_GROWTH = 10
 # A program may take many seconds to start, and an interruption loses the batch that is under way.
 _BATCH_SECONDS = 300
 # The emulator gives up a case after this long. Some are sized for a card, and would take it days.
@@ -65,21 +67,22 @@ class Batches:
         bookmark = self._bookmark()
         self.ended = {name: word for name, word in bookmark.read().items() if name in listed}
         earlier, order = len(self.ended), in_turns(listed, self.runner.family, options.seed)
-        # rocblas-test takes a minute to start, however few cases it is to run.
-        left, start_up = options.budget or options.deadline or self.session.deadline_of(check), listing.seconds
-        size, goes_on = _FIRST_BATCH if options.budget else len(listed), True
-        while goes_on and left > 0 and len(self.ended) < len(listed):
+        # rocblas-test takes a minute to start, however few cases it is to run. A budget allows for one start.
+        start_up = listing.seconds
+        left = (options.budget or options.deadline or self.session.deadline_of(check)) + start_up
+        size = max(_FIRST_BATCH, int(start_up * _CASES_A_SECOND)) if options.budget else len(listed)
+        goes_on = True
+        while goes_on and left > start_up and len(self.ended) < len(listed):
             chosen = first_of((name for name in order if name not in self.ended), size, self.runner.most_bytes)
             before = len(self.ended)
-            goes_on = self._run_batch([name for name in listed if name in chosen], left + start_up)
+            goes_on = self._run_batch([name for name in listed if name in chosen], left, start_up)
             bookmark.write(self.ended)
-            spent = max(self.results[-1].seconds - start_up, self.results[-1].seconds / 10, 0.1)
-            left -= spent
+            seconds = self.results[-1].seconds
+            left -= seconds
+            rate = (len(self.ended) - before) / max(seconds - start_up, seconds / _GROWTH, 0.1)
             # Half of what is left, since a batch that is cut short has run only its first families.
-            fitting = int((len(self.ended) - before) * min(_BATCH_SECONDS, left / 2) / spent)
+            fitting = int(rate * min(_BATCH_SECONDS, (left - start_up) / 2))
             size = max(min(fitting, _GROWTH * len(chosen)), _FIRST_BATCH)
-            # Another start would cost more than it brings.
-            goes_on &= left > start_up or not options.budget
         if len(self.ended) == len(listed):
             bookmark.remove()
         return self._result(listing, len(listed), earlier)
@@ -111,7 +114,7 @@ class Batches:
         lines.read(b"\n")
         return result
 
-    def _run_batch(self, names: list[str], seconds: float) -> bool:
+    def _run_batch(self, names: list[str], seconds: float, start_up: float) -> bool:
         """Says whether another may follow."""
         backend, verdicts = self.session.backend, dict[str, str]()
 
@@ -122,7 +125,9 @@ class Batches:
 
         limits = ["--stop-after", str(seconds)]
         if backend.device.is_virtual:
-            limits += ["--stop-silent", str(_CASE_SECONDS * (LONG_RUN_FACTOR if self.session.options.long else 1))]
+            patience = _CASE_SECONDS * (LONG_RUN_FACTOR if self.session.options.long else 1)
+            # A program is silent while it starts, too.
+            limits += ["--stop-silent", str(max(patience, 2 * start_up))]
         command, choice = self.runner.choosing(self.command, names)
         result = self._call(command, read, choice, limits)
         verdicts = {name: verdicts[name] for name in names if name in verdicts}
