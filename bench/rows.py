@@ -9,6 +9,8 @@ from typing import Any, Literal
 from gfxforge.base.errors import BadInput
 
 HEADER = ("Work", "gfxforge", "Compared with", "Ratio", "Goal", "Met")
+# The goals are for whoever runs the benchmarks, and not for the page's readers.
+_ON_THE_PAGE = HEADER.index("Goal")
 _BETWEEN_MARKS = re.compile(r"(?<=<!-- bench -->\n)(.*?)(?=<!-- /bench -->)", re.S)
 _UNITS = {
     "bytes": (1e6, ",.0f", " MB"),
@@ -71,8 +73,10 @@ def with_rows(page: str, rows: Iterable[Row]) -> str:
         for table in _BETWEEN_MARKS.findall(page)
     ]
     for row in rows:
-        next((table for table in tables if row.work in table), tables[-1])[row.work] = _line(row.cells())
-    texts = ("\n".join((_line(HEADER), "|---" * len(HEADER) + "|", *table.values(), "")) for table in tables)
+        next((table for table in tables if row.work in table), tables[-1])[row.work] = _line(row.cells()[:_ON_THE_PAGE])
+    texts = (
+        "\n".join((_line(HEADER[:_ON_THE_PAGE]), "|---" * _ON_THE_PAGE + "|", *table.values(), "")) for table in tables
+    )
     return _BETWEEN_MARKS.sub(lambda _: next(texts), page)
 
 

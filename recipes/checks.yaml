@@ -16,7 +16,7 @@ left_out:
     stacks: [sid]
     reason: Debian packages the data of hipBLASLt's tests only for ROCm 7.2
   - checks: [rocblas-test]
-    steps: ["_/logging.*", "*_bad_arg*"]
+    steps: ["_/logging.*", "_/gemm_strided_batched_ex.*_bad_arg*"]
     reason: these cases judge only a log or a status, and compute with inputs that they never fill
   - checks: [rocsolver-test]
     steps: ["*LOGGING*", "*MEMORY_MODEL*"]

@@ -87,7 +87,8 @@ struct Sizes {
 };
 
 // Each solution gets the first that it takes. Many want multiples of some size, a whole tile, or a long sum to split.
-const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0}, {264, 264, 160, 0}, {256, 256, 1024, 0}, {1, 1, 65, 0}, {131, 67, 1027, 1}, {67, 1, 15363, 1}, {64, 1, 15360, 0}};
+const Sizes all_sizes[] = {{131, 67, 37, 1}, {136, 72, 72, 0},   {264, 264, 160, 0}, {256, 256, 1024, 0},
+                           {1, 1, 65, 0},    {131, 67, 1027, 1}, {67, 1, 15363, 1},  {64, 1, 15360, 0}};
 
 void try_solutions(const Rocblas& rocblas, const Precision& types, const char* transposes, Batch batch) {
     std::set<std::pair<int, bool>> tried;

@@ -66,7 +66,8 @@ void attention_tiles(const Backends& backends, int size, int value_size, std::in
         for (int columns = 2; columns <= 64; columns *= 2)
             for (const float cap : {0.0F, 2.0F})
                 if (columns >= heads && (cap == 0 || (value_size >= 128 && size == value_size)))
-                    backends.attend({size, columns / heads - (columns / heads > 2 ? 1 : 0), heads, 256, 1, true, cap, GGML_TYPE_F16, value_size});
+                    backends.attend(
+                        {size, columns / heads - (columns / heads > 2 ? 1 : 0), heads, 256, 1, true, cap, GGML_TYPE_F16, value_size});
 }
 
 void chains(const Backends& backends, ggml_type type, decltype(&ggml_add) operation) {
@@ -87,7 +88,8 @@ GFX_CHECK("llama-kernels", "llama.cpp's GPU backend agrees with its CPU backend 
     for (int number = 0; number < GGML_TYPE_COUNT; ++number) {
         const auto type = static_cast<ggml_type>(number);
         // Two types are only for activations.
-        if (ggml_is_quantized(type) && type != GGML_TYPE_Q8_1 && type != GGML_TYPE_Q8_K) step(format("products of %s", ggml_type_name(type)), [&] { quantized_products(backends, type); });
+        if (ggml_is_quantized(type) && type != GGML_TYPE_Q8_1 && type != GGML_TYPE_Q8_K)
+            step(format("products of %s", ggml_type_name(type)), [&] { quantized_products(backends, type); });
     }
     for (const ggml_type type : {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_BF16}) {
         step(format("products of %s", ggml_type_name(type)), [&] { float_products(backends, type); });

@@ -113,7 +113,10 @@ GFX_CHECK("llama-speed", "Tokens a second, from one layer of an 8B model, with g
             if (!rehearsing()) on_cpu.compute();
             for (ggml_backend_t backend : {gpu.get(), stock.get(), vulkan.get()}) {
                 if (!backend) continue;
-                const std::string name = format("%s%s", work.name, backend == stock.get() ? ", stock" : backend == vulkan.get() ? ", Vulkan" : "");
+                const std::string name = format("%s%s", work.name,
+                                                backend == stock.get()    ? ", stock"
+                                                : backend == vulkan.get() ? ", Vulkan"
+                                                                          : "");
                 const Graph graph(backend, make);
                 graph.fill(seed);
                 const double seconds = seconds_per_call([&] { graph.compute(); });

@@ -26,7 +26,8 @@ GFX_CHECK("llama-vulkan", "llama.cpp's Vulkan backend agrees with its CPU backen
     };
     for (const ggml_type type : {GGML_TYPE_F16, GGML_TYPE_Q4_K, GGML_TYPE_Q8_0})
         for (const int tokens : {1, 33})
-            compare(format("%s by %d tokens", ggml_type_name(type), tokens),
-                    [&](ggml_context* context) { return ggml_mul_mat(context, matrix(context, 512, 67, type), matrix(context, 512, tokens)); });
+            compare(format("%s by %d tokens", ggml_type_name(type), tokens), [&](ggml_context* context) {
+                return ggml_mul_mat(context, matrix(context, 512, 67, type), matrix(context, 512, tokens));
+            });
     compare("attention", [](ggml_context* context) { return attention(context, {64, 5, 4, 256, 2}); });
 }

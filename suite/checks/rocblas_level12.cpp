@@ -17,12 +17,14 @@ const Types alike[] = {{Type::F16, Type::F16, Type::F16}, {Type::F16, Type::F16,
                        {Type::F32, Type::F32, Type::F32}, {Type::F64, Type::F64, Type::F64}, {Type::C32, Type::C32, Type::C32},
                        {Type::C64, Type::C64, Type::C64}};
 
-void ex_steps(const Rocblas& rocblas, const char* routine, std::vector<Types> all, int large_batch, void (*body)(const Trial&, const Types&)) {
+void ex_steps(const Rocblas& rocblas, const char* routine, std::vector<Types> all, int large_batch,
+              void (*body)(const Trial&, const Types&)) {
     all.insert(all.begin(), std::begin(alike), std::end(alike));
     for (const Types& types : all)
         for (const int count : {2, large_batch})
             for (const Form& form : forms(count))
-                step(format("%s_ex %s/%s/%s%s", routine, name_of(types.data), name_of(types.scalar), name_of(types.compute), form.label().c_str()),
+                step(format("%s_ex %s/%s/%s%s", routine, name_of(types.data), name_of(types.scalar), name_of(types.compute),
+                            form.label().c_str()),
                      [&] { body({rocblas, routine, types.data, form}, types); });
 }
 
@@ -62,8 +64,9 @@ void scal_or_axpy(const Trial& trial, const Types& types) {
         call.add({n}).scalar(types.scalar, alpha).add({datatype_of(types.scalar)}).add(x, true);
         if (adds) call.add(y, true);
         call.count().add({datatype_of(types.compute)}).run(trial.routine, "_ex");
-        (adds ? y : x).expect([&](int item, int, int i) { return alpha * x(item, 0, i) + (adds ? y(item, 0, i) : 0); }, 0,
-                              format("the vector, %d apart", increment));
+        (adds ? y : x)
+            .expect([&](int item, int, int i) { return alpha * x(item, 0, i) + (adds ? y(item, 0, i) : 0); }, 0,
+                    format("the vector, %d apart", increment));
     }
 }
 
@@ -72,11 +75,20 @@ void gemv_as(const Trial& trial, const std::string& name, Type output, Type scal
         for (const int m : {37, trial.form.count > 2 ? 3 : 6151}) {
             const int n = m > 37 ? 3 : m - 2, terms = operation == 'N' ? n : m;
             const Operand a = trial.matrix(m, n), y(output, trial.form, 1, m + n - terms, 2);
-            const Operand x(trial.type, trial.form, 1, terms, 1, [&](int, int, int) { return random_bits() % terms < 12 ? drawn(trial.type) : 0; });
+            const Operand x(trial.type, trial.form, 1, terms, 1,
+                            [&](int, int, int) { return random_bits() % terms < 12 ? drawn(trial.type) : 0; });
             Call call = trial.call();
-            call.add({operation_of(operation), m, n}).scalar(scalar, trial.factor()).add(a).add(x).scalar(scalar, 3).add(y).count().run(name);
+            call.add({operation_of(operation), m, n})
+                .scalar(scalar, trial.factor())
+                .add(a)
+                .add(x)
+                .scalar(scalar, 3)
+                .add(y)
+                .count()
+                .run(name);
             const Elements wanted = [&](int item, int, int i) {
-                return trial.factor() * sum_over(terms, [&](int j) { return a(operation, item, i, j) * x(item, 0, j); }) + 3.0 * y(item, 0, i);
+                return trial.factor() * sum_over(terms, [&](int j) { return a(operation, item, i, j) * x(item, 0, j); }) +
+                       3.0 * y(item, 0, i);
             };
             y.expect(wanted, 0, format("y of %c %dx%d", operation, m, n));
         }
@@ -89,7 +101,8 @@ void mixed_gemv_steps(const Rocblas& rocblas, int count) {
         for (const Form& form : forms(count)) {
             const Type input = name[0] == 'h' ? Type::F16 : Type::BF16;
             if (form.batch != Form::Single)
-                step(name + form.label(), [&] { gemv_as({rocblas, "gemv", input, form}, name, name[2] == 's' ? Type::F32 : input, Type::F32); });
+                step(name + form.label(),
+                     [&] { gemv_as({rocblas, "gemv", input, form}, name, name[2] == 's' ? Type::F32 : input, Type::F32); });
         }
 }
 
@@ -98,9 +111,17 @@ void symv(const Trial& trial) {
     for (const char fill : {'U', 'L'}) {
         const Operand a = symmetric(trial, fill, n), x = trial.vector(n, 1), y = trial.vector(n, 2);
         Call call = trial.call();
-        call.add({fill_of(fill), n}).scalar(trial.type, trial.factor()).add(a).add(x).scalar(trial.type, 3).add(y).count().run(trial.name());
+        call.add({fill_of(fill), n})
+            .scalar(trial.type, trial.factor())
+            .add(a)
+            .add(x)
+            .scalar(trial.type, 3)
+            .add(y)
+            .count()
+            .run(trial.name());
         const Elements wanted = [&](int item, int, int i) {
-            return trial.factor() * sum_over(n, [&](int j) { return in_symmetric(trial, a, fill, item, i, j) * x(item, 0, j); }) + 3.0 * y(item, 0, i);
+            return trial.factor() * sum_over(n, [&](int j) { return in_symmetric(trial, a, fill, item, i, j) * x(item, 0, j); }) +
+                   3.0 * y(item, 0, i);
         };
         y.expect(wanted, 0, format("y of %c", fill));
     }
@@ -139,7 +160,8 @@ GFX_CHECK("rocblas-level1", "rocBLAS's own kernels for vectors are right, in eac
     for (const char* routine : {"dot", "dotc"}) ex_steps(rocblas, routine, {{Type::F32, Type::F64, Type::F64}}, 257, dots);
     const Types f16_by_f32{Type::F16, Type::F32, Type::F32}, bf16_by_f32{Type::BF16, Type::F32, Type::F32};
     ex_steps(rocblas, "axpy", {f16_by_f32, bf16_by_f32}, 8193, scal_or_axpy);
-    ex_steps(rocblas, "scal", {f16_by_f32, bf16_by_f32, {Type::C32, Type::F32, Type::C32}, {Type::C64, Type::F64, Type::C64}}, 3, scal_or_axpy);
+    ex_steps(rocblas, "scal", {f16_by_f32, bf16_by_f32, {Type::C32, Type::F32, Type::C32}, {Type::C64, Type::F64, Type::C64}}, 3,
+             scal_or_axpy);
 }
 
 GFX_CHECK("rocblas-level2", "rocBLAS's own kernels for a matrix and a vector are right, in each type and form of batch.",

@@ -56,7 +56,8 @@ void rank_updates(const Trial& trial) {
             for (const auto& sizes : {std::make_pair(16, 16), std::make_pair(16, 5), std::make_pair(37, 9)})
                 rank_update(trial, letters, sizes.first, sizes.second, {trial.factor(), beta});
         if (trial.routine[3] == '2') continue;
-        for (const Factors& factors : {Factors{1, 1}, {1, -1}, {1, 0}, {-1, 0}, {2, 0}, {2, 3}}) rank_update(trial, letters, 32, 8, factors);
+        for (const Factors& factors : {Factors{1, 1}, {1, -1}, {1, 0}, {-1, 0}, {2, 0}, {2, 3}})
+            rank_update(trial, letters, 32, 8, factors);
     }
 }
 
@@ -89,8 +90,8 @@ void symm(const Trial& trial) {
         call.add({side_of(letters[0]), fill_of(letters[1]), m, n}).scalar(trial.type, trial.factor());
         call.add(a).add(b).scalar(trial.type, 3).add(c).count().run(trial.name());
         const auto full = [&](int item, int i, int j) { return in_symmetric(trial, a, letters[1], item, i, j); };
-        c.expect([&](int item, int i, int j) { return trial.factor() * product_on(letters[0], full, b, item, i, j) + 3.0 * c(item, i, j); }, 0,
-                 "C of " + letters);
+        c.expect([&](int item, int i, int j) { return trial.factor() * product_on(letters[0], full, b, item, i, j) + 3.0 * c(item, i, j); },
+                 0, "C of " + letters);
     }
 }
 

@@ -29,7 +29,8 @@ rocblas_status call_with(void* function, const std::vector<std::intptr_t>& words
 }  // namespace
 
 std::string Form::label() const {
-    return format("%s%s%s", batch_names[batch], count > 2 ? format(" of %d", count).c_str() : "", scalars_on_device ? ", scalars on the device" : "");
+    return format("%s%s%s", batch_names[batch], count > 2 ? format(" of %d", count).c_str() : "",
+                  scalars_on_device ? ", scalars on the device" : "");
 }
 
 Number drawn(Type type) {

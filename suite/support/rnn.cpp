@@ -54,7 +54,8 @@ Values draw_weights(const Rnn& rnn, std::size_t count) {
 
 // An element is a sum, whose error follows the size of its neighbours even where its own terms cancel.
 Expected roughly(Type type, const Values& values) {
-    const double usual = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(values.size()));
+    const double usual =
+        std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / static_cast<double>(values.size()));
     Expected expected{values, {}};
     for (const double value : values) expected.bounds.push_back((type == Type::F16 ? 2e-2 : 1e-4) * (usual + std::fabs(value)));
     return expected;
@@ -75,12 +76,14 @@ void verify_rnn(const Miopen& miopen, const Rnn& rnn, RnnPass last) {
 
     const Shape states = dense_shape({rnn.layers * rnn.directions, rnn.batches[0], rnn.hidden});
     const auto draw = [&](std::size_t width) {
-        return RnnTensors{random_values(type, rnn.rows() * width), random_values(type, states.count()), random_values(type, states.count())};
+        return RnnTensors{random_values(type, rnn.rows() * width), random_values(type, states.count()),
+                          random_values(type, states.count())};
     };
     const RnnTensors given = draw(rnn.inputs), slopes = draw(rnn.hidden * rnn.directions);
     const Values weights = draw_weights(rnn, weight_bytes / size_of(type));
     RnnReference reference(rnn, places_in(rnn, net, of_x[0]), weights);
-    const auto expect_all = [&](const Buffer& sequence, const Buffer& state, const Buffer& cell, const RnnTensors& wanted, const char* call) {
+    const auto expect_all = [&](const Buffer& sequence, const Buffer& state, const Buffer& cell, const RnnTensors& wanted,
+                                const char* call) {
         sequence.expect(roughly(type, wanted.sequence), format("the sequence of %s", call));
         state.expect(roughly(type, wanted.states), format("the states of %s", call));
         if (rnn.cell == Rnn::Cell::Lstm) cell.expect(roughly(type, wanted.cells), format("the cells of %s", call));
@@ -108,9 +111,9 @@ void verify_rnn(const Miopen& miopen, const Rnn& rnn, RnnPass last) {
     const Buffer dy(type, slopes.sequence), dhy(type, slopes.states), dcy(type, slopes.cells), dw(type, weights.size());
     const Buffer dx(type, x.count()), dhx(type, states.count()), dcx(type, states.count());
     covers(Operation::RnnBackwardData);
-    require_miopen(miopenRNNBackwardData(miopen, net, steps, of_y, y.data(), of_y, dy.data(), of_state, dhy.data(), of_state, dcy.data(), of_w,
-                                         w.data(), of_state, hx.data(), of_state, cx.data(), of_x, dx.data(), of_state, dhx.data(), of_state,
-                                         dcx.data(), workspace.data(), room, reserve.data(), kept),
+    require_miopen(miopenRNNBackwardData(miopen, net, steps, of_y, y.data(), of_y, dy.data(), of_state, dhy.data(), of_state, dcy.data(),
+                                         of_w, w.data(), of_state, hx.data(), of_state, cx.data(), of_x, dx.data(), of_state, dhx.data(),
+                                         of_state, dcx.data(), workspace.data(), room, reserve.data(), kept),
                    "miopenRNNBackwardData");
     expect_all(dx, dhx, dcx, rehearsing() ? given : reference.backward(slopes), "miopenRNNBackwardData");
     covers(Operation::RnnBackwardWeights);

@@ -34,12 +34,14 @@ Values RnnReference::affine(std::size_t first_gate, const double* from, std::siz
     for (std::size_t i = 0; i < sums.size(); ++i) {
         const GatePlace& place = places_[first_gate + i / rnn_.hidden];
         const std::size_t unit = i % rnn_.hidden;
-        sums[i] = std::inner_product(from, from + width, &weights_[place.matrix + unit * width], rnn_.bias ? weights_[place.bias + unit] : 0);
+        sums[i] =
+            std::inner_product(from, from + width, &weights_[place.matrix + unit * width], rnn_.bias ? weights_[place.bias + unit] : 0);
     }
     return sums;
 }
 
-void RnnReference::affine_backward(std::size_t first_gate, const Values& slopes, const double* from, double* from_slopes, std::size_t width) {
+void RnnReference::affine_backward(std::size_t first_gate, const Values& slopes, const double* from, double* from_slopes,
+                                   std::size_t width) {
     for (std::size_t i = 0; i < slopes.size(); ++i) {
         const GatePlace& place = places_[first_gate + i / rnn_.hidden];
         const std::size_t unit = i % rnn_.hidden, row = place.matrix + unit * width;
@@ -131,7 +133,8 @@ RnnTensors RnnReference::backward(const RnnTensors& slopes) {
         for (auto moment = moments_[layer].rbegin(); moment != moments_[layer].rend(); ++moment) {
             const std::size_t own = moment->own, row = moment->row, first = (own * rnn_.batches[0] + moment->item) * hidden;
             double* const state = &made.states[first];
-            for (std::size_t unit = 0; unit < hidden; ++unit) state[unit] += above[(row * rnn_.directions + own % rnn_.directions) * hidden + unit];
+            for (std::size_t unit = 0; unit < hidden; ++unit)
+                state[unit] += above[(row * rnn_.directions + own % rnn_.directions) * hidden + unit];
             retreat(*moment, state, &made.cells[first]);
             affine_backward(2 * own * gates, moment->of_input, &inputs_[layer][row * width], &made.sequence[row * width], width);
             affine_backward((2 * own + 1) * gates, moment->of_state, moment->state.data(), state, hidden);

@@ -14,8 +14,8 @@ def test_new_rows_replace_their_own_and_leave_the_rest_of_the_page():
     size = Row("Size", 2e6, 8e6, "apt", "bytes", 1 / 6)
     page = with_rows("a\n<!-- bench -->\n<!-- /bench -->\nb\n", [size, Row("Time", 3, 2, "apt", "seconds", 1)])
     assert with_rows(page, [Row("Time", 1, 2, "apt", "seconds", 1)]).splitlines()[4:] == [
-        "| Size | 2 MB | 8 MB (apt) | 0.25 | ≤ 0.167 | no |",
-        "| Time | 1.00 s | 2.00 s (apt) | 0.5 | ≤ 1 | yes |",
+        "| Size | 2 MB | 8 MB (apt) | 0.25 |",
+        "| Time | 1.00 s | 2.00 s (apt) | 0.5 |",
         "<!-- /bench -->",
         "b",
     ]

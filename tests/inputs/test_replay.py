@@ -88,7 +88,12 @@ def test_a_recurrent_layers_two_backward_calls_are_one_replay(log):
 
 @pytest.mark.parametrize(
     ("more", "kind"),
-    [("-U 1 -P 0.5", "dropout"), ("-m relu", "ReLU going backward"), ("-n 1,3", "a batch that grows"), ("-n 3,", "a bad -n")],
+    [
+        ("-U 1 -P 0.5", "dropout"),
+        ("-m relu", "ReLU going backward"),
+        ("-n 1,3", "a batch that grows"),
+        ("-n 3,", "a bad -n"),
+    ],
 )
 def test_a_recurrent_layer_that_cannot_be_judged_is_named(log, more, kind):
     assert read_miopen_calls(log(LSTM, f"{LSTM} {more}")).untaken == {f"rnn with {kind}": 1}

@@ -51,7 +51,7 @@ def run_selected(
         )
     if isinstance(flags, CardlessFlags) and flags.suppressions is not None and not program:
         raise BadInput(
-            "--suppressions is for your own program. The checks of an image never take any.",
+            "--suppressions is for your own program. The checks of an image never take such a file.",
             next_step="Give a COMMAND after --, or leave it out.",
         )
     store = Results(flags.results).writable()

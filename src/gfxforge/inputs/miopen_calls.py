@@ -69,12 +69,18 @@ def _rnn_row(data_type: str, options: Mapping[str, str]) -> str:
     def number(letter: str, name: str, default: int) -> int:
         return number_in(options, [f"-{letter}", f"--{name}"], default)
 
-    for letter, name, what in (("U", "use_dropout", "dropout"), ("p", "inputmode", "no input layer"), ("q", "use_padding", "padding")):
+    for letter, name, what in (
+        ("U", "use_dropout", "dropout"),
+        ("p", "inputmode", "no input layer"),
+        ("q", "use_padding", "padding"),
+    ):
         if number(letter, name, 0):
             raise ValueError(what)
     if (cell := options.get("-m", options.get("--mode", "tanh"))) not in ("relu", "tanh", "lstm", "gru"):
         raise ValueError("a bad -m")
-    batches = [number_in({"-n": each}, ["-n"]) for each in options.get("-n", options.get("--batchsize", "4")).split(",")]
+    batches = [
+        number_in({"-n": each}, ["-n"]) for each in options.get("-n", options.get("--batchsize", "4")).split(",")
+    ]
     sizes = [number("W", "in_h", 32), number("H", "hid_h", 32), number("l", "num_layer", 1), number("k", "seq_len", 10)]
     if not all(sizes + batches):
         raise ValueError("a size of 0")

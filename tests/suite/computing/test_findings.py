@@ -143,7 +143,7 @@ def test_a_suppression_leaves_the_programs_own_verdict(script, tmp_path):
 
 def test_the_checks_of_an_image_take_no_suppressions(tmp_path):
     done = gfxforge("emulate", "--arch", "gfx803", *suppressing(tmp_path))
-    assert (done.returncode, "The checks of an image never take any" in done.stderr) == (2, True)
+    assert (done.returncode, "The checks of an image never take such" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from gfxforge.evidence.report import CheckResult, Outcome
 from gfxforge.suite.upstream.batches import judge_batch
-from gfxforge.suite.upstream.runners import RUNNERS
+from gfxforge.suite.upstream.runners import CHOICE, RUNNERS
 from gfxforge.suite.upstream.sample import Bookmark, Shard, first_of, in_turns
 
 GTEST, GGML = RUNNERS["gtest"], RUNNERS["backend-ops"]
@@ -46,10 +46,27 @@ def test_a_sample_takes_every_family_first_and_follows_its_seed():
     assert in_turns(NAMES, GTEST.family, 1) == order != in_turns(NAMES, GTEST.family, 2)
 
 
+def test_cases_that_differ_only_in_numbers_are_one_family():
+    single, alike, double = (
+        f"_/gemv.blas2/quick_{rest}" for rest in ("f32_r_T_10_n1p5", "f32_r_T_9_2_t2", "f64_r_T_10_2")
+    )
+    assert GTEST.family(single) == GTEST.family(alike) != GTEST.family(double)
+    assert (
+        GGML.family("ADD(type=q4_0,ne=[1,2])")
+        == GGML.family("ADD(type=q4_0,ne=[9,9])")
+        != GGML.family("ADD(type=q4_1,ne=[1,2])")
+    )
+
+
 def test_a_batch_fits_in_one_argument():
-    assert first_of(NAMES, 2) == set(NAMES[:2])
-    (argument,) = GTEST.choosing(list(first_of((f"{number:0200}" for number in range(5000)), 5000)))
-    assert 100 << 10 < len(argument) < 128 << 10
+    assert first_of(NAMES, 2, GGML.most_bytes) == set(NAMES[:2])
+    command, _ = GGML.choosing([], list(first_of((f"{number:0200}" for number in range(5000)), 5000, GGML.most_bytes)))
+    assert 100 << 10 < len(command[-1]) < 128 << 10
+
+
+def test_a_batch_takes_the_place_of_the_commands_own_filter():
+    command, file = GTEST.choosing(["tests", "--gtest_filter=*quick*"], NAMES[:2])
+    assert (command, file) == (["tests", f"--gtest_flagfile={CHOICE}"], "--gtest_filter=gemm.case0:gemm.case1\n")
 
 
 def test_shards_share_out_every_case_once():

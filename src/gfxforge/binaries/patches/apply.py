@@ -8,7 +8,18 @@ from pathlib import Path
 
 from ..errors import FormatError, Refusal
 from ..walk import regular_files
-from . import barriers, buffer_descriptors, grid_limit, repair, replacement, saturation, shared_mean, text, twin, vector_sign
+from . import (
+    barriers,
+    buffer_descriptors,
+    grid_limit,
+    repair,
+    replacement,
+    saturation,
+    shared_mean,
+    text,
+    twin,
+    vector_sign,
+)
 from .code import Change, Mend
 from .stock import keeping_stock
 

@@ -141,7 +141,9 @@ class Batches:
             unsuppressed = (each for each in result.findings if not each.suppressed_by)
             kernels &= {side.symbol for each in unsuppressed for side in (each, each.other) if side}
             others = sorted(set(result.kernels) - kernels)
-            self.steps.append(StepResult(name=f"{name}, the rest", status=backend.good(result.stand_in), kernels=others))
+            self.steps.append(
+                StepResult(name=f"{name}, the rest", status=backend.good(result.stand_in), kernels=others)
+            )
         self.steps.append(StepResult(name=name, status=result.status, detail=result.detail, kernels=sorted(kernels)))
         self.session.say(f"  {self.program.name}: {counted(len(self.ended), 'case')} so far")
         # A card is left in peace after a hang or a crash.
