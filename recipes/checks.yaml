@@ -69,3 +69,7 @@ harmless:
     kernel: larf_*
     test: "*/GESVDX*"
     reason: the vectors that were not asked for are transformed too, and never used
+  - checks: [rocsparse-test]
+    kind: global-race
+    kernel: csrcolor_kernel_jpl
+    reason: a neighbour's colour is taken the same way before and after it is set in this round

@@ -134,7 +134,7 @@ RnnTensors RnnReference::backward(const RnnTensors& slopes) {
             const std::size_t own = moment->own, row = moment->row, first = (own * rnn_.batches[0] + moment->item) * hidden;
             double* const state = &made.states[first];
             for (std::size_t unit = 0; unit < hidden; ++unit)
-                state[unit] += above[(row * rnn_.directions + own % rnn_.directions) * hidden + unit];
+                state[unit] += above[(row * rnn_.directions + own - layer * rnn_.directions) * hidden + unit];
             retreat(*moment, state, &made.cells[first]);
             affine_backward(2 * own * gates, moment->of_input, &inputs_[layer][row * width], &made.sequence[row * width], width);
             affine_backward((2 * own + 1) * gates, moment->of_state, moment->state.data(), state, hidden);
