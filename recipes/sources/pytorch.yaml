@@ -124,6 +124,10 @@ rules:
     job_mb: 2000
     estimate: {cpu_minutes: 45, disk_mb: 2000, basis: "as measured for gfx803"}
     lacks: ["fused attention, Triton for torch.compile, and a few more things that docs/pytorch.md lists"]
+  - stacks: [sid]
+    except_targets: [gfx803, gfx900, gfx902, gfx906, gfx908, gfx90a, gfx90c, gfx942, gfx950]
+    gives_way: true
+    patches: [pytorch-2.6-wave32.patch]
   - gives_way: true
     limits:
       - &only-on-sid
