@@ -13,8 +13,9 @@ issues:
       columns. The solution is wrong unless the diagonal is real.
     cure: gfxforge's images are mended when they are built.
     mends:
-      - kind: replacement
-        rocm: "<7.14"
+      - &substitution
+        kind: replacement
+        rocm: ">=6,<7.14"
         files: [librocblas.so*]
         source: substitution
         kernels: 'trsm_block_\w+_substitutionI19rocblas_complex_num\w+_Lb(1ELb0|0ELb1|\dELb\dELb1)ELb0EEv'
@@ -23,6 +24,8 @@ issues:
           Lb(?P<TRANSA>\d)E Lb(?P<TRANSB>\d)E (Lb1E)? Lb0EEv (?P<OPERATION>18rocblas_operation_)? (ii|(?P<WIDE_SIZES>ll))
           T0_T1_l(i|(?P<WIDE_LEADING>l))l T2_l[il]l (?P<COUNTED>i)? b?$
         why: the diagonal is conjugated with the rest
+      # rocBLAS 5.5 has trsm only with Tensile.
+      - {<<: *substitution, rocm: "<6", with_option: BUILD_WITH_TENSILE}
   - id: rocblas-geam-ex-overrun
     title: rocBLAS's min-plus product reads past its operands when k is an odd multiple of 4
     rocm: ">=5.5"

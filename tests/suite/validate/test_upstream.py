@@ -9,7 +9,7 @@ from gfxforge.suite.upstream.sample import Bookmark, Shard, first_of, in_turns
 
 GTEST, GGML = RUNNERS["gtest"], RUNNERS["backend-ops"]
 NAMES = [
-    f"{family}.case{number}" for family, count in (("gemm", 300), ("dot", 2), ("scal", 9)) for number in range(count)
+    f"{family}.case_{number}" for family, count in (("gemm", 300), ("dot", 2), ("scal", 9)) for number in range(count)
 ]
 
 
@@ -42,7 +42,7 @@ def test_a_case_ends_with_its_line(runner, line, ended):
 
 def test_a_sample_takes_every_family_first_and_follows_its_seed():
     order = in_turns(NAMES, GTEST.family, 1)
-    assert ({GTEST.family(name) for name in order[:3]}, sorted(order)) == ({"gemm", "dot", "scal"}, sorted(NAMES))
+    assert ({name.partition(".")[0] for name in order[:3]}, sorted(order)) == ({"gemm", "dot", "scal"}, sorted(NAMES))
     assert in_turns(NAMES, GTEST.family, 1) == order != in_turns(NAMES, GTEST.family, 2)
 
 
@@ -66,7 +66,7 @@ def test_a_batch_fits_in_one_argument():
 
 def test_a_batch_takes_the_place_of_the_commands_own_filter():
     command, file = GTEST.choosing(["tests", "--gtest_filter=*quick*"], NAMES[:2])
-    assert (command, file) == (["tests", f"--gtest_flagfile={CHOICE}"], "--gtest_filter=gemm.case0:gemm.case1\n")
+    assert (command, file) == (["tests", f"--gtest_flagfile={CHOICE}"], "--gtest_filter=gemm.case_0:gemm.case_1\n")
 
 
 def test_shards_share_out_every_case_once():

@@ -23,7 +23,8 @@ def test_the_linters_find_nothing(command):
 
 
 def test_no_event_brings_a_fork_to_a_machine_of_ones_own():
-    assert {path.name for path in WORKFLOWS.iterdir()} == {"checks.yml", "matrix.yml", "project.yml", "release.yml"}
+    assert {path.stem for path in WORKFLOWS.iterdir()} == {"checks", "matrix", "project", "release", "upstream"}
+    assert set(read_workflow("upstream.yml")["on"]) == {"workflow_dispatch"}
     assert set(read_workflow("matrix.yml")["on"]) == {"schedule", "workflow_dispatch"}
     for name, exception in (("checks.yml", None), ("release.yml", None), ("project.yml", "card")):
         assert {job["runs-on"] for key, job in read_workflow(name)["jobs"].items() if key != exception} == {

@@ -60,13 +60,14 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/tools.sh
 
 # Fetch librocblas5 and cut it down to gfx1100
-FROM system AS repack-librocblas5
+FROM core AS repack-librocblas5
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/librocblas5.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-experimental-repack-librocblas5,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas5=7.2.4 '' '' --arch gfx1100
 
@@ -275,6 +276,8 @@ ENV MIOPEN_CUSTOM_CACHE_DIR="/tmp/miopen"
 ENV HIPRTC_COMPILE_OPTIONS_APPEND="-idirafter/usr/lib/gfxforge/miopen/c++ -idirafter/usr/lib/gfxforge/miopen/c++-machine -idirafter/usr/lib/gfxforge/miopen/usr/include/x86_64-linux-gnu -idirafter/usr/lib/gfxforge/miopen/usr/include"
 # MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD: ConvOclDirectFwd and its fused form read past the weights of grouped convolutions, and fault the GPU.
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
+# MIOPEN_RNNFWD_EXP: an LSTM that is spread over several streams may use a layer's bias before it is added.
+ENV MIOPEN_RNNFWD_EXP="0"
 
 FROM assembled AS complete
 # Docker 20.10 leaves the steps' mount points behind, which would change the content ID.

@@ -56,13 +56,14 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/tools.sh
 
 # Fetch librocblas0 and cut it down to gfx803
-FROM system AS repack-librocblas0
+FROM core AS repack-librocblas0
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/librocblas0.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-trixie-repack-librocblas0,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas0=5.5.1 '' '' --arch gfx803
 

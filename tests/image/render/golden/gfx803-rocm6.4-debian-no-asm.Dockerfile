@@ -56,13 +56,14 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/tools.sh
 
 # Fetch librocblas4 and cut it down to gfx803
-FROM system AS repack-librocblas4
+FROM core AS repack-librocblas4
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/repack.sh,target=/gfxforge/scripts/repack.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/librocblas4.json,target=/gfxforge/mends.json \
     --mount=type=cache,id=gfxforge-sid-repack-librocblas4,target=/gfxforge/cache,sharing=locked \
     sh /gfxforge/scripts/repack.sh librocblas4=6.4.4 '' '' --arch gfx803 --no-asm
 
@@ -147,6 +148,8 @@ ENV MIOPEN_DEBUG_CONV_IMPLICIT_GEMM="0"
 ENV MIOPEN_DEBUG_CONV_DIRECT_OCL_FWD="0"
 # MIOPEN_DEBUG_AMD_FUSED_WINOGRAD: ConvBinWinogradRxSFused is reported to give wrong numbers for 1x1 filters.
 ENV MIOPEN_DEBUG_AMD_FUSED_WINOGRAD="0"
+# MIOPEN_RNNFWD_EXP: an LSTM that is spread over several streams may use a layer's bias before it is added.
+ENV MIOPEN_RNNFWD_EXP="0"
 
 FROM assembled AS complete
 # Docker 20.10 leaves the steps' mount points behind, which would change the content ID.

@@ -148,7 +148,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     sh /gfxforge/scripts/unpack-part.sh
 
 # Check and pack rocBLAS
-FROM system AS built-rocblas
+FROM core AS built-rocblas
 RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=source=scripts/records.sh,target=/gfxforge/scripts/records.sh \
     --mount=source=scripts/package.sh,target=/gfxforge/scripts/package.sh \
@@ -156,6 +156,7 @@ RUN --mount=source=scripts/common.sh,target=/gfxforge/scripts/common.sh \
     --mount=from=index,source=/var/lib/apt/lists,target=/var/lib/apt/lists \
     --mount=from=tools,source=/gfxforge/tools,target=/gfxforge/tools \
     --mount=source=binaries,target=/gfxforge/binaries \
+    --mount=source=mends/rocblas.json,target=/gfxforge/mends.json \
     --mount=from=made-rocblas,source=/gfxforge/facts/sources,target=/gfxforge/sources \
     --mount=from=made-rocblas,source=/gfxforge/facts/depends,target=/gfxforge/depends \
     --mount=from=made-rocblas,source=/gfxforge/tree,target=/gfxforge/tree \
