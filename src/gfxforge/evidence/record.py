@@ -75,7 +75,7 @@ class RecordedCheck:
     partial: Annotated[bool, Field(description="Whether some of its steps were held back.")] = False
     excused: Annotated[bool, Field(description="Whether the user's own deadline or input may have failed it.")] = False
     findings: Annotated[tuple[CheckFinding, ...], Field(description="The first few of the virtual GPU's.")] = ()
-    suppressed: Annotated[Count, Field(description="How many more the user's own file suppressed.")] = 0
+    suppressed: Annotated[Count, Field(description="How many more were suppressed.")] = 0
 
     def covers(self, other: "RecordedCheck") -> bool:
         """Whether it is the same check, and did all that the other did. With several cards, names end in the card."""

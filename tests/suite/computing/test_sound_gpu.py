@@ -49,11 +49,12 @@ def test_a_run_says_how_much_of_each_library_it_judged(sound, emulate):
 
 def test_a_users_calls_are_replayed_and_the_others_named(emulate, tmp_path):
     (tmp_path / "rocblas").write_text("rocblas-bench -f gemm -r f16_r -m 33 -n 5 -k 9\nrocblas-bench -f axpy -n 5\n")
-    (tmp_path / "miopen").write_text("MIOpenDriver bnorm -n 2 -c 3 -H 9 -W 7 -m 1\nMIOpenDriver rnn -n 2\n")
+    calls = ("bnorm -n 2 -c 3 -H 9 -W 7 -m 1", "rnn -n 2,1 -k 2 -W 3 -H 5 -c 1", "pool -n 2")
+    (tmp_path / "miopen").write_text("".join(f"MIOpenDriver {call}\n" for call in calls))
     logs = ["--rocblas-lines", tmp_path / "rocblas", "--miopen-lines", tmp_path / "miopen"]
     checks = emulate("--check", "*-lines", *logs)["checks"]
     assert {check["status"] for check in checks} == {"emulated"}
-    assert sorted(check["detail"].rpartition("lines not taken: ")[2] for check in checks) == ["1 of axpy", "1 of rnn"]
+    assert sorted(check["detail"].rpartition("lines not taken: ")[2] for check in checks) == ["1 of axpy", "1 of pool"]
 
 
 def test_a_check_that_is_named_for_a_kind_of_kernel_launches_one(sound):
