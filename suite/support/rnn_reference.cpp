@@ -105,7 +105,7 @@ RnnTensors RnnReference::forward(const RnnTensors& given) {
     for (std::size_t layer = 0; layer < rnn_.layers; ++layer) {
         inputs_.push_back(made.sequence);
         moments_.emplace_back();
-        const std::size_t width = made.sequence.size() / rnn_.rows();
+        const std::size_t width = rnn_.width_below(layer);
         made.sequence.assign(rnn_.rows() * hidden * rnn_.directions, 0);
         for (std::size_t run = 0; run < rnn_.directions * batch; ++run) {
             const std::size_t direction = run / batch, item = run % batch, own = layer * rnn_.directions + direction;
@@ -128,7 +128,7 @@ RnnTensors RnnReference::backward(const RnnTensors& slopes) {
     RnnTensors made = slopes;
     for (std::size_t layer = rnn_.layers; layer-- > 0;) {
         const Values above = made.sequence;
-        const std::size_t width = inputs_[layer].size() / rnn_.rows();
+        const std::size_t width = rnn_.width_below(layer);
         made.sequence.assign(inputs_[layer].size(), 0);
         for (auto moment = moments_[layer].rbegin(); moment != moments_[layer].rend(); ++moment) {
             const std::size_t own = moment->own, row = moment->row, first = (own * rnn_.batches[0] + moment->item) * hidden;

@@ -16,6 +16,7 @@ struct Rnn {
     bool bias = true;
 
     std::size_t gates() const { return cell == Cell::Lstm ? 4 : cell == Cell::Gru ? 3 : 1; }
+    std::size_t width_below(std::size_t layer) const { return layer == 0 ? inputs : hidden * directions; }
     std::size_t rows() const;
 };
 
