@@ -1,6 +1,7 @@
 """Reads every kind of call in a file of MIOpenDriver lines, for the check that makes them again."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from gfxforge.base.textfile import read_text
@@ -40,12 +41,13 @@ def _rows(command: str) -> list[str]:
         raise NotTaken(f"{operation} with {fault}") from None
 
 
+def _number(options: Mapping[str, str], letter: str, name: str, default: int) -> int:
+    return number_in(options, [f"-{letter}", f"--{name}"], default)
+
+
 def _batch_norm_rows(data_type: str, options: Mapping[str, str]) -> Iterator[str]:
     """As suite/checks/miopen_lines.cpp reads them. The defaults are MIOpenDriver's."""
-
-    def number(letter: str, name: str, default: int) -> int:
-        return number_in(options, [f"-{letter}", f"--{name}"], default)
-
+    number = partial(_number, options)
     if not options.get("--layout", options.get("-L", "NC")).startswith("NC"):
         raise ValueError("channels last")
     depth = number("D", "in_d", 0)
@@ -66,9 +68,7 @@ def _batch_norm_rows(data_type: str, options: Mapping[str, str]) -> Iterator[str
 
 
 def _rnn_row(data_type: str, options: Mapping[str, str]) -> str:
-    def number(letter: str, name: str, default: int) -> int:
-        return number_in(options, [f"-{letter}", f"--{name}"], default)
-
+    number = partial(_number, options)
     for letter, name, what in (
         ("U", "use_dropout", "dropout"),
         ("p", "inputmode", "no input layer"),
