@@ -14,16 +14,6 @@ namespace {
 
 const int widest_gap = 64;
 
-// Tensile has other kernels for a batch that comes as lists of pointers.
-enum class Batch { Strided, Listed };
-
-Buffer pointers_into(const Buffer& buffer, long stride, int count) {
-    Values addresses;
-    for (long item = 0; item < count; ++item)
-        addresses.push_back(static_cast<double>(reinterpret_cast<std::uintptr_t>(buffer.data()) + item * stride * size_of(buffer.type())));
-    return {Type::I64, addresses};
-}
-
 struct Product {
     const Rocblas& rocblas;
     const Gemm& gemm;
@@ -98,7 +88,7 @@ void try_solutions(const Rocblas& rocblas, const Precision& types, const char* t
         const Product asking{rocblas, gemm, batch, some, some, some};
         for (const int index : asking.solutions()) {
             // A split sum is added up by one kernel for odd lengths and another for even ones.
-            if (!tried.emplace(index, asking.needs_workspace(index) && gemm.m % 2 == 0).second) continue;
+            if (!tried.emplace(index, gemm.m % 2 == 0 && asking.needs_workspace(index)).second) continue;
             const GemmCall call = [&](const Gemm&, const Buffer& a, const Buffer& b, Buffer& c) {
                 require_rocblas(Product{rocblas, gemm, batch, a, b, c}.by_index(index), "rocBLAS's gemm_ex");
             };

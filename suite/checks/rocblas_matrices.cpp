@@ -124,7 +124,7 @@ void trsm(const Trial& trial) {
     if (trial.form.scalars_on_device) return solve(trial, "LUNN", 67, 1);
     for (const std::string& letters : words_of({"LR", "UL", "NTC", "NU"})) {
         for (const int others : {1, 35}) solve(trial, letters, 67, others);
-        if (letters[3] == 'U' || trial.form.batch == Form::Strided) continue;
+        if (letters[3] == 'U' || trial.form.batch == Batch::Strided) continue;
         for (const int order : {3, 7, 11, 15, 19, 23, 27, 31, 35})
             for (const int others : {3, order > 32 ? 131 : 67}) solve(trial, letters, order, others);
     }
@@ -175,7 +175,7 @@ GFX_CHECK("rocblas-level3", "rocBLAS's own kernels for matrices are right, in ea
 #if ROCBLAS_VERSION_MAJOR >= 4
     for (const Type type : {Type::F16, Type::F32, Type::F64})
         for (const bool on_device : {false, true}) {
-            const Form form{Form::Single, on_device, 1};
+            const Form form{Batch::Single, on_device, 1};
             step(format("geam_ex %s%s", name_of(type), form.label().c_str()), [&] { minimum_products({rocblas, "geam", type, form}); });
         }
 #endif
@@ -189,14 +189,14 @@ GFX_CHECK("rocblas-trsm", "A complex triangular solve conjugates the diagonal to
         const Trial trial{rocblas, "trsm", type, form};
         step(trial.name() + form.label() + " " + letters, [&] { solve(trial, letters, 67, 35); });
     };
-    conjugated(Type::C32, {Form::Single, false, 1}, "LUCN");
-    conjugated(Type::C64, {Form::Listed, false, 2}, "LLCN");
+    conjugated(Type::C32, {Batch::Single, false, 1}, "LUCN");
+    conjugated(Type::C64, {Batch::Listed, false, 2}, "LLCN");
 }
 
 GFX_CHECK("rocblas-min-plus", "A min-plus product of whole tiles stays inside its operands.", "") {
 #if ROCBLAS_VERSION_MAJOR >= 4
     const Rocblas rocblas;
-    minimum_product({rocblas, "geam", Type::F32, {Form::Single, false, 1}}, "NNM", 256, 64, 12, 1);
+    minimum_product({rocblas, "geam", Type::F32, {Batch::Single, false, 1}}, "NNM", 256, 64, 12, 1);
 #else
     inapplicable("it calls rocBLAS as that is from ROCm 6");
 #endif

@@ -25,11 +25,11 @@ namespace {
 
 #if HAS_ROCSOLVER(15)
 void eliminate(const Case& of) {
-    const Batch batch(of, [&] { return random_matrix(of); });
+    const Matrices batch(of, [&] { return random_matrix(of); });
     const Buffer pivots(Type::I32, of.total(of.n)), info(Type::I32, of.count());
     const Rocblas handle;
     const Pointer a = batch.matrices();
-    if (of.form == Form::Strided)
+    if (of.form == Batch::Strided)
         CALL(of, getrf_strided_batched, getrf_strided_batched, handle, of.n, of.n, a, of.lda(), of.stride(), pointer(pivots), of.n,
              pointer(info), of.count());
     else
@@ -53,7 +53,7 @@ void eliminate(const Case& of) {
 }
 
 void invert(const Case& of) {
-    const Batch batch(of, [&] {
+    const Matrices batch(of, [&] {
         // A diagonal that outweighs its rows keeps the factor well conditioned.
         const Matrix a = random_matrix(of);
         return matrix_of(of.n, [&](int row, int column) {
@@ -65,10 +65,10 @@ void invert(const Case& of) {
     const Rocblas handle;
     GFX_ROCBLAS(rocblas_set_workspace(handle, workspace.data(), workspace.bytes()));
     const Pointer a = batch.matrices();
-    if (of.form == Form::Single) CALL(of, potri, potri, handle, of.fill, of.n, a, of.lda(), pointer(info));
-    if (of.form == Form::Strided)
+    if (of.form == Batch::Single) CALL(of, potri, potri, handle, of.fill, of.n, a, of.lda(), pointer(info));
+    if (of.form == Batch::Strided)
         CALL(of, potri_strided_batched, potri_strided_batched, handle, of.fill, of.n, a, of.lda(), of.stride(), pointer(info), of.count());
-    if (of.form == Form::Listed) CALL(of, potri_batched, potri_batched, handle, of.fill, of.n, a, of.lda(), pointer(info), of.count());
+    if (of.form == Batch::Listed) CALL(of, potri_batched, potri_batched, handle, of.fill, of.n, a, of.lda(), pointer(info), of.count());
     info.expect({Values(of.count()), {}}, "info");
     for (int member = 0; member < of.count() && !rehearsing(); ++member) {
         const Matrix& factor = batch.inputs[member];
@@ -106,7 +106,7 @@ Matrix multiplied_out(const Case& of, const Matrix& factors, const double* pivot
 
 // `call` returns the number of columns that it has factored. A row of zeros, if there is one, must be named in `info`.
 void factor(const Case& of, int zero_row, const std::function<int(rocblas_handle, Pointer a, Pointer pivots, Pointer info)>& call) {
-    const Batch batch(of, [&] {
+    const Matrices batch(of, [&] {
         const Matrix a = symmetric(of, random_matrix(of));
         return matrix_of(of.n, [&](int row, int column) { return row == zero_row || column == zero_row ? 0.0 : a(row, column); });
     });
@@ -123,11 +123,11 @@ void factor(const Case& of, int zero_row, const std::function<int(rocblas_handle
 
 #define FACTOR(of, routine, zero_row)                                                                                                     \
     factor(of, zero_row, [&](rocblas_handle handle, Pointer a, Pointer pivots, Pointer info) {                                            \
-        if ((of).form == Form::Single) CALL(of, routine, routine, handle, (of).fill, (of).n, a, (of).lda(), pivots, info);                \
-        if ((of).form == Form::Strided)                                                                                                   \
+        if ((of).form == Batch::Single) CALL(of, routine, routine, handle, (of).fill, (of).n, a, (of).lda(), pivots, info);                \
+        if ((of).form == Batch::Strided)                                                                                                   \
             CALL(of, routine##_strided_batched, routine##_strided_batched, handle, (of).fill, (of).n, a, (of).lda(), (of).stride(),       \
                  pivots, (of).n, info, (of).count());                                                                                     \
-        if ((of).form == Form::Listed)                                                                                                    \
+        if ((of).form == Batch::Listed)                                                                                                    \
             CALL(of, routine##_batched, routine##_batched, handle, (of).fill, (of).n, a, (of).lda(), pivots, (of).n, info, (of).count()); \
         return (of).n;                                                                                                                    \
     })
@@ -146,7 +146,7 @@ void factor_panel(const Case& of) {
 
 #if HAS_ROCSOLVER(19)
 void diagonalize(const Case& of, const std::function<void(rocblas_handle, Pointer a, Pointer values, Pointer info)>& call) {
-    const Batch batch(of, [&] { return hermitian(of, random_matrix(of)); });
+    const Matrices batch(of, [&] { return hermitian(of, random_matrix(of)); });
     const Buffer values(of.real(), of.total(of.n)), info(Type::I32, of.count());
     const Rocblas handle;
     call(handle, batch.matrices(), pointer(values), pointer(info));
@@ -169,12 +169,12 @@ void rotate(const Case& of) {
         const auto sorted = rocblas_esort_ascending;
         const auto vectors = rocblas_evect_original;
         const Pointer residual = pointer(residuals), sweeps = pointer(counts);
-        if (of.form == Form::Single)
+        if (of.form == Batch::Single)
             CALL(of, syevj, heevj, handle, sorted, vectors, of.fill, of.n, a, of.lda(), 0, residual, 30, sweeps, values, info);
-        if (of.form == Form::Strided)
+        if (of.form == Batch::Strided)
             CALL(of, syevj_strided_batched, heevj_strided_batched, handle, sorted, vectors, of.fill, of.n, a, of.lda(), of.stride(), 0,
                  residual, 30, sweeps, values, of.n, info, of.count());
-        if (of.form == Form::Listed)
+        if (of.form == Batch::Listed)
             CALL(of, syevj_batched, heevj_batched, handle, sorted, vectors, of.fill, of.n, a, of.lda(), 0, residual, 30, sweeps, values,
                  of.n, info, of.count());
     });
@@ -195,7 +195,7 @@ void bisect(const Case& of) {
 
 GFX_CHECK("rocsolver-getrf", "rocSOLVER's LU factors of a batch multiply to its matrices.", "quick") {
 #if HAS_ROCSOLVER(15)
-    steps("getrf", 70, {Form::Strided, Form::Listed}, eliminate, true);
+    steps("getrf", 70, {Batch::Strided, Batch::Listed}, eliminate, true);
 #else
     inapplicable("the check is written for ROCm 4.5 and later");
 #endif
@@ -204,7 +204,7 @@ GFX_CHECK("rocsolver-getrf", "rocSOLVER's LU factors of a batch multiply to its 
 GFX_CHECK("rocsolver-potri", "rocSOLVER inverts from a Cholesky factor, in a workspace that holds NaN.", "quick") {
 #if HAS_ROCSOLVER(15)
     // At the sizes around this one, ROCm 5 launches kernels with empty grids.
-    steps("potri", 32, {Form::Single, Form::Strided, Form::Listed}, invert);
+    steps("potri", 32, {Batch::Single, Batch::Strided, Batch::Listed}, invert);
 #else
     inapplicable("rocSOLVER has potri from ROCm 4.5");
 #endif
@@ -212,12 +212,12 @@ GFX_CHECK("rocsolver-potri", "rocSOLVER inverts from a Cholesky factor, in a wor
 
 GFX_CHECK("rocsolver-sytrf", "rocSOLVER's factors of a symmetric indefinite matrix multiply to that matrix.", "quick") {
 #if HAS_ROCSOLVER(16)
-    steps("sytrf", 70, {Form::Single, Form::Listed}, [](const Case& of) { FACTOR(of, sytrf, -1); });
+    steps("sytrf", 70, {Batch::Single, Batch::Listed}, [](const Case& of) { FACTOR(of, sytrf, -1); });
     // Past 128 it works in panels, with a workspace for each matrix.
-    steps("sytrf", 140, {Form::Strided}, [](const Case& of) { FACTOR(of, sytrf, -1); });
-    steps("sytrf singular", 9, {Form::Single}, [](const Case& of) { FACTOR(of, sytrf, of.fill == rocblas_fill_lower ? 0 : of.n - 1); });
-    steps("sytf2", 70, {Form::Single, Form::Listed}, [](const Case& of) { FACTOR(of, sytf2, -1); });
-    steps("lasyf", 70, {Form::Single}, factor_panel);
+    steps("sytrf", 140, {Batch::Strided}, [](const Case& of) { FACTOR(of, sytrf, -1); });
+    steps("sytrf singular", 9, {Batch::Single}, [](const Case& of) { FACTOR(of, sytrf, of.fill == rocblas_fill_lower ? 0 : of.n - 1); });
+    steps("sytf2", 70, {Batch::Single, Batch::Listed}, [](const Case& of) { FACTOR(of, sytf2, -1); });
+    steps("lasyf", 70, {Batch::Single}, factor_panel);
 #else
     inapplicable("rocSOLVER has sytrf from ROCm 5.0");
 #endif
@@ -226,7 +226,7 @@ GFX_CHECK("rocsolver-sytrf", "rocSOLVER's factors of a symmetric indefinite matr
 GFX_CHECK("rocsolver-syevj", "rocSOLVER's Jacobi method finds eigenvalues and orthogonal eigenvectors.", "quick") {
 #if HAS_ROCSOLVER(19)
     // The smallest odd order that takes more than one wave of 64.
-    steps("syevj", 17, {Form::Single, Form::Strided, Form::Listed}, rotate);
+    steps("syevj", 17, {Batch::Single, Batch::Strided, Batch::Listed}, rotate);
 #else
     inapplicable("rocSOLVER has syevj from ROCm 5.3");
 #endif
@@ -234,7 +234,7 @@ GFX_CHECK("rocsolver-syevj", "rocSOLVER's Jacobi method finds eigenvalues and or
 
 GFX_CHECK("rocsolver-syevx", "rocSOLVER's bisection and inverse iteration find eigenvalues and orthogonal eigenvectors.", "quick") {
 #if HAS_ROCSOLVER(19)
-    steps("syevx", 70, {Form::Single}, bisect);
+    steps("syevx", 70, {Batch::Single}, bisect);
 #else
     inapplicable("rocSOLVER has syevx from ROCm 5.3");
 #endif

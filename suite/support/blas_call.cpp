@@ -10,15 +10,9 @@ namespace gfx {
 namespace blas {
 namespace {
 
-const char* const batch_names[] = {"", "_strided_batched", "_batched"};
 constexpr std::size_t most_arguments = 24;
 
-Values addresses_in(const Buffer& buffer, long stride, int count) {
-    Values addresses;
-    for (long item = 0; item < count; ++item)
-        addresses.push_back(static_cast<double>(reinterpret_cast<std::uintptr_t>(buffer.data()) + item * stride * size_of(buffer.type())));
-    return addresses;
-}
+const char* suffix_of(Batch batch) { return batch == Batch::Single ? "" : batch == Batch::Strided ? "_strided_batched" : "_batched"; }
 
 // On x86-64 each integer, enum and pointer takes one word, and a function may be given more words than it reads.
 template <std::size_t... Index>
@@ -29,7 +23,7 @@ rocblas_status call_with(void* function, const std::vector<std::intptr_t>& words
 }  // namespace
 
 std::string Form::label() const {
-    return format("%s%s%s", batch_names[batch], count > 2 ? format(" of %d", count).c_str() : "",
+    return format("%s%s%s", suffix_of(batch), count > 2 ? format(" of %d", count).c_str() : "",
                   scalars_on_device ? ", scalars on the device" : "");
 }
 
@@ -47,7 +41,7 @@ Operand::Operand(Type type, const Form& form, int rows, int columns, int leading
       stride(static_cast<long>(leading) * columns + 8),
       values_(laid_out(elements)),
       data_(type, values_),
-      list_(Type::I64, addresses_in(data_, stride, count)) {}
+      list_(pointers_into(data_, stride, count)) {}
 
 Operand::Operand(Type type, const Form& form, int rows, int columns, int leading)
     : Operand(type, form, rows, columns, leading, [type](int, int, int) { return drawn(type); }) {}
@@ -104,16 +98,16 @@ Call& Call::scalar(Type type, Number value) {
 }
 
 Call& Call::add(const Operand& operand, bool typed) {
-    add(form_.batch == Form::Listed ? operand.list_.data() : operand.data_.data());
+    add(form_.batch == Batch::Listed ? operand.list_.data() : operand.data_.data());
     if (typed) add({datatype_of(operand.type)});
     add({operand.leading});
-    return form_.batch == Form::Strided ? add({operand.stride}) : *this;
+    return form_.batch == Batch::Strided ? add({operand.stride}) : *this;
 }
 
-Call& Call::count() { return form_.batch == Form::Single ? *this : add({form_.count}); }
+Call& Call::count() { return form_.batch == Batch::Single ? *this : add({form_.count}); }
 
 void Call::run(const std::string& routine, const char* suffix) {
-    const std::string name = "rocblas_" + routine + batch_names[form_.batch] + suffix;
+    const std::string name = "rocblas_" + routine + suffix_of(form_.batch) + suffix;
     void* const function = dlsym(RTLD_DEFAULT, name.c_str());
     if (!function) unsupported("this rocBLAS has no " + name);
     GFX_ROCBLAS(rocblas_set_pointer_mode(rocblas_, form_.scalars_on_device ? rocblas_pointer_mode_device : rocblas_pointer_mode_host));

@@ -13,10 +13,7 @@ using Number = std::complex<double>;
 // Of an item of the batch, a row and a column. A NaN is an element that the routine must neither use nor write.
 using Elements = std::function<Number(int, int, int)>;
 
-// rocBLAS has other kernels for each of these.
 struct Form {
-    enum Batch { Single, Strided, Listed };
-
     Batch batch;
     bool scalars_on_device;
     int count;

@@ -10,15 +10,13 @@ namespace gfx {
 
 using Number = std::complex<double>;
 
-enum class Form { Single, Strided, Listed };
-
 struct Case {
     Type type;
     rocblas_fill fill;
-    Form form;
+    Batch form;
     int n;
 
-    int count() const { return form == Form::Single ? 1 : 2; }
+    int count() const { return form == Batch::Single ? 1 : 2; }
     int lda() const { return n + 1; }
     int stride() const { return lda() * n; }
     // Of the whole batch, with this many elements for each matrix.
@@ -32,14 +30,14 @@ struct Case {
 };
 
 // Every type in each form. The triangles take turns, so that each type meets both.
-inline void steps(const char* routine, int n, std::initializer_list<Form> forms, const std::function<void(const Case&)>& body,
+inline void steps(const char* routine, int n, std::initializer_list<Batch> forms, const std::function<void(const Case&)>& body,
                   bool square = false) {
     int turn = 0;
-    for (Form form : forms) {
+    for (Batch form : forms) {
         for (Type type : {Type::F32, Type::F64, Type::C32, Type::C64}) {
             const rocblas_fill fill = square ? rocblas_fill_full : turn++ % 2 ? rocblas_fill_upper : rocblas_fill_lower;
             const char* triangle = square ? "" : fill == rocblas_fill_lower ? " lower" : " upper";
-            const char* batch = form == Form::Single ? "" : form == Form::Strided ? " strided" : " batched";
+            const char* batch = form == Batch::Single ? "" : form == Batch::Strided ? " strided" : " batched";
             step(format("%s %s %d%s%s", routine, name_of(type), n, triangle, batch), [&] { body({type, fill, form, n}); });
         }
         ++turn;
@@ -118,16 +116,14 @@ struct Pointer {
 };
 
 // The case's matrices on the device. What lies outside their triangles is poison.
-class Batch {
+class Matrices {
 public:
-    Batch(const Case& of, const std::function<Matrix()>& make)
-        : of_(of), data_(of.type, of.total(of.stride())), list_(Type::I64, of.count()) {
+    Matrices(const Case& of, const std::function<Matrix()>& make)
+        : of_(of), data_(of.type, of.total(of.stride())), list_(pointers_into(data_, of.stride(), of.count())) {
         const std::size_t parts = parts_of(of.type);
-        Values values(data_.count() * parts, NAN), addresses;
+        Values values(data_.count() * parts, NAN);
         for (int member = 0; member < of.count(); ++member) {
             inputs.push_back(make());
-            const std::size_t start = place(member, 0, 0) / parts * size_of(of.type);
-            addresses.push_back(static_cast<double>(reinterpret_cast<std::uintptr_t>(data_.data()) + start));
             for (int column = 0; column < of.n; ++column)
                 for (int row = 0; row < of.n; ++row) {
                     if (!of.holds(row, column)) continue;
@@ -136,10 +132,9 @@ public:
                 }
         }
         data_.write(values);
-        list_.write(addresses);
     }
 
-    Pointer matrices() const { return {of_.form == Form::Listed ? list_.data() : data_.data()}; }
+    Pointer matrices() const { return {of_.form == Batch::Listed ? list_.data() : data_.data()}; }
 
     Matrix output(int member) const {
         data_.expect_guards("the matrices");

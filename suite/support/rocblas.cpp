@@ -74,6 +74,13 @@ void require_rocblas(rocblas_status status, const char* call) {
     failed(detail);
 }
 
+Buffer pointers_into(const Buffer& buffer, long stride, int count) {
+    Values addresses;
+    for (long item = 0; item < count; ++item)
+        addresses.push_back(static_cast<double>(reinterpret_cast<std::uintptr_t>(buffer.data()) + item * stride * size_of(buffer.type())));
+    return {Type::I64, addresses};
+}
+
 Rocblas::Rocblas() { require_rocblas(rocblas_create_handle(&handle_), "rocblas_create_handle"); }
 Rocblas::~Rocblas() { (void)rocblas_destroy_handle(handle_); }
 

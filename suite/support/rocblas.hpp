@@ -19,6 +19,11 @@ void require_rocblas(rocblas_status status, const char* call);
 rocblas_operation operation_of(char letter);
 rocblas_datatype datatype_of(Type type);
 
+// rocBLAS has other kernels for each. A listed batch comes as a list of pointers.
+enum class Batch { Single, Strided, Listed };
+
+Buffer pointers_into(const Buffer& buffer, long stride, int count);
+
 // A handle on the device that is current when it is made.
 class Rocblas {
 public:

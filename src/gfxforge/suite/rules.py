@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from typing import TypeVar
 
 from gfxforge.base.errors import BadInput, suggest
 from gfxforge.base.yamlfile import read_document
@@ -37,7 +38,10 @@ class CheckRule(Scope):
 
 
 class HarmlessFinding(CheckRule, SuppressionEntry):
-    """A finding in a library's own tests that can change no result."""
+    """A finding in a component's own program that can change no result."""
+
+
+_Rule = TypeVar("_Rule", bound=CheckRule)
 
 
 class ChecksFile(RecipeEntry):
@@ -70,9 +74,11 @@ class PlannedCheck:
 def read_rules(catalog: Catalog) -> list[ChecksFile]:
     documents = [read_document(path) for path in recipe_files(catalog.directories, "checks")]
     files = [document.parse(ChecksFile) for document in documents]
-    names = [check.name for check in all_checks(catalog)]
+    checks = all_checks(catalog)
     for document, file in zip(documents, files, strict=True):
         for kind in ("left_out", "risky", "optional", "harmless"):
+            # The suite's own checks excuse no finding.
+            names = [check.name for check in checks if check.program or kind != "harmless"]
             for index, rule in enumerate(getattr(file, kind)):
                 # A misspelt name in a risky rule would hang somebody's desktop.
                 for key, words, known in (
@@ -103,7 +109,7 @@ def plan_wheel_checks(checks: Iterable[Check], subject: Subject, options: SuiteO
 
 
 def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: list[ChecksFile]) -> PlannedCheck:
-    def applying(listed: Iterable[CheckRule], *, in_doubt: bool = False) -> list[CheckRule]:
+    def applying(listed: Iterable[_Rule], *, in_doubt: bool = False) -> list[_Rule]:
         return [rule for rule in listed if rule.applies(check, subject, in_doubt=in_doubt)]
 
     risky = options.risky
@@ -125,10 +131,6 @@ def _plan_check(check: Check, subject: Subject, options: SuiteOptions, rules: li
     partial = options.step is not None or bool(by_user or (dangers and not risky))
     # What the user asked for, or supplied input for, must not be passed over in silence.
     required |= bool(asked)
-    harmless = tuple(
-        Suppression(f"checks.yaml ({rule.reason})", rule.rule)
-        for file in rules
-        for rule in file.harmless
-        if rule.applies(check, subject, in_doubt=False)
-    )
+    excuses = applying(rule for file in rules for rule in file.harmless)
+    harmless = tuple(Suppression(f"checks.yaml ({rule.reason})", rule.rule) for rule in excuses)
     return PlannedCheck(check, required, reasons[0] if reasons else "", tuple(steps), partial, harmless=harmless)

@@ -103,7 +103,7 @@ class Session:
             return CheckResult(name=check.name, status=status, detail=reason, required=planned.required)
         deadline = self.deadline_of(check)
         if check.program:
-            return self._run_program(planned, check.program, deadline)
+            return self.with_options(suppressions=planned.harmless)._run_program(planned, check.program, deadline)
         arguments = ["--device", str(device), *(["--long"] if options.long else [])]
         arguments += [] if options.seed is None else ["--seed", str(options.seed)]
         arguments += [] if options.step is None else ["--step", options.step]

@@ -14,6 +14,7 @@ from gfxforge.base.words import counted
 from gfxforge.catalog.model import ProgramCheck
 from gfxforge.engine import Mount
 from gfxforge.evidence.cost import instructions_in, merged
+from gfxforge.evidence.findings import Finding
 from gfxforge.evidence.judge import judge_of
 from gfxforge.evidence.report import CheckResult, Outcome, StepResult
 from gfxforge.suite.checks import LONG_RUN_FACTOR
@@ -104,8 +105,7 @@ class Batches:
         lines = Lines(lambda line: read(TERMINAL_CODES.sub("", line).rstrip()))
         # It outlasts the last case of the run, and ends only one that hangs.
         deadline = (session.options.deadline or session.deadline_of(check)) + _BATCH_SECONDS
-        session = session.with_environment(self.runner.environment)
-        session = session.with_options(deadline=deadline, suppressions=self.planned.harmless)
+        session = session.with_environment(self.runner.environment).with_options(deadline=deadline)
         with tempfile.NamedTemporaryFile("w", dir=paths.cache_dir("upstream")) as file:
             Path(file.name).write_text(choice)
             Path(file.name).chmod(0o644)
@@ -138,8 +138,7 @@ class Batches:
         name, kernels = f"batch {len(self.results)}", set(result.kernels)
         if all_right and result.status is Outcome.HAZARD:
             # A hazard in one kernel takes nothing from the others.
-            unsuppressed = (each for each in result.findings if not each.suppressed_by)
-            kernels &= {side.symbol for each in unsuppressed for side in (each, each.other) if side}
+            kernels &= {side.symbol for each in _unsuppressed(result) for side in (each, each.other) if side}
             others = sorted(set(result.kernels) - kernels)
             self.steps.append(
                 StepResult(name=f"{name}, the rest", status=backend.good(result.stand_in), kernels=others)
@@ -173,6 +172,10 @@ class Batches:
         return result
 
 
+def _unsuppressed(result: CheckResult) -> list[Finding]:
+    return [each for each in result.findings if not each.suppressed_by]
+
+
 def judge_batch(result: CheckResult, names: list[str], verdicts: dict[str, str]) -> None:
     """Completes the result and the verdicts, each by the other."""
     failed = [name for name, word in verdicts.items() if word == "failed"]
@@ -181,9 +184,9 @@ def judge_batch(result: CheckResult, names: list[str], verdicts: dict[str, str])
         verdicts |= dict.fromkeys(failed, "skipped")
     elif failed and (result.status.is_good or result.status is Outcome.FAILED):
         result.status, result.detail = Outcome.WRONG, ", ".join(failed[:_NAMED]) + (", ..." if failed[_NAMED:] else "")
-    elif result.status.is_bad and any(not each.suppressed_by for each in result.findings):
+    elif result.status.is_bad and (findings := _unsuppressed(result)):
         # A hazard leaves the numbers right. Its cases must not count as done.
-        blamed = {test for each in result.findings if not each.suppressed_by for test in each.tests} & verdicts.keys()
+        blamed = {test for each in findings for test in each.tests} & verdicts.keys()
         verdicts |= dict.fromkeys(blamed or verdicts, "failed")
     elif result.status.is_good and "passed" not in verdicts.values():
         # Whatever it has launched, nothing was judged.

@@ -48,7 +48,7 @@ void dot(const Trial& trial, const Types& types, int n, int increment, bool with
 void dots(const Trial& trial, const Types& types) {
     if (trial.form.count > 2) return dot(trial, types, 67, 1, false);
     // Only the final copy depends on where the result is to go.
-    for (const int n : {1027, trial.form.scalars_on_device || trial.form.batch == Form::Strided ? 1 : 32771}) {
+    for (const int n : {1027, trial.form.scalars_on_device || trial.form.batch == Batch::Strided ? 1 : 32771}) {
         for (const int increment : {1, 2}) dot(trial, types, n, increment, false);
         dot(trial, types, n, 1, true);
     }
@@ -100,7 +100,7 @@ void mixed_gemv_steps(const Rocblas& rocblas, int count) {
     for (const std::string name : {"hshgemv", "hssgemv", "tstgemv", "tssgemv"})
         for (const Form& form : forms(count)) {
             const Type input = name[0] == 'h' ? Type::F16 : Type::BF16;
-            if (form.batch != Form::Single)
+            if (form.batch != Batch::Single)
                 step(name + form.label(),
                      [&] { gemv_as({rocblas, "gemv", input, form}, name, name[2] == 's' ? Type::F32 : input, Type::F32); });
         }
