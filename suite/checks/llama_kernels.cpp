@@ -22,11 +22,13 @@ struct Backends {
         });
     }
 
-    void experts(ggml_type type, int width, int tokens) const {
-        compare(format("experts of %d by %d", width, tokens), [&](ggml_context* context) {
-            ggml_tensor* const weights = ggml_new_tensor_3d(context, type, width, 40, 3);
+    void experts(ggml_type type, int width, int rows, int tokens, bool gated = false) const {
+        compare(format("%sexperts of %dx%d by %d", gated ? "gated " : "", rows, width, tokens), [&](ggml_context* context) {
             ggml_tensor* const input = ggml_new_tensor_3d(context, GGML_TYPE_F32, width, 1, tokens);
-            return ggml_mul_mat_id(context, weights, input, ggml_set_name(matrix(context, 2, tokens, GGML_TYPE_I32), "3"));
+            ggml_tensor* const chosen = ggml_set_name(matrix(context, 2, tokens, GGML_TYPE_I32), "3");
+            const auto product = [&] { return ggml_mul_mat_id(context, ggml_new_tensor_3d(context, type, width, rows, 3), input, chosen); };
+            ggml_tensor* const up = product();
+            return gated ? ggml_swiglu_split(context, product(), up) : up;
         });
     }
 
@@ -43,7 +45,11 @@ void quantized_products(const Backends& backends, ggml_type type) {
         for (const bool with_bias : {false, true}) backends.product(type, width, 72, 1, with_bias);
     for (const int tokens : {15, 23, 31, 39, 47, 55, 63, 127})
         for (const int rows : {67, 128}) backends.product(type, 256, rows, tokens);
-    backends.experts(type, 256, 2);
+    for (const bool gated : {false, true}) backends.experts(type, 256, 40, 2, gated);
+    for (const int rows : {40, 128}) backends.experts(type, 256, rows, 8);
+}
+
+void quantized_rows(const Backends& backends, ggml_type type) {
     backends.compare("rows", [&](ggml_context* context) {
         return ggml_get_rows(context, matrix(context, 256, 5, type), ggml_new_tensor_1d(context, GGML_TYPE_I32, 5));
     });
@@ -56,7 +62,7 @@ void float_products(const Backends& backends, ggml_type type) {
             for (int tokens = 1; tokens <= 8; ++tokens) backends.product(type, width, 35, tokens, false, precise);
             backends.product(type, width, 35, 1, true, precise);
         }
-        backends.experts(type, width, 2);
+        backends.experts(type, width, 40, 2);
     }
 }
 
@@ -70,13 +76,22 @@ void attention_tiles(const Backends& backends, int size, int value_size, std::in
                         {size, columns / heads - (columns / heads > 2 ? 1 : 0), heads, 256, 1, true, cap, GGML_TYPE_F16, value_size});
 }
 
-void chains(const Backends& backends, ggml_type type, decltype(&ggml_add) operation) {
-    for (int length = 1; length <= 8; ++length)
-        backends.compare(format("%d in a row", length), [&](ggml_context* context) {
-            ggml_tensor* result = matrix(context, 67, 5, type);
-            for (int link = 0; link < length; ++link) result = operation(context, result, matrix(context, 67, 1, type));
-            return ggml_cast(context, result, GGML_TYPE_F32);
-        });
+// Up to eight in a row become one kernel. Past 65,535 blocks of rows, another takes over.
+void chains(const Backends& backends, ggml_type type, ggml_type other, decltype(&ggml_add) operation, int longest) {
+    for (const int rows : {5, 65537})
+        for (int length = 1; length <= longest; ++length)
+            backends.compare(format("%d in a row, on %d rows", length, rows), [&](ggml_context* context) {
+                ggml_tensor* result = matrix(context, 131, rows, type);
+                for (int link = 0; link < length; ++link) result = operation(context, result, matrix(context, 131, 1, other));
+                return ggml_cast(context, result, GGML_TYPE_F32);
+            });
+}
+
+void elementwise_steps(const Backends& backends, ggml_type type, ggml_type other) {
+    const std::string types = format("%s and %s", ggml_type_name(type), ggml_type_name(other));
+    step("sums of " + types, [&] { chains(backends, type, other, ggml_add, 8); });
+    step("scalings of " + types, [&] { chains(backends, type, other, ggml_mul, 8); });
+    step("differences of " + types, [&] { chains(backends, type, other, ggml_sub, 1); });
 }
 
 }  // namespace
@@ -88,18 +103,19 @@ GFX_CHECK("llama-kernels", "llama.cpp's GPU backend agrees with its CPU backend 
     for (int number = 0; number < GGML_TYPE_COUNT; ++number) {
         const auto type = static_cast<ggml_type>(number);
         // Two types are only for activations.
-        if (ggml_is_quantized(type) && type != GGML_TYPE_Q8_1 && type != GGML_TYPE_Q8_K)
-            step(format("products of %s", ggml_type_name(type)), [&] { quantized_products(backends, type); });
+        if (!ggml_is_quantized(type) || type == GGML_TYPE_Q8_1 || type == GGML_TYPE_Q8_K) continue;
+        step(format("products of %s", ggml_type_name(type)), [&] { quantized_products(backends, type); });
+        step(format("rows of %s", ggml_type_name(type)), [&] { quantized_rows(backends, type); });
     }
     for (const ggml_type type : {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_BF16}) {
         step(format("products of %s", ggml_type_name(type)), [&] { float_products(backends, type); });
-        step(format("sums of %s", ggml_type_name(type)), [&] { chains(backends, type, ggml_add); });
-        step(format("scalings of %s", ggml_type_name(type)), [&] { chains(backends, type, ggml_mul); });
+        elementwise_steps(backends, type, type);
+        if (type != GGML_TYPE_F32) elementwise_steps(backends, type, GGML_TYPE_F32);
     }
     for (const int size : {40, 64, 72, 80, 96, 112, 128, 256})
         step(format("attention of %d", size), [&] { attention_tiles(backends, size, size, {1, 2, 4, 8}); });
     step("attention of 192", [&] { attention_tiles(backends, 192, 128, {8, 16}); });
-    step("attention of 512", [&] { attention_tiles(backends, 512, 512, {4, 8}); });
+    step("attention of 512", [&] { attention_tiles(backends, 512, 512, {2, 4, 8}); });
     step("attention of 576", [&] { attention_tiles(backends, 576, 512, {4, 16}); });
     for (const ggml_type cache : {GGML_TYPE_F16, GGML_TYPE_BF16, GGML_TYPE_Q4_0, GGML_TYPE_Q8_0})
         step(format("attention on a cache of %s", ggml_type_name(cache)), [&] {

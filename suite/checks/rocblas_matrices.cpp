@@ -75,6 +75,38 @@ void gemmt(const Trial& trial) {
     }
 }
 
+// With 64-bit leading dimensions, rocBLAS's own kernels take the place of Tensile's.
+void gemm_ex(const Trial& of_inputs, const Precision& types, int m, int n, int k) {
+    const Trial of_outputs{of_inputs.rocblas, "gemm", types.output, of_inputs.form};
+    for (const std::string& letters : words_of({"NTC", "NTC"})) {
+        const Operand a = of_inputs.matrix(letters[0], m, k), b = of_inputs.matrix(letters[1], k, n);
+        const Operand c = of_outputs.matrix(m, n), d = of_outputs.matrix(m, n);
+        Call call = of_inputs.call();
+        call.add({operation_of(letters[0]), operation_of(letters[1]), m, n, k}).scalar(types.compute, of_outputs.factor());
+        call.add(a, true).add(b, true).scalar(types.compute, 3).add(c, true).add(d, true).count();
+        call.add({datatype_of(types.compute), rocblas_gemm_algo_standard, 0, 0}).run("gemm", "_ex");
+        const Elements wanted = [&](int item, int i, int j) {
+            const Number sum = sum_over(k, [&](int term) { return a(letters[0], item, i, term) * b(letters[1], item, term, j); });
+            return of_outputs.factor() * sum + 3.0 * c(item, i, j);
+        };
+        d.expect(wanted, 0, format("D of %s %dx%dx%d", letters.c_str(), m, n, k));
+    }
+}
+
+void wide_gemm_steps(const Rocblas& rocblas) {
+    for (const Precision& types : gemm_precisions())
+        for (const Form& form : forms())
+            if (form.wide && !form.scalars_on_device)
+                step(
+                    format("gemm_ex %s/%s/%s%s", name_of(types.input), name_of(types.output), name_of(types.compute), form.label().c_str()),
+                    [&] {
+                        const Trial trial{rocblas, "gemm", types.input, form};
+                        gemm_ex(trial, types, 64, 64, 4);
+                        gemm_ex(trial, types, 32, 32, 8);
+                        gemm_ex(trial, types, 37, 35, 5);
+                    });
+}
+
 // Of a square matrix and B, on either side of it.
 template <typename Square>
 Number product_on(char side, const Square& square, const Operand& b, int item, int i, int j) {
@@ -167,6 +199,7 @@ GFX_CHECK("rocblas-level3", "rocBLAS's own kernels for matrices are right, in ea
     for (const char* routine : {"syrk", "herk", "syrkx", "herkx", "syr2k", "her2k"}) steps(rocblas, routine, rank_updates);
     for (const char* routine : {"symm", "hemm"}) steps(rocblas, routine, symm);
     steps(rocblas, "gemmt", gemmt);
+    wide_gemm_steps(rocblas);
     steps(rocblas, "trmm", [](const Trial& trial) {
         trmm(trial, 37, 35);
         trmm(trial, 13, 11);

@@ -10,7 +10,7 @@ namespace gfx {
 namespace blas {
 namespace {
 
-constexpr std::size_t most_arguments = 24;
+constexpr std::size_t most_arguments = 29;
 
 const char* suffix_of(Batch batch) { return batch == Batch::Single ? "" : batch == Batch::Strided ? "_strided_batched" : "_batched"; }
 
@@ -23,7 +23,7 @@ rocblas_status call_with(void* function, const std::vector<std::intptr_t>& words
 }  // namespace
 
 std::string Form::label() const {
-    return format("%s%s%s", suffix_of(batch), count > 2 ? format(" of %d", count).c_str() : "",
+    return format("%s%s%s%s", suffix_of(batch), wide ? "_64" : "", count > 2 ? format(" of %d", count).c_str() : "",
                   scalars_on_device ? ", scalars on the device" : "");
 }
 
@@ -100,14 +100,16 @@ Call& Call::scalar(Type type, Number value) {
 Call& Call::add(const Operand& operand, bool typed) {
     add(form_.batch == Batch::Listed ? operand.list_.data() : operand.data_.data());
     if (typed) add({datatype_of(operand.type)});
-    add({operand.leading});
+    // No card holds a matrix with such gaps. But 2^62 elements of four bytes or more are a multiple of 2^64 bytes, so each
+    // address comes round to the same element. That judges all of such a kernel but the upper half of its offsets.
+    add({operand.leading + (form_.wide && size_of(operand.type) >= 4 ? 1L << 62 : 0)});
     return form_.batch == Batch::Strided ? add({operand.stride}) : *this;
 }
 
 Call& Call::count() { return form_.batch == Batch::Single ? *this : add({form_.count}); }
 
 void Call::run(const std::string& routine, const char* suffix) {
-    const std::string name = "rocblas_" + routine + suffix_of(form_.batch) + suffix;
+    const std::string name = "rocblas_" + routine + suffix_of(form_.batch) + suffix + (form_.wide ? "_64" : "");
     void* const function = dlsym(RTLD_DEFAULT, name.c_str());
     if (!function) unsupported("this rocBLAS has no " + name);
     GFX_ROCBLAS(rocblas_set_pointer_mode(rocblas_, form_.scalars_on_device ? rocblas_pointer_mode_device : rocblas_pointer_mode_host));

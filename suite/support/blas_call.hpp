@@ -17,6 +17,8 @@ struct Form {
     Batch batch;
     bool scalars_on_device;
     int count;
+    // By the _64 functions, with leading dimensions that choose the kernels of 64-bit indices.
+    bool wide = false;
 
     std::string label() const;
 };

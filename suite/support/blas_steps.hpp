@@ -28,11 +28,12 @@ struct Trial {
 
 inline std::vector<Form> forms(int count = 2) {
     std::vector<Form> all;
-    for (const bool on_device : {false, true}) {
-        if (count == 2) all.push_back({Batch::Single, on_device, 1});
-        all.push_back({Batch::Strided, on_device, count});
-        all.push_back({Batch::Listed, on_device, count});
-    }
+    for (const bool wide : {false, true})
+        for (const bool on_device : {false, true}) {
+            if (count == 2) all.push_back({Batch::Single, on_device, 1, wide});
+            all.push_back({Batch::Strided, on_device, count, wide});
+            all.push_back({Batch::Listed, on_device, count, wide});
+        }
     return all;
 }
 
