@@ -28,6 +28,18 @@ checks:
     deadline: 7200
     judges_numbers: true
     cases: backend-ops
+  # The program does not list these cases, so llama-test cannot choose them.
+  - name: llama-fusion-test
+    summary: llama.cpp's own tests find the same of the operations that its GPU backend fuses into one kernel.
+    runs: upstream
+    package: llama.cpp-tests
+    command: [test-backend-ops, -b, ROCm0, -o, "{steps}"]
+    steps: TOPK_MOE,MOE_REDUCE,ROPE_SET_ROWS,SOFTCAP,RELU_SQR,SNAKE_FUSE,ADD_ADD,ADD_RMS_NORM,.*NORM_.*,.*_MUL,SSM_CONV_BIAS_SILU
+    long_steps: .*_FUSION,TOPK_.*,MUL_MAT_ADD,MUL_MAT_ID_SHARED,SSM_SCAN_ROLLBACK,MOE_REDUCE,ROPE_SET_ROWS,SOFTCAP,RELU_SQR,SNAKE_FUSE,ADD_ADD,ADD_RMS_NORM,.*NORM_.*,.*_MUL,SSM_CONV_BIAS_SILU
+    deadline: 3600
+    judges_numbers: true
+    counts:
+      passed: '^ *(\d+)/\d+ tests passed'
 stacks:
   sid:
     targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101, gfx1102]
