@@ -7,7 +7,7 @@ set -eu
 headers=${1:+$(readlink -f "$1")}
 cd "$(dirname "$0")/.."
 
-files=$(find suite dockerfiles/repro -name '*.[ch]pp' -o -name '*.hip' | grep -vxFf ci/lint-suite.exempt)
+files=$(find suite dockerfiles/repro examples/reproducers -name '*.[ch]pp' -o -name '*.hip' | grep -vxFf ci/lint-suite.exempt)
 # clang-tidy could read the projects' files only beside the sources that they are built with.
 clang-format-19 --dry-run --Werror $files recipes/projects/*/*.cpp recipes/projects/*/*.h
 

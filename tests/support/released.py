@@ -143,9 +143,10 @@ def flags(user):
 
 def rule_names(user):
     """From the manual, which other tests hold to the code."""
-    for page in ("reference.md", "inspect.md"):
-        table = r"^\| `([a-z0-9-]+)` \| (?:error|warning|note)"
-        yield from (f"{page} {rule}" for rule in re.findall(table, (user.checkout / "docs" / page).read_text(), re.M))
+    for page, section in (("reference.md", "Known issues"), ("inspect.md", "Rules")):
+        text = (user.checkout / "docs" / page).read_text().partition(f"\n## {section}\n")[2].partition("\n## ")[0]
+        cells = re.findall(r"^\| (?:(?:error|warning|note)[\w ,]* \| )?(`[`a-z0-9, -]+`) \|", text, re.M)
+        yield from (f"{page} {rule}" for rule in re.findall(r"[a-z0-9-]+", " ".join(cells)))
 
 
 def labels(user):

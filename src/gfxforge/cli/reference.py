@@ -1,20 +1,21 @@
 """Writes docs/reference.md from the tasks and the recipes: python -m gfxforge.cli.reference > docs/reference.md"""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from gfxforge.catalog import load_catalog
-from gfxforge.catalog.issues import filled
 from gfxforge.cli.flags import TASKS
-from gfxforge.cli.flags.base import Flag
 from gfxforge.cli.invoke.manual import page_of, usage_rows
 
+_OF_ALL = ("--json", "--debug")
 _OPENING = """\
 # Reference
 
 <!-- Generated. After changing a task or recipes/issues: python -m gfxforge.cli.reference > docs/reference.md -->
 
 In a checkout, write `./inv` for `gfxforge`. Every task takes `--json`, which makes standard output one JSON document,
-`--debug`, which shows tracebacks, and `--help`.
+`--debug`, which shows tracebacks, and `--help`, which has examples.
 
 | Exit code | Meaning |
 |---|---|
@@ -39,25 +40,33 @@ def reference() -> str:
 
 def _lines() -> Iterator[str]:
     every = [page_of(name) for name in TASKS]
+    options = {page.name: [row for row in usage_rows(page.options) if row[0] not in _OF_ALL] for page in every}
+    shared = [row for row, tasks in Counter(chain(*options.values())).items() if tasks > 1 and row[0].startswith("-")]
+    # Where one name has two meanings, the later stays with its tasks.
+    shared = list({usage: (usage, text) for usage, text in reversed(shared)}.values())
     yield _OPENING
-    yield from _table(("Task", "Does"), ((f"[`{page.name}`](#{page.name})", page.summary) for page in every))
-    yield "\n## Selectors\n\nAll tasks that take cells share these. [Spellings](spellings.md) shows what they accept.\n"
-    yield from _flags(page_of("plan").selectors)
+    yield "## Selectors\n\nAll tasks that take cells share these. [Spellings](spellings.md) shows what they accept.\n"
+    yield from _flags(usage_rows(page_of("plan").selectors))
+    yield "\n## Shared options\n"
+    yield from _flags(sorted(shared))
     for page in every:
         yield f"\n## {page.name}\n\n`gfxforge {page.usage}`"
         yield from (f"\n{paragraph}" for paragraph in page.paragraphs)
-        if page.examples:
-            yield "\n".join(("\n```sh", *(f"gfxforge {example}" for example in page.examples), "```"))
-        if own := {word: flag for word, flag in page.options.items() if word not in ("--json", "--debug")}:
+        if own := [row for row in options[page.name] if row not in shared]:
             yield ""
             yield from _flags(own)
-    yield "\n## Known issues\n\nThe `rule` of a finding of `doctor` or `explain`. `recipes/issues/` has the cures.\n"
-    issues = load_catalog().issues.values()
-    yield from _table(("Rule", "Severity", "Means"), ((f"`{i.id}`", i.severity, filled(i.title, {})) for i in issues))
+        if names := [f"`{row[0].split()[0]}`" for row in options[page.name] if row in shared]:
+            yield f"\n[Shared](#shared-options): {', '.join(names)}."
+    yield "\n## Known issues\n\nThe `rule` of a finding of `doctor` or `explain`."
+    yield "[The recipes](../recipes/issues) have each one's cause and cure.\n"
+    rules = defaultdict(list)
+    for issue in load_catalog().issues.values():
+        rules[str(issue.severity)].append(f"`{issue.id}`")
+    yield from _table(("Severity", "Rules"), ((each, ", ".join(sorted(rules[each]))) for each in sorted(rules)))
 
 
-def _flags(flags: dict[str, Flag]) -> Iterator[str]:
-    return _table(("Argument", "Meaning"), ((f"`{usage}`", text) for usage, text in usage_rows(flags)))
+def _flags(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
+    return (f"- `{usage}`: {text}" for usage, text in rows)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """The wide checks of each library on the emulator, and the faults that they find without the cures."""
 
+import re
+
 import pytest
 
-from support import build_image
+from support import CHECKOUT, build_image
 
 SWEEPS = ["rocblas-level1", "rocblas-level2", "rocblas-level3", "llama-kernels", "gemm-solutions"]
 
@@ -27,16 +29,47 @@ def test_the_sweeps_are_right_and_reach_every_solution(emulate):
     assert (len(solutions), launched["rocblas"] > 2000, launched["ggml-hip"] > 800) == (526, True, True)
 
 
-@pytest.mark.slow
-def test_rocblas_is_wrong_without_its_mends(emulate, tmp_path):
+@pytest.fixture(scope="module")
+def unmended_rocblas(engine, tmp_path_factory):
     issues = "".join(
         f"  - {{id: {issue}, title: Unmended, component: rocblas, cause: A test, cure: None, mends: []}}\n"
         for issue in ("rocblas-trsm-conjugate", "rocblas-geam-ex-overrun")
     )
-    (tmp_path / "issues.yaml").write_text(f"format: 1\nissues:\n{issues}")
-    image = build_image("--arch", "gfx803", "--only", "rocblas", "--recipes", tmp_path)
-    found = statuses(emulate("--check", "rocblas-trsm,rocblas-min-plus", image=image, exit_code=1))
+    recipes = tmp_path_factory.mktemp("recipes")
+    (recipes / "issues.yaml").write_text(f"format: 1\nissues:\n{issues}")
+    return build_image("--arch", "gfx803", "--only", "rocblas,toolchain", "--recipes", recipes)
+
+
+@pytest.fixture(scope="module")
+def with_toolchain(engine):
+    return build_image("--arch", "gfx803", "--with", "toolchain")
+
+
+def reproduce(emulate, name, image, exit_code):
+    """By the command in the file."""
+    source = CHECKOUT / "examples/reproducers" / f"{name}.cpp"
+    command = re.search(r"^//   (hipcc .*)", source.read_text(), re.M)[1]
+    flags = ["--mount", f"{source}:/tmp/{source.name}", "--workdir", "/tmp"]
+    return emulate(*flags, "--", "sh", "-c", command, image=image, exit_code=exit_code)
+
+
+@pytest.mark.slow
+def test_rocblas_is_wrong_without_its_mends(emulate, unmended_rocblas):
+    found = statuses(emulate("--check", "rocblas-trsm,rocblas-min-plus", image=unmended_rocblas, exit_code=1))
     assert (found["rocblas-trsm"], found["rocblas-min-plus"] in ("wrong", "hazard")) == ("wrong", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["trsm_conjugate", "geam_ex_overrun"])
+def test_a_reproducer_is_wrong_only_without_the_mend(emulate, unmended_rocblas, with_toolchain, name):
+    assert re.search(r"^[1-9]\d* of \d+ wrong", reproduce(emulate, name, unmended_rocblas, 1)["printed"], re.M)
+    assert re.search(r"^0 of \d+ wrong", reproduce(emulate, name, with_toolchain, 0)["printed"], re.M)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "kind"), [("lstm_streams", "stream-race"), ("ggml_row_overread", "out-of-bounds")])
+def test_a_reproducer_shows_its_hazard(emulate, with_toolchain, name, kind):
+    assert {finding["kind"] for finding in reproduce(emulate, name, with_toolchain, 1)["findings"]} == {kind}
 
 
 @pytest.mark.slow
