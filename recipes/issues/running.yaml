@@ -233,8 +233,7 @@ issues:
       release, or exists only in a fork. The GPU and ROCm play no part.
     cure: >-
       Use a later llama.cpp, or a later release of the program that holds it. A newer ggml or HIP backend alone does not help.
-      Or take a model of an older family.
-    own_cure: Build with `--with llama-upstream --ref llama-upstream=master`, and give `run` the same.
+      In gfxforge, build with `--with llama-upstream --ref llama-upstream=master`. Or take a model of an older family.
     reports: [abetlen/llama-cpp-python#1994, ggml-org/llama.cpp#14951]
   - id: model-is-projector
     title: The file is a model's image projector, not the model

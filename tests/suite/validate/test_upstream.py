@@ -30,6 +30,7 @@ def test_a_gtest_listing_gives_the_cases_that_would_run():
     [
         (GTEST, "[       OK ] _/dot.blas1/quick_1 (3 ms)", ("_/dot.blas1/quick_1", "passed")),
         (GTEST, "[  FAILED  ] _/dot.blas1/a, where GetParam() = { N: 1 } (12 ms)", ("_/dot.blas1/a", "failed")),
+        (GTEST, "[  FAILED  ] _/dot.blas1/a, where GetParam() = { N: 1 }", ("_/dot.blas1/a", "failed")),
         (GTEST, "[  FAILED  ] 1 test, listed below:", None),
         (GTEST, "[ RUN      ] Sort.Keys", None),
         (GGML, "  ADD(type=f32,ne=[1,1]): OK", ("ADD(type=f32,ne=[1,1])", "passed")),
@@ -86,6 +87,7 @@ def test_a_resumed_run_takes_up_the_failures_again(tmp_path):
     [
         ("emulated", None, "passed failed passed", "wrong", "passed failed passed"),
         ("crashed", None, "passed", "crashed", "passed failed"),
+        ("failed", None, "passed passed passed", "failed", "failed failed failed"),
         ("emulated", "late", "passed", "emulated", "passed"),
         ("emulated", "silent", "passed", "emulated", "passed too_slow"),
         ("not-emulated", None, "passed failed passed", "not-emulated", "passed skipped passed"),

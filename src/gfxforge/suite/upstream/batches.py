@@ -34,6 +34,8 @@ _GROWTH = 10
 _BATCH_SECONDS = 300
 # The emulator gives up a case after this long. Some are sized for a card, and would take it days.
 _CASE_SECONDS = 30
+# Some cases fill whatever card they find, which here is the host's memory. On a small one they skip themselves.
+_VIRTUAL_MEMORY = {"GFXFORGE_GPU_MEMORY": str(4 << 30)}
 _NAMED = 3
 _ALARMING = (Outcome.TIMED_OUT, Outcome.CRASHED, Outcome.DEVICE_ASSERTION)
 
@@ -105,7 +107,9 @@ class Batches:
         lines = Lines(lambda line: read(TERMINAL_CODES.sub("", line).rstrip()))
         # It outlasts the last case of the run, and ends only one that hangs.
         deadline = (session.options.deadline or session.deadline_of(check)) + _BATCH_SECONDS
-        session = session.with_environment(self.runner.environment).with_options(deadline=deadline)
+        limit = _VIRTUAL_MEMORY if session.backend.device.is_virtual else {}
+        variables = {**limit, **session.options.environment, **self.runner.environment}
+        session = session.with_options(deadline=deadline, environment=variables)
         with tempfile.NamedTemporaryFile("w", dir=paths.cache_dir("upstream")) as file:
             Path(file.name).write_text(choice)
             Path(file.name).chmod(0o644)
@@ -188,6 +192,9 @@ def judge_batch(result: CheckResult, names: list[str], verdicts: dict[str, str])
         # A hazard leaves the numbers right. Its cases must not count as done.
         blamed = {test for each in findings for test in each.tests} & verdicts.keys()
         verdicts |= dict.fromkeys(blamed or verdicts, "failed")
+    elif result.status.is_bad and not failed and names[-1] in verdicts:
+        # No case explains it, so none may count as done.
+        verdicts |= dict.fromkeys(verdicts, "failed")
     elif result.status.is_good and "passed" not in verdicts.values():
         # Whatever it has launched, nothing was judged.
         result.status = Outcome.SKIPPED

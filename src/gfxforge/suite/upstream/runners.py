@@ -45,7 +45,8 @@ class GoogleTest(Runner):
     # Without it, ROCm's programs name only the cases that fail.
     environment: ClassVar = {"GTEST_LISTENER": "PASS_LINE_IN_LOG"}
     most_bytes = 32 << 20
-    _ENDED = re.compile(r"\[ +(?P<word>OK|FAILED|SKIPPED) +\] (?P<name>[^\s,]+\.[^\s,]+).* \(\d+ ms\)$")
+    # After a failure, the case's parameters may push its time to the next line.
+    _ENDED = re.compile(r"\[ +(?P<word>OK|FAILED|SKIPPED) +\] (?P<name>[^\s,]+\.[^\s,]+)")
     _WORDS: ClassVar = {"OK": "passed", "FAILED": "failed", "SKIPPED": "skipped"}
     # ROCm writes -1.5 as n1p5, and numbers a name that it repeats with t.
     _NUMBERS = re.compile(r"[_/][nt]?\d[\dp]*(?![a-zA-Z\d])")
