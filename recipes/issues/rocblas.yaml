@@ -1,4 +1,4 @@
-# Faults in rocBLAS's own kernels, on every target.
+# Faults in rocBLAS's own kernels.
 format: 1
 issues:
   - id: rocblas-trsm-conjugate
@@ -44,3 +44,19 @@ issues:
         kernels: '(geam_min_plus_kernel\w+?Lc\d+ELc\d+ELb\dE)Lb0E'
         put: '\1Lb1E'
         why: the form that checks its bounds is right for every size
+  - id: gfx803-check-numerics
+    title: On gfx803, rocBLAS's check of numbers takes an fp32 zero for a denormal
+    targets: [gfx803]
+    rocm: ">=5.5"
+    component: rocblas
+    fault: true
+    checks: [rocblas-numerics]
+    cause: >-
+      With ROCBLAS_CHECK_NUMERICS, kernels compare each number with the smallest denormal. For gfx803 they are compiled to
+      flush denormals, so that one counts as zero. In the mode that fails, every call on data with a zero then does.
+    cure: gfxforge's images are mended when they are built.
+    mends:
+      - kind: denormals
+        files: [librocblas.so*]
+        kernels: rocblas_check_numerics_
+        why: zero is less than the smallest denormal again

@@ -1,6 +1,8 @@
 // needs: rocblas
 // flags: -O2
 // The sizes are those at which rocBLAS 4 changes from one kernel to another.
+#include <cstdlib>
+
 #include "support/blas_steps.hpp"
 
 using namespace gfx;
@@ -175,4 +177,21 @@ GFX_CHECK("rocblas-level2", "rocBLAS's own kernels for a matrix and a vector are
     for (const char* routine : {"symv", "hemv"}) steps(rocblas, routine, symv);
     for (const char* routine : {"trmv", "trsv"}) steps(rocblas, routine, trmv_or_trsv);
     steps(rocblas, "syr", syr);
+}
+
+GFX_CHECK("rocblas-numerics", "ROCBLAS_CHECK_NUMERICS tells a zero from a denormal.", "") {
+#if ROCBLAS_VERSION_MAJOR >= 3 || ROCBLAS_VERSION_MINOR >= 47
+    // The mode in which a call fails.
+    setenv("ROCBLAS_CHECK_NUMERICS", "4", 1);  // NOLINT(concurrency-mt-unsafe)
+    const Rocblas rocblas;
+    const auto sum_with = [&](double element) {
+        const float one = 1;
+        const Buffer x(Type::F32, {2, element, 3}), y(Type::F32, {2, 2, 2});
+        return rocblas_saxpy(rocblas, 3, &one, x.as<float>(), 1, y.as<float>(), 1);
+    };
+    expect(sum_with(0) == rocblas_status_success, "a zero is refused");
+    expect(sum_with(std::ldexp(1.0, -130)) == rocblas_status_check_numerics_fail || rehearsing(), "a denormal is accepted");
+#else
+    inapplicable("it calls rocBLAS as that is from ROCm 5.5");
+#endif
 }

@@ -93,6 +93,11 @@ class BufferDescriptorsMend(BaseMend):
     kind: Literal["buffer-descriptors"]
 
 
+class DenormalsMend(BaseMend):
+    kind: Literal["denormals"]
+    kernels: Regex
+
+
 class GridLimitMend(BaseMend):
     kind: Literal["grid-limit"]
     blocks: PositiveInt
@@ -100,6 +105,13 @@ class GridLimitMend(BaseMend):
 
 
 Mend = Annotated[
-    TextMend | BarrierMend | ReplacementMend | TwinMend | InstructionMend | BufferDescriptorsMend | GridLimitMend,
+    TextMend
+    | BarrierMend
+    | ReplacementMend
+    | TwinMend
+    | InstructionMend
+    | BufferDescriptorsMend
+    | DenormalsMend
+    | GridLimitMend,
     Field(discriminator="kind"),
 ]

@@ -26,14 +26,14 @@ def test_the_sweeps_are_right_and_reach_every_solution(emulate):
     launched = {each["library"]: each["launched"] for each in run["coverage"]}
     solutions = {kernel for check in run["checks"] for kernel in check["kernels"] if "_MT" in kernel}
     assert statuses(run) == dict.fromkeys(SWEEPS, "emulated")
-    assert (len(solutions), launched["rocblas"] > 2000, launched["ggml-hip"] > 800) == (526, True, True)
+    assert (len(solutions), launched["rocblas"] > 3500, launched["ggml-hip"] > 1000) == (526, True, True)
 
 
 @pytest.fixture(scope="module")
 def unmended_rocblas(engine, tmp_path_factory):
     issues = "".join(
         f"  - {{id: {issue}, title: Unmended, component: rocblas, cause: A test, cure: None, mends: []}}\n"
-        for issue in ("rocblas-trsm-conjugate", "rocblas-geam-ex-overrun")
+        for issue in ("rocblas-trsm-conjugate", "rocblas-geam-ex-overrun", "gfx803-check-numerics")
     )
     recipes = tmp_path_factory.mktemp("recipes")
     (recipes / "issues.yaml").write_text(f"format: 1\nissues:\n{issues}")
@@ -55,12 +55,15 @@ def reproduce(emulate, name, image, exit_code):
 
 @pytest.mark.slow
 def test_rocblas_is_wrong_without_its_mends(emulate, unmended_rocblas):
-    found = statuses(emulate("--check", "rocblas-trsm,rocblas-min-plus", image=unmended_rocblas, exit_code=1))
-    assert (found["rocblas-trsm"], found["rocblas-min-plus"] in ("wrong", "hazard")) == ("wrong", True)
+    found = statuses(
+        emulate("--check", "rocblas-trsm,rocblas-min-plus,rocblas-numerics", image=unmended_rocblas, exit_code=1)
+    )
+    assert found.pop("rocblas-min-plus") in ("wrong", "hazard")
+    assert found == {"rocblas-trsm": "wrong", "rocblas-numerics": "wrong"}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["trsm_conjugate", "geam_ex_overrun"])
+@pytest.mark.parametrize("name", ["trsm_conjugate", "geam_ex_overrun", "check_numerics_zero"])
 def test_a_reproducer_is_wrong_only_without_the_mend(emulate, unmended_rocblas, with_toolchain, name):
     assert re.search(r"^[1-9]\d* of \d+ wrong", reproduce(emulate, name, unmended_rocblas, 1)["printed"], re.M)
     assert re.search(r"^0 of \d+ wrong", reproduce(emulate, name, with_toolchain, 0)["printed"], re.M)

@@ -11,6 +11,7 @@ from ..walk import regular_files
 from . import (
     barriers,
     buffer_descriptors,
+    denormals,
     grid_limit,
     repair,
     replacement,
@@ -35,6 +36,7 @@ _KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
     "vector-sign": vector_sign.mend,
     "workgroup-mapping": repair.mend,
     "buffer-descriptors": buffer_descriptors.mend,
+    "denormals": denormals.mend,
     "grid-limit": grid_limit.mend,
 }
 
