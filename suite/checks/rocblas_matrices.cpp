@@ -152,10 +152,11 @@ void solve(const Trial& trial, const std::string& letters, int order, int others
 }
 
 void trsm(const Trial& trial) {
-    // Only the kernels for one column read alpha on the device.
-    if (trial.form.scalars_on_device) return solve(trial, "LUNN", 67, 1);
     for (const std::string& letters : words_of({"LR", "UL", "NTC", "NU"})) {
-        for (const int others : {1, 35}) solve(trial, letters, 67, others);
+        solve(trial, letters, 67, 1);
+        // Only the kernels for one column read alpha on the device. The others are the same for 64-bit indices.
+        if (trial.form.scalars_on_device || trial.form.wide) continue;
+        solve(trial, letters, 67, 35);
         if (letters[3] == 'U' || trial.form.batch == Batch::Strided) continue;
         for (const int order : {3, 7, 11, 15, 19, 23, 27, 31, 35})
             for (const int others : {3, order > 32 ? 131 : 67}) solve(trial, letters, order, others);

@@ -190,7 +190,7 @@ GFX_CHECK("rocblas-numerics", "ROCBLAS_CHECK_NUMERICS tells a zero from a denorm
         return rocblas_saxpy(rocblas, 3, &one, x.as<float>(), 1, y.as<float>(), 1);
     };
     expect(sum_with(0) == rocblas_status_success, "a zero is refused");
-    expect(sum_with(std::ldexp(1.0, -130)) == rocblas_status_check_numerics_fail || rehearsing(), "a denormal is accepted");
+    expect(sum_with(std::ldexp(1.0, -130)) == rocblas_status_check_numerics_fail, "a denormal is accepted");
 #else
     inapplicable("it calls rocBLAS as that is from ROCm 5.5");
 #endif
