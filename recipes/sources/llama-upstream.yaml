@@ -29,6 +29,7 @@ rules:
     expects: ["**/bin/llama-server", "**/bin/llama-cli"]
     device_code: ["**/libggml-hip.so*"]
     lacks: ["llama-server's web page, though not its API", "gfxforge's faster kernels for gfx803, Vega 10 and RDNA 1"]
-    estimate: {cpu_minutes: 40, disk_mb: 1500, basis: "a guess from the backend's compile"}
+    job_mb: 900
+    estimate: {cpu_minutes: 38, disk_mb: 700, basis: "measured for gfx803, from a directory"}
   - {stacks: [sid], environment: {HIPCXX: clang++-21}}
   - {stacks: [experimental], environment: {HIPCXX: clang++-22}}

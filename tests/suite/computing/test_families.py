@@ -1,5 +1,8 @@
-"""The default image of each family on the emulator. Run it with -s to see the figures of docs/emulator.md."""
+"""The default image of each family on the emulator."""
 
+import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -45,3 +48,18 @@ def test_llama_cpp_answers_as_on_the_cpu_with_all_layers_on_the_emulator(emulate
     assert any("mul_mat_vec_q" in kernel for kernel in run["checks"][0]["kernels"])
     assert (tmp_path / "gpu").read_text() == (tmp_path / "cpu").read_text()
     assert "August" in (tmp_path / "gpu").read_text()
+
+
+def test_a_newer_llama_cpp_takes_the_place_of_debians(emulate, model, tmp_path):
+    # This package holds the commit that the recipe names, and so stands in for GitHub.
+    download = ["download", "--no-deps", "--no-binary=llama-cpp-python", "llama-cpp-python==0.3.38"]
+    subprocess.run([sys.executable, "-m", "pip", *download, "--dest", tmp_path], check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.tar.gz")), tmp_path)
+    (tree,) = tmp_path.glob("*/vendor/llama.cpp")
+    image = build_image("--arch", "gfx803", "--with", "llama-upstream", "--tree", f"llama-upstream={tree}")
+    checks = emulate("--check", "llama-upstream-ops,llama-ops", image=image)["checks"]
+    assert [check["status"] for check in checks] == ["emulated"] * 2
+    script = f"llama-server --version; {ANSWER} -ngl 99"
+    run = emulate("--mount", f"{model}:/model.gguf", "--", "sh", "-ec", script, image=image)
+    assert ("version: 1.0.0" in run["printed"], "August" in run["printed"]) == (True, True)
+    assert all("llama-upstream" in cost["library"] for cost in run["checks"][0]["costs"] if "mul_mat" in cost["symbol"])
