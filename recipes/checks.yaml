@@ -53,7 +53,7 @@ harmless:
     reason: the value is only the first guess of a compare-and-swap
   - checks: [rocsolver-test]
     kind: global-race
-    kernel: getf2_panel_kernel
+    kernel: getf2*_panel_kernel
     reason: several threads read `info`, and all but the one that writes it drop the value
   - checks: [rocsolver-test]
     kind: lds-race
@@ -64,11 +64,31 @@ harmless:
     kernel: stedc*_kernel
     test: "*/[SH][YE]GVD*"
     reason: these cases factor a matrix that is not positive definite, and drop the NaNs that follow
-  - checks: [rocsolver-test]
+  - &indefinite
+    checks: [rocsolver-test]
+    kind: undefined-value
+    test: "*/[SH][YE]GVDX*/3[0-5]"
+    reason: these cases factor a matrix that is not positive definite, and drop all that follows
+  - {<<: *indefinite, test: "*/[SH][YE]GVDX*/4[2-7]"}
+  - &unasked
+    checks: [rocsolver-test]
     kind: undefined-value
     kernel: larf_*
     test: "*/GESVDX*"
-    reason: the vectors that were not asked for are transformed too, and never used
+    reason: the vectors that were not asked for are transformed and copied too, and never used
+  - {<<: *unasked, kernel: copy_trans_mat}
+  - checks: [rocsolver-test]
+    kind: global-race
+    kernel: stedcj_solve_kernel
+    reason: all blocks write their residual and their count of sweeps to one place, which nothing reads
+  - checks: [rocsolver-test]
+    kind: out-of-bounds
+    kernel: bdsqr_lower2upper
+    reason: the last round reads one element past E for a next round, and drops it
+  - checks: [miopen-test]
+    kind: lds-race
+    kernel: KthvalueFwd
+    reason: of several equal elements, any one's index is right
   - checks: [rocsparse-test]
     kind: global-race
     kernel: csrcolor_kernel_jpl
