@@ -34,8 +34,9 @@ _GROWTH = 10
 _BATCH_SECONDS = 300
 # The emulator gives up a case after this long. Some are sized for a card, and would take it days.
 _CASE_SECONDS = 30
-# Some cases fill whatever card they find, which here is the host's memory. On a small one they skip themselves.
-_VIRTUAL_MEMORY = {"GFXFORGE_GPU_MEMORY": str(4 << 30)}
+# Some cases fill whatever card they find, which here is the host's memory. On a small one they skip themselves,
+# as all of rocSPARSE's do with under 4 GiB free.
+_VIRTUAL_MEMORY = {"GFXFORGE_GPU_MEMORY": str(5 << 30)}
 _NAMED = 3
 _ALARMING = (Outcome.TIMED_OUT, Outcome.CRASHED, Outcome.DEVICE_ASSERTION)
 
