@@ -24,6 +24,10 @@ left_out:
   - checks: [rocsolver-test]
     steps: ["*CSRRF*"]
     reason: Debian does not package the matrices that these cases read
+  - checks: [rocsparse-test]
+    steps: ["*/csrgemm.extra/*_zero"]
+    stacks: [sid]
+    reason: the test program aborts in freeing its own memory, before the library has launched a kernel
   - checks: [miopen-rnn]
     except_targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1030, gfx1031, gfx1100, gfx1101, gfx1102, gfx1200, gfx1201]
     reason: the weights' gradients need a reduction that MIOpen cannot compile for this target, so the call returns an error
@@ -93,3 +97,8 @@ harmless:
     kind: global-race
     kernel: csrcolor_kernel_jpl
     reason: a neighbour's colour is taken the same way before and after it is set in this round
+  - checks: [rocsparse-test]
+    kind: undefined-value
+    kernel: csrsv_kernel
+    test: "*_ND_*"
+    reason: a random matrix may lack an element of its diagonal, and then has no solution, which the test knows
