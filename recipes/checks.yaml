@@ -28,6 +28,10 @@ left_out:
     steps: ["*/csrgemm.extra/*_zero"]
     stacks: [sid]
     reason: the test program aborts in freeing its own memory, before the library has launched a kernel
+  - checks: [gemm-solutions]
+    steps: ["* untuned solution *"]
+    targets: [gfx90a, gfx942]
+    reason: among these lie rocBLAS's experimental solutions, whose code it does not load
   - checks: [miopen-rnn]
     except_targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx942, gfx1030, gfx1031, gfx1100, gfx1101, gfx1102, gfx1200, gfx1201]
     reason: the weights' gradients need a reduction that MIOpen cannot compile for this target, so the call returns an error

@@ -21,10 +21,11 @@ miopenTensorDescriptor_t tensor(std::vector<int> lengths) {
     return made;
 }
 
-void* zeros(std::size_t bytes = 1 << 16) {
+// Each float is 0.0115. A store that changes nothing would not race.
+void* filled(std::size_t bytes = 1 << 16) {
     void* memory = nullptr;
     check(hipMalloc(&memory, bytes));
-    check(hipMemset(memory, 0, bytes));
+    check(hipMemset(memory, 0x3c, bytes));
     check(hipDeviceSynchronize());
     return memory;
 }
@@ -45,8 +46,8 @@ int main() {
     check(miopenGetRNNParamsDescriptor(handle, lstm, rows[0], weights, miopenFloat));
     check(miopenGetRNNWorkspaceSize(handle, lstm, steps, rows.data(), &workspace));
     check(miopenGetRNNTrainingReserveSize(handle, lstm, steps, rows.data(), &reserve));
-    check(miopenRNNForwardTraining(handle, lstm, steps, rows.data(), zeros(), states, zeros(), states, zeros(), weights, zeros(),
-                                   rows.data(), zeros(), states, zeros(), states, zeros(), zeros(workspace), workspace, zeros(reserve),
+    check(miopenRNNForwardTraining(handle, lstm, steps, rows.data(), filled(), states, filled(), states, filled(), weights, filled(),
+                                   rows.data(), filled(), states, filled(), states, filled(), filled(workspace), workspace, filled(reserve),
                                    reserve));
     check(hipDeviceSynchronize());
 }

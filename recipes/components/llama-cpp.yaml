@@ -28,14 +28,15 @@ checks:
     deadline: 7200
     judges_numbers: true
     cases: backend-ops
-  # The program does not list these cases, so llama-test cannot choose them.
+  # The program does not list these cases, so llama-test cannot choose them. TOPK_MOE is left to llama-kernels,
+  # since its random data meets a tie now and then.
   - name: llama-fusion-test
     summary: llama.cpp's own tests find the same of the operations that its GPU backend fuses into one kernel.
     runs: upstream
     package: llama.cpp-tests
     command: [test-backend-ops, -b, ROCm0, -o, "{steps}"]
-    steps: TOPK_MOE,MOE_REDUCE,ROPE_SET_ROWS,SOFTCAP,RELU_SQR,SNAKE_FUSE,ADD_ADD,ADD_RMS_NORM,.*NORM_.*,.*_MUL,SSM_CONV_BIAS_SILU
-    long_steps: .*_FUSION,TOPK_.*,MUL_MAT_ADD,MUL_MAT_ID_SHARED,SSM_SCAN_ROLLBACK,MOE_REDUCE,ROPE_SET_ROWS,SOFTCAP,RELU_SQR,SNAKE_FUSE,ADD_ADD,ADD_RMS_NORM,.*NORM_.*,.*_MUL,SSM_CONV_BIAS_SILU
+    steps: MOE_REDUCE,ROPE_SET_ROWS,SOFTCAP,RELU_SQR,SNAKE_FUSE,ADD_ADD,ADD_RMS_NORM,.*NORM_.*,.*_MUL,SSM_CONV_BIAS_SILU
+    long_steps: .*_FUSION,TOPK_QSA,MUL_MAT_ADD,MUL_MAT_ID_SHARED,SSM_SCAN_ROLLBACK,MOE_REDUCE,ROPE_SET_ROWS,SOFTCAP,RELU_SQR,SNAKE_FUSE,ADD_ADD,ADD_RMS_NORM,.*NORM_.*,.*_MUL,SSM_CONV_BIAS_SILU
     deadline: 3600
     judges_numbers: true
     counts:

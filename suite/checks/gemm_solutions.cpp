@@ -116,7 +116,8 @@ void try_solutions(const Rocblas& rocblas) {
                 require_rocblas(product.by_index(index), "rocBLAS's gemm_ex");
                 synchronize();
             };
-            step(format("%s%s solution %d", gemm.label().c_str(), asking.batch == Batch::Listed ? " listed" : "", index),
+            step(format("%s%s %s %d", gemm.label().c_str(), asking.batch == Batch::Listed ? " listed" : "",
+                        unlisted.count(index) > 0 ? "untuned solution" : "solution", index),
                  [&] { verify_gemm(gemm, call); });
         }
     });

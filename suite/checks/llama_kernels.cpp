@@ -94,6 +94,17 @@ void elementwise_steps(const Backends& backends, ggml_type type, ggml_type other
     step("differences of " + types, [&] { chains(backends, type, other, ggml_sub, 1); });
 }
 
+// The choice of experts is one kernel, for each count of them. Of so few tokens none is likely to meet a tie.
+void choice_of_experts(const Backends& backends, int experts, bool with_bias) {
+    backends.compare(format("%d experts%s", experts, with_bias ? " with a bias" : ""), [&](ggml_context* context) {
+        ggml_tensor* const logits = matrix(context, experts, 2);
+        ggml_tensor* const shares = with_bias ? ggml_sigmoid(context, logits) : ggml_soft_max(context, logits);
+        ggml_tensor* const scores = with_bias ? ggml_add(context, shares, ggml_new_tensor_1d(context, GGML_TYPE_F32, experts)) : shares;
+        ggml_tensor* const chosen = ggml_argsort_top_k(context, scores, experts > 2 ? 2 : 1);
+        return ggml_get_rows(context, ggml_reshape_3d(context, shares, 1, experts, 2), chosen);
+    });
+}
+
 }  // namespace
 
 GFX_CHECK("llama-kernels", "llama.cpp's GPU backend agrees with its CPU backend for every type of weights and shape of tile.",
@@ -112,6 +123,10 @@ GFX_CHECK("llama-kernels", "llama.cpp's GPU backend agrees with its CPU backend 
         elementwise_steps(backends, type, type);
         if (type != GGML_TYPE_F32) elementwise_steps(backends, type, GGML_TYPE_F32);
     }
+    step("choice of experts", [&] {
+        for (const int experts : {1, 2, 4, 8, 16, 32, 64, 128, 256, 288, 512, 576})
+            for (const bool with_bias : {false, true}) choice_of_experts(backends, experts, with_bias);
+    });
     for (const int size : {40, 64, 72, 80, 96, 112, 128, 256})
         step(format("attention of %d", size), [&] { attention_tiles(backends, size, size, {1, 2, 4, 8}); });
     step("attention of 192", [&] { attention_tiles(backends, 192, 128, {8, 16}); });
