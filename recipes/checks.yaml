@@ -106,3 +106,12 @@ harmless:
     kernel: csrsv_kernel
     test: "*_ND_*"
     reason: a random matrix may lack an element of its diagonal, and then has no solution, which the test knows
+  - checks: [rocsparse-test]
+    kind: global-race
+    test: "*/csritilu0*"
+    reason: the iteration is asynchronous by design, and converges on old values as on new ones
+  - checks: [rocsparse-test]
+    kind: out-of-bounds
+    kernel: kernel
+    test: "*/csritilu0*"
+    reason: more threads write a zero to LDS than its array has elements, and a card drops those writes

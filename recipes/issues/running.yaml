@@ -263,6 +263,14 @@ issues:
       This line does not say why. A silent crash in a matrix product is often a missing Tensile file, and on gfx803 some
       host kernels crash where others work.
     cure: Run `inspect` and `rehearse` on the image, and the program again with AMD_LOG_LEVEL=3.
+  - id: rocsparse-itilu0-norm-race
+    title: rocSPARSE's fused iterative ILU may read a norm that another wave has overwritten
+    component: rocsparse
+    signs: ['lds-race in kernel _ZN9rocsparseL6kernelILi\w*floating_traits']
+    cause: >-
+      With `rocsparse_itilu0_alg_sync_split_fusion`, all waves read the reduced norm from LDS, and no barrier keeps the first
+      from starting the next reduction there. A wave may then stop iterating too early or too late.
+    cure: Use `rocsparse_itilu0_alg_default`, which has no such kernel.
   - id: ggml-row-overread
     title: llama.cpp reads a few rows past quantized weights whose rows are not a multiple of 8
     component: llama-cpp
