@@ -65,11 +65,11 @@ harmless:
     reason: several threads read `info`, and all but the one that writes it drop the value
   - checks: [rocsolver-test]
     kind: lds-race
-    kernel: "*stedc_mergeVectors_kernel<*, false, *"
+    kernel: "*stedc*_mergeVectors_kernel<*false, *"
     reason: all waves read a norm, and only the one that overwrites it uses it
   - checks: [rocsolver-test]
     kind: global-race
-    kernel: stedc*_kernel
+    kernel: stedc*
     test: "*/[SH][YE]GVD*"
     reason: these cases factor a matrix that is not positive definite, and drop the NaNs that follow
   - &indefinite

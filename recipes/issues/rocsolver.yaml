@@ -1,6 +1,29 @@
 # Replacements come first, since a barrier's detour may take the padding that one needs.
 format: 1
 issues:
+  - id: rocsolver-inverse-race
+    title: On RDNA, rocSOLVER's inverse of 33 to 64 rows lacks a barrier
+    targets: &rdna [gfx1010, gfx1011, gfx1012, gfx1013, gfx1030, gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036, gfx1100,
+                    gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153, gfx1200, gfx1201]
+    rocm: ">=5.4,<7.14"
+    component: rocsolver
+    fault: true
+    checks: [rocsolver-getri]
+    signs: ['lds-race in kernel \w*(?:getri|trti2)_kernel_small']
+    cause: >-
+      A thread has a row, and all share each column through LDS. No barrier keeps the next column from overwriting it, which
+      is sound only in one wave. RDNA takes two for these sizes. `getri` and `trtri` run this code.
+    cure: gfxforge's images are mended when they are built.
+    mends:
+      - kind: replacement
+        files: [librocsolver.so*]
+        with_option: OPTIMAL
+        source: inverse
+        kernels: (getri|trti2)_kernel_smallILi(3[3-9]|[4-6]\d)E
+        signature: >-
+          (?x) ILi(?P<ORDER>\d+)E (?P<COMPLEX>19rocblas_complex_numI)? (f|(?P<DOUBLE>d)) E? (?P<BATCHED>PK)? P(f|d|S\d_) EEv
+          ((?P<TRIANGLE>13rocblas_fill_17rocblas_diagonal_)T1_iil | T1_iilPiilS\d_bb)$
+        why: one wave does all the work, as the kernels have no room for a barrier in each column
   - id: rocsolver-sytrf-race
     title: rocSOLVER's symmetric indefinite factorization races, and overruns its workspace
     rocm: ">=5.0,<7.13"
@@ -172,3 +195,20 @@ issues:
       past the off-diagonal, and drops it. In `getrf` of a singular matrix, and in `gesvd` without right vectors, all waves test
       a value that only the first then changes.
     cure: Suppress the finding. For `gesvd`, allocate one element more for E.
+  - id: rocsolver-stedc-race
+    title: On RDNA, the two waves of rocSOLVER's divide and conquer race for its counters
+    targets: *rdna
+    rocm: ">=7.2,<7.3"
+    component: rocsolver
+    fault: true
+    checks: [rocsolver-syevd]
+    signs: ['lds-race in kernel \w*stedc_solve_kernel']
+    cause: >-
+      One thread moves the bounds of the iteration in LDS, and all follow them with no barrier between. That is sound only in
+      one wave, and the block has 64 threads. The second wave may skip a rotation, or never end. `syevd` and `gesdd` run this code.
+    cure: gfxforge's images are mended when they are built.
+    mends:
+      - kind: one-wave
+        files: [librocsolver.so*]
+        kernels: stedc_solve_kernel
+        why: one wave does all the work

@@ -52,6 +52,33 @@ void eliminate(const Case& of) {
     }
 }
 
+// Of a triangle by trtri, and of a whole matrix by getrf and getri.
+void invert_directly(const Case& of) {
+    const bool is_whole = of.fill == rocblas_fill_full;
+    const Matrices batch(of, [&] {
+        const Matrix a = random_matrix(of);
+        // The large elements of a whole one lie off the diagonal, so that its rows are swapped.
+        return matrix_of(of.n, [&](int row, int column) {
+            return (row + (is_whole ? 7 : 0)) % of.n == column ? 2.0 + a(row, column) : of.holds(row, column) ? a(row, column) / 32.0 : 0.0;
+        });
+    });
+    const Buffer pivots(Type::I32, of.total(of.n)), info(Type::I32, of.count());
+    const Rocblas handle;
+    const Pointer a = batch.matrices();
+    if (is_whole) {
+        CALL(of, getrf_batched, getrf_batched, handle, of.n, of.n, a, of.lda(), pointer(pivots), of.n, pointer(info), of.count());
+        CALL(of, getri_batched, getri_batched, handle, of.n, a, of.lda(), pointer(pivots), of.n, pointer(info), of.count());
+    } else {
+        CALL(of, trtri, trtri, handle, of.fill, rocblas_diagonal_non_unit, of.n, a, of.lda(), pointer(info));
+    }
+    info.expect({Values(of.count()), {}}, "info");
+    for (int member = 0; member < of.count() && !rehearsing(); ++member) {
+        const Matrix stored = batch.triangle(member);
+        const Matrix inverse = matrix_of(of.n, [&](int row, int column) { return of.holds(row, column) ? stored(row, column) : 0.0; });
+        expect_near(of, batch.inputs[member] * inverse, identity(of.n), "the product with the inverse");
+    }
+}
+
 void invert(const Case& of) {
     const Matrices batch(of, [&] {
         // A diagonal that outweighs its rows keeps the factor well conditioned.
@@ -123,11 +150,11 @@ void factor(const Case& of, int zero_row, const std::function<int(rocblas_handle
 
 #define FACTOR(of, routine, zero_row)                                                                                                     \
     factor(of, zero_row, [&](rocblas_handle handle, Pointer a, Pointer pivots, Pointer info) {                                            \
-        if ((of).form == Batch::Single) CALL(of, routine, routine, handle, (of).fill, (of).n, a, (of).lda(), pivots, info);                \
-        if ((of).form == Batch::Strided)                                                                                                   \
+        if ((of).form == Batch::Single) CALL(of, routine, routine, handle, (of).fill, (of).n, a, (of).lda(), pivots, info);               \
+        if ((of).form == Batch::Strided)                                                                                                  \
             CALL(of, routine##_strided_batched, routine##_strided_batched, handle, (of).fill, (of).n, a, (of).lda(), (of).stride(),       \
                  pivots, (of).n, info, (of).count());                                                                                     \
-        if ((of).form == Batch::Listed)                                                                                                    \
+        if ((of).form == Batch::Listed)                                                                                                   \
             CALL(of, routine##_batched, routine##_batched, handle, (of).fill, (of).n, a, (of).lda(), pivots, (of).n, info, (of).count()); \
         return (of).n;                                                                                                                    \
     })
@@ -180,6 +207,13 @@ void rotate(const Case& of) {
     });
 }
 
+void divide_and_conquer(const Case& of) {
+    const Buffer beside_diagonal(of.real(), of.n);
+    diagonalize(of, [&](rocblas_handle handle, Pointer a, Pointer values, Pointer info) {
+        CALL(of, syevd, heevd, handle, rocblas_evect_original, of.fill, of.n, a, of.lda(), values, pointer(beside_diagonal), info);
+    });
+}
+
 void bisect(const Case& of) {
     const Buffer found(Type::I32, 1), failures(Type::I32, of.n), vectors(of.type, of.stride());
     diagonalize(of, [&](rocblas_handle handle, Pointer a, Pointer values, Pointer info) {
@@ -210,6 +244,15 @@ GFX_CHECK("rocsolver-potri", "rocSOLVER inverts from a Cholesky factor, in a wor
 #endif
 }
 
+GFX_CHECK("rocsolver-getri", "rocSOLVER inverts matrices and triangles that take two waves of 32.", "quick") {
+#if HAS_ROCSOLVER(15)
+    steps("getri", 50, {Batch::Listed}, invert_directly, true);
+    steps("trtri", 50, {Batch::Single}, invert_directly);
+#else
+    inapplicable("the check is written for ROCm 4.5 and later");
+#endif
+}
+
 GFX_CHECK("rocsolver-sytrf", "rocSOLVER's factors of a symmetric indefinite matrix multiply to that matrix.", "quick") {
 #if HAS_ROCSOLVER(16)
     steps("sytrf", 70, {Batch::Single, Batch::Listed}, [](const Case& of) { FACTOR(of, sytrf, -1); });
@@ -237,5 +280,13 @@ GFX_CHECK("rocsolver-syevx", "rocSOLVER's bisection and inverse iteration find e
     steps("syevx", 70, {Batch::Single}, bisect);
 #else
     inapplicable("rocSOLVER has syevx from ROCm 5.3");
+#endif
+}
+
+GFX_CHECK("rocsolver-syevd", "rocSOLVER's divide and conquer finds eigenvalues and orthogonal eigenvectors.", "upstream") {
+#if HAS_ROCSOLVER(19)
+    steps("syevd", 70, {Batch::Single}, divide_and_conquer);
+#else
+    inapplicable("the check is written for ROCm 5.3 and later");
 #endif
 }

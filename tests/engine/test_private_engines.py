@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
@@ -24,8 +23,8 @@ def image_built_on(engine, *options):
 def images_built_on(engines, *options):
     require_tool("mmdebstrap")
     as_root()
-    with ThreadPoolExecutor() as pool:
-        return set(pool.map(lambda engine: image_built_on(engine, *options), engines))
+    # One at a time, as each takes several gigabytes of disk.
+    return {image_built_on(engine, *options) for engine in engines}
 
 
 @pytest.fixture

@@ -55,7 +55,16 @@ class BarrierMend(BaseMend):
 
     kind: Literal["barrier"]
     kernels: Regex
-    site: Literal["softmax", "halving-loop", "cholesky", "jacobi", "pivot-row", "prefix-sum", "broadcast", "unwaited"]
+    site: Literal[
+        "softmax",
+        "halving-loop",
+        "cholesky",
+        "jacobi",
+        "pivot-row",
+        "prefix-sum",
+        "broadcast",
+        "unwaited",
+    ]
 
 
 class ReplacementMend(BaseMend):
@@ -65,7 +74,7 @@ class ReplacementMend(BaseMend):
     kernels: Regex
     # What each of their names must also match. Its named groups become macros, with the value of a number.
     signature: Regex
-    source: Literal["ldl", "triangle-copy", "substitution", "quantized-product", "attention"]
+    source: Literal["ldl", "triangle-copy", "substitution", "inverse", "quantized-product", "attention"]
 
 
 class TwinMend(BaseMend):
@@ -85,7 +94,7 @@ class InstructionMend(BaseMend):
 
     needs_llvm = True
 
-    kind: Literal["saturation", "shared-mean", "vector-sign", "workgroup-mapping"]
+    kind: Literal["one-wave", "saturation", "shared-mean", "vector-sign", "workgroup-mapping"]
     kernels: Regex
 
 

@@ -9,6 +9,7 @@ pytestmark = pytest.mark.slow
 # Each check, and the issue that it shows.
 FAULTS = {
     "rocsolver-getrf": "rocsolver-lu-race",
+    "rocsolver-getri": "rocsolver-inverse-race",
     "rocsolver-potri": "rocsolver-potri-workspace",
     "rocsolver-syevj": "rocsolver-jacobi-race",
     "rocsolver-syevx": "rocsolver-bisection-race",
@@ -32,6 +33,13 @@ def test_on_rocm_7_2_the_panels_of_getrf_wait_for_their_writes(emulate, target):
     image = build_image("--arch", target, "--rocm", "7.2", "--only", "rocsolver")
     (check,) = emulate("--check", "rocsolver-getrf", image=image)["checks"]
     assert any("getf2_panel_kernel" in kernel for kernel in check["kernels"])
+
+
+def test_on_rdna_one_wave_divides_and_conquers(emulate):
+    (check,) = emulate("--check", "rocsolver-syevd", image=build_image("--arch", "gfx1201", "--only", "rocsolver"))[
+        "checks"
+    ]
+    assert any("stedc_solve_kernel" in kernel for kernel in check["kernels"])
 
 
 def test_each_check_fails_without_its_mend(emulate, tmp_path):

@@ -13,6 +13,7 @@ from . import (
     buffer_descriptors,
     denormals,
     grid_limit,
+    one_wave,
     repair,
     replacement,
     saturation,
@@ -36,6 +37,7 @@ _KINDS: dict[str, Callable[[Path, Mend], list[Change]]] = {
     "vector-sign": vector_sign.mend,
     "workgroup-mapping": repair.mend,
     "buffer-descriptors": buffer_descriptors.mend,
+    "one-wave": one_wave.mend,
     "denormals": denormals.mend,
     "grid-limit": grid_limit.mend,
 }

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from ..formats import elf
 from ..formats.kernels import Kernel
 from ..formats.region import Region
-from ..targets import GENERIC_MEMBERS
 from . import extop_sites, solver_sites
 from .barrier_sites import Finder, unwaited
 from .code import Change, CodeObject, Mend, blaming, mend_code
-from .detours import WORD, Detours
+from .detours import WORD, Detours, major_of
 from .disassembler import disassembler_for
 from .flow import listing_of
 
@@ -53,9 +52,9 @@ def _add_barriers(mend: Mend, code: CodeObject) -> Iterator[Change]:
     racing = code.kernels_named(mend["kernels"])
     if not racing:
         return
-    member, *_ = GENERIC_MEMBERS.get(code.processor, [code.processor])
-    llvm, encoding = disassembler_for(code.processor), _ENCODINGS[member[:-2]]
-    detours = Detours(code, member[:-2])
+    major = major_of(code.processor)
+    llvm, encoding = disassembler_for(code.processor), _ENCODINGS[major]
+    detours = Detours(code, major)
     for kernel, region in racing:
         with blaming(kernel):
             listing = listing_of(region, llvm)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..errors import Refusal
 from ..formats.region import Region
+from ..targets import GENERIC_MEMBERS
 from .code import NOTHING, CodeObject
 
 WORD = struct.Struct("<I")
@@ -15,6 +16,12 @@ _FAULTY_DISTANCE = 0x3F
 class _Encoding(NamedTuple):
     branch: int
     end: int
+
+
+def major_of(processor: str) -> str:
+    """Such as gfx11, also for a generic target."""
+    member, *_ = GENERIC_MEMBERS.get(processor, [processor])
+    return member[:-2]
 
 
 class Detours:
