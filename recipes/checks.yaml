@@ -93,6 +93,10 @@ harmless:
     kind: out-of-bounds
     kernel: bdsqr_lower2upper
     reason: the last round reads one element past E for a next round, and drops it
+  - checks: [rocsolver-test]
+    kind: global-race
+    kernel: bdsqr_finalize
+    reason: the barrier is missing only where there are no right vectors, and then no thread but the first uses the sign
   - checks: [miopen-test]
     kind: lds-race
     kernel: KthvalueFwd
