@@ -21,7 +21,7 @@ issues:
         source: inverse
         kernels: (getri|trti2)_kernel_smallILi(3[3-9]|[4-6]\d)E
         signature: >-
-          (?x) ILi(?P<ORDER>\d+)E (?P<COMPLEX>19rocblas_complex_numI)? (f|(?P<DOUBLE>d)) E? (?P<BATCHED>PK)? P(f|d|S\d_) EEv
+          (?x) ILi(?P<ORDER>\d+)E (?P<COMPLEX>19rocblas_complex_numI)? (f|(?P<DOUBLE>d)) E? (?P<BATCHED>PK)? P(f|d|S\d_) E?Ev
           ((?P<TRIANGLE>13rocblas_fill_17rocblas_diagonal_)T1_iil | T1_iilPiilS\d_bb)$
         why: one wave does all the work, as the kernels have no room for a barrier in each column
   - id: rocsolver-sytrf-race
