@@ -246,7 +246,8 @@ GFX_CHECK("rocsolver-potri", "rocSOLVER inverts from a Cholesky factor, in a wor
 
 GFX_CHECK("rocsolver-getri", "rocSOLVER inverts matrices and triangles that take two waves of 32.", "quick") {
 #if HAS_ROCSOLVER(15)
-    steps("getri", 50, {Batch::Listed}, invert_directly, true);
+    // ROCm 5 launches kernels with empty grids for this.
+    if (HAS_ROCSOLVER(24)) steps("getri", 50, {Batch::Listed}, invert_directly, true);
     steps("trtri", 50, {Batch::Single}, invert_directly);
 #else
     inapplicable("the check is written for ROCm 4.5 and later");

@@ -60,6 +60,7 @@ def test_only_repaired_changes_tensiles_kernels(catalog, rocm, tensile, mended, 
     assert set().union(*mends_by_stage(**selectors).values()) == mended | {
         "rocblas-trsm-conjugate",
         "rocblas-geam-ex-overrun",
+        "gfx803-check-numerics",
     }
     assert {fault.id for fault in cell_of(**selectors).known_faults(catalog)} == left
 

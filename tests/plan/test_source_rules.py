@@ -117,6 +117,6 @@ def test_without_tensile_its_source_is_not_fetched():
 
 def test_every_recipe_demands_something_of_its_output(catalog):
     for name in catalog.sources:
-        stack = "sid" if name in ("hip", "rocr", "pytorch") else "amd"
+        stack = "sid" if name in ("hip", "rocr", "pytorch", "llama-upstream") else "amd"
         recipe = part_of(cell_of(arch="gfx90a", stack=stack, only=name, source=name), name).recipe
         assert recipe.steps.expects or recipe.steps.device_code, name

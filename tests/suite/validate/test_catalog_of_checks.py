@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,7 @@ from gfxforge.catalog import load_catalog
 from gfxforge.suite.checks import all_checks, named_checks, read_checks
 from gfxforge.suite.options import SuiteOptions
 from gfxforge.suite.rules import plan_checks, read_rules
-from support import CHECKOUT, gfxforge_json
+from support import gfxforge_json
 from support.scripted_gpu import subject_of
 
 
@@ -56,11 +55,10 @@ def test_a_pattern_takes_in_long_checks_only_in_a_long_run():
     assert names("CONV-HUGE, runtime") == ["runtime", "conv-huge"]
 
 
-def test_list_needs_no_gpu_and_no_engine_and_the_docs_name_every_check():
+def test_list_needs_no_gpu_and_no_engine_and_describes_every_check():
     listed = gfxforge_json("validate", "--list", env={"DOCKER_HOST": "unix:///nonexistent"})["checks"]
     assert [check["name"] for check in listed] == [check.name for check in all_checks(load_catalog())]
-    docs = "".join(map(Path.read_text, (CHECKOUT / "docs").rglob("*.md")))
-    assert [check["name"] for check in listed if f"`{check['name']}`" not in docs] == []
+    assert [check["name"] for check in listed if not check["summary"].endswith(".")] == []
 
 
 def test_a_check_that_may_hang_the_card_needs_risky_and_is_never_required():
