@@ -5,12 +5,12 @@
 #include <hip/hip_runtime.h>
 #include <rocblas/rocblas.h>
 
-#include <cmath>
+#include <complex>
 #include <cstdio>
 
 int main() {
     const int m = 67, n = 35;
-    const rocblas_float_complex one(1, 0);
+    const rocblas_float_complex one{1, 0};
     rocblas_float_complex *a = nullptr, *b = nullptr;
     if (hipHostMalloc(&a, sizeof(*a) * m * m) != hipSuccess || hipHostMalloc(&b, sizeof(*b) * m * n) != hipSuccess) return 2;
     for (int i = 0; i < m * m; ++i) a[i] = {0, i % (m + 1) == 0 ? 1.0F : 0.0F};
@@ -24,7 +24,8 @@ int main() {
         return 2;
 
     int wrong = 0;
-    for (int i = 0; i < m * n; ++i) wrong += !(std::fabs(b[i].real()) + std::fabs(b[i].imag() - 1) < 1e-5F);
+    const auto* x = reinterpret_cast<const std::complex<float>*>(b);
+    for (int i = 0; i < m * n; ++i) wrong += !(std::abs(x[i] - std::complex<float>(0, 1)) < 1e-5F);
     std::printf("%d of %d wrong\n", wrong, m * n);
     return wrong > 0;
 }

@@ -55,16 +55,7 @@ class BarrierMend(BaseMend):
 
     kind: Literal["barrier"]
     kernels: Regex
-    site: Literal[
-        "softmax",
-        "halving-loop",
-        "cholesky",
-        "jacobi",
-        "pivot-row",
-        "prefix-sum",
-        "broadcast",
-        "unwaited",
-    ]
+    site: Literal["softmax", "halving-loop", "cholesky", "jacobi", "pivot-row", "prefix-sum", "broadcast", "unwaited"]
 
 
 class ReplacementMend(BaseMend):
