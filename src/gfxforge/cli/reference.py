@@ -1,7 +1,7 @@
 """Writes docs/reference.md from the tasks and the recipes: python -m gfxforge.cli.reference > docs/reference.md"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from gfxforge.catalog import load_catalog
@@ -41,14 +41,12 @@ def reference() -> str:
 def _lines() -> Iterator[str]:
     every = [page_of(name) for name in TASKS]
     options = {page.name: [row for row in usage_rows(page.options) if row[0] not in _OF_ALL] for page in every}
-    shared = [row for row, tasks in Counter(chain(*options.values())).items() if tasks > 1 and row[0].startswith("-")]
-    # Where one name has two meanings, the later stays with its tasks.
-    shared = list({usage: (usage, text) for usage, text in reversed(shared)}.values())
+    shared = _shared(chain(*options.values()))
     yield _OPENING
     yield "## Selectors\n\nAll tasks that take cells share these. [Spellings](spellings.md) shows what they accept.\n"
     yield from _flags(usage_rows(page_of("plan").selectors))
     yield "\n## Shared options\n"
-    yield from _flags(sorted(shared))
+    yield from _flags(shared)
     for page in every:
         yield f"\n## {page.name}\n\n`gfxforge {page.usage}`"
         yield from (f"\n{paragraph}" for paragraph in page.paragraphs)
@@ -62,17 +60,21 @@ def _lines() -> Iterator[str]:
     rules = defaultdict(list)
     for issue in load_catalog().issues.values():
         rules[str(issue.severity)].append(f"`{issue.id}`")
-    yield from _table(("Severity", "Rules"), ((each, ", ".join(sorted(rules[each]))) for each in sorted(rules)))
+    yield "| Severity | Rules |\n|---|---|"
+    yield from (f"| {severity} | {', '.join(sorted(rules[severity]))} |" for severity in sorted(rules))
+
+
+def _shared(rows: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The flags that several tasks have. Where one name has two meanings, the later stays with its tasks."""
+    meanings: dict[str, str] = {}
+    for (usage, text), tasks in Counter(rows).items():
+        if tasks > 1 and usage.startswith("-"):
+            meanings.setdefault(usage, text)
+    return sorted(meanings.items())
 
 
 def _flags(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
     return (f"- `{usage}`: {text}" for usage, text in rows)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    yield f"| {' | '.join(header)} |\n{'|---' * len(header)}|"
-    for row in rows:
-        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
 
 
 if __name__ == "__main__":
